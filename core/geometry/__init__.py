@@ -1,0 +1,1 @@
+"""Meshes, cameras and the rasteriser, which every later stage uses."""

@@ -1,0 +1,1 @@
+"""Face from Photo: a textured 3D head from one photo."""
