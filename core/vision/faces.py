@@ -1,0 +1,154 @@
+"""Finding the faces of a photo, however it is turned, and their 478 landmarks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from . import landmarks as lm
+from .detection import MARGIN, detect
+from .inference import Pyramid, Window, infer
+from .photo import Photo
+
+MESH_SIZE = 192
+IRIS_SIZE = 64
+EYE_MARGIN = 2.3  # the iris network's window over the eye's width
+SMALLEST_FACE = 40  # pixels
+FACES_PER_WINDOW = 6  # the detector sees faces down to this fraction of its window
+BYSTANDER = 3  # the search stops at faces this many times smaller than the largest
+TURNED_LEVELS = 3  # how many window sizes are also searched sideways and upside down
+# Log-odds. The mesh network gives a face that it reads well 14 to 32, and an upside-down or side
+# view, which it misreads, under 10. The detector gives human faces over 1.
+SURE_MESH, SURE_DETECTION = 10.0, 0.5
+# Each of a face's final readings: (window size, turn in radians, mirrored). Their mean is steadier
+# than one reading, and treats both halves of the face alike.
+READINGS = ((1.0, 0.0, False), (1.0, 0.0, True), (0.92, 0.05, False), (0.92, -0.05, True))
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    points: Floats  # (478, 3) pixel x, pixel y, and depth in pixels away from the viewer
+
+    @property
+    def window(self) -> Window:
+        """The square that holds the face with a margin, upright on its eyes."""
+        return window_around(self.points)
+
+
+def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
+    """The photo's faces, largest first. Far smaller ones are sought until `at_least` are found."""
+    pyramid = Pyramid(photo.pixels)
+    height, width = photo.pixels.shape[:2]
+    found: list[Window] = []
+    for level in count():
+        side = max(width, height) / 2**level
+        tiles = list(_tiles(width, height, side))
+        if level == 0:  # a face that fills a tight crop is only seen from further away
+            tiles.append(Window(width / 2, height / 2, side * 1.6))
+        for quarter in range(4 if level < TURNED_LEVELS and not found else 1):
+            # Whichever way up the first face is, the others are too.
+            turn = round(found[0].angle / (np.pi / 2)) if found else quarter
+            for tile in tiles:
+                _search(pyramid, replace(tile, angle=turn * np.pi / 2), found)
+            if found:
+                break
+        largest = max((window.side / MARGIN for window in found), default=0.0)
+        sought = largest / BYSTANDER if len(found) >= at_least else 0.0
+        if side / FACES_PER_WINDOW <= max(SMALLEST_FACE, sought):
+            break
+    return [read_face(pyramid, window) for window in sorted(found, key=lambda one: -one.side)]
+
+
+def choose_face(photo: Photo, number: int | None = None) -> Face:
+    """Face `number`, counted from 1 and largest first."""
+    number = number or 1
+    faces = find_faces(photo, at_least=number)
+    if not faces:
+        raise InputError(f"{photo.name}: no face found")
+    if number > len(faces):
+        raise InputError(f"{photo.name}: there is no face {number}, as it shows only {len(faces)}")
+    return faces[number - 1]
+
+
+def read_face(pyramid: Pyramid, window: Window) -> Face:
+    """The landmarks of the face that a window holds."""
+    readings = [
+        read_mesh(pyramid, Window(window.x, window.y, window.side * zoom, window.angle + turn, flip))
+        for zoom, turn, flip in READINGS
+    ]
+    points = np.zeros((lm.COUNT, 3))
+    points[: lm.MESH_COUNT] = np.mean([mesh for mesh, _ in readings], axis=0)
+    for mirrored in (False, True):
+        _read_eye(pyramid, points, mirrored)
+    return Face(points)
+
+
+def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float]:
+    """One pass of the mesh network: (468, 3) points, and the log-odds that they are a face."""
+    score, flat = infer("face_landmark", pyramid.cut(window, MESH_SIZE))
+    raw = flat.reshape(-1, 3) / MESH_SIZE
+    points = np.column_stack([window.to_picture(raw[:, :2]), raw[:, 2] * window.side])
+    return points[lm.MIRROR[: lm.MESH_COUNT]] if window.mirrored else points, float(score[0])
+
+
+def window_around(points: Floats) -> Window:
+    """The mesh network's window for a face with these landmarks."""
+    across = np.diff(points[lm.EYE_CORNERS, :2], axis=0)[0]
+    turned = Window(0, 0, 1, float(np.arctan2(across[1], across[0])))
+    upright = turned.to_window(points[: lm.MESH_COUNT, :2])
+    x, y = turned.to_picture((upright.min(0) + upright.max(0)) / 2)
+    return Window(x, y, MARGIN * float(np.ptp(upright, axis=0).max()), turned.angle)
+
+
+def _tiles(width: int, height: int, side: float) -> Iterator[Window]:
+    """Windows that overlap by a third, the size of the largest face that is new to them."""
+    for y in _centres(height, side):
+        for x in _centres(width, side):
+            yield Window(x, y, side)
+
+
+def _centres(length: int, side: float) -> Floats:
+    count = int(np.ceil(max(0, length - side) / (side * 2 / 3))) + 1
+    return np.linspace(side / 2, length - side / 2, count) if count > 1 else np.array([length / 2])
+
+
+def _search(pyramid: Pyramid, tile: Window, found: list[Window]) -> None:
+    """Add the tile's new faces to `found`."""
+    for detection in detect(pyramid, tile):
+        if not any(_same_face(detection.window, window) for window in found):
+            settled = _confirm(pyramid, detection.window)
+            if settled and not any(_same_face(settled, window) for window in found):
+                found.append(settled)
+
+
+def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
+    """Settle the window on its face, if both networks then agree that it is one."""
+    for least in (0.0, SURE_MESH):
+        points, presence = read_mesh(pyramid, window)
+        if presence < least:
+            return None
+        window = window_around(points)
+    seen = detect(pyramid, replace(window, side=window.side * 1.5), SURE_DETECTION)
+    return window if any(_same_face(one.window, window) for one in seen) else None
+
+
+def _same_face(one: Window, other: Window) -> bool:
+    return bool(np.hypot(one.x - other.x, one.y - other.y) < max(one.side, other.side) / 4)
+
+
+def _read_eye(pyramid: Pyramid, points: Floats, left: bool) -> None:
+    """Put the iris network's lids and iris in place of the mesh's coarser ones."""
+    side = lm.MIRROR if left else np.arange(lm.COUNT)
+    lids = side[np.r_[lm.RIGHT_LOWER_LID, lm.RIGHT_UPPER_LID[1:-1]]]
+    outer, inner = points[lids[0]], points[lids[8]]
+    across = (inner - outer) * (-1 if left else 1)
+    x, y, depth = (outer + inner) / 2
+    width = float(np.linalg.norm(across))
+    window = Window(x, y, EYE_MARGIN * width, float(np.arctan2(across[1], across[0])), left)
+    iris, contour = infer("iris_landmark", pyramid.cut(window, IRIS_SIZE))
+    points[lids, :2] = window.to_picture(contour.reshape(-1, 3)[: len(lids), :2] / IRIS_SIZE)
+    points[side[lm.RIGHT_IRIS], :2] = window.to_picture(iris.reshape(-1, 3)[:, :2] / IRIS_SIZE)
+    points[side[lm.RIGHT_IRIS], 2] = depth

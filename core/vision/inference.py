@@ -1,0 +1,74 @@
+"""Running MediaPipe's networks on square windows of a picture, with OpenCV."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Pixels
+
+NETWORKS = Path(__file__).with_name("networks")
+
+
+@dataclass(frozen=True)
+class Window:
+    """A square of a picture, in pixels, turned clockwise by `angle` radians."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+    mirrored: bool = False
+
+    @property
+    def _axes(self) -> Floats:
+        cos, sin, flip = np.cos(self.angle), np.sin(self.angle), -1 if self.mirrored else 1
+        return self.side * np.array([[cos * flip, -sin], [sin * flip, cos]])
+
+    def to_picture(self, points: Floats) -> Floats:
+        """(..., 2) points from 0 to 1 across the window -> the picture's pixels."""
+        return (points - 0.5) @ self._axes.T + (self.x, self.y)
+
+    def to_window(self, points: Floats) -> Floats:
+        return (points - (self.x, self.y)) @ np.linalg.inv(self._axes).T + 0.5
+
+
+class Pyramid:
+    """A picture with its halvings, so that a window of any size is cut without aliasing."""
+
+    def __init__(self, pixels: Pixels) -> None:
+        self.levels = [pixels]
+
+    def cut(self, window: Window, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
+        level = int(np.log2(max(1, window.side / size * 1.3)))
+        while len(self.levels) <= level and min(self.levels[-1].shape[:2]) > 1:
+            last = self.levels[-1]
+            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
+            self.levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        level = min(level, len(self.levels) - 1)
+        origin, right, down = (
+            window.to_picture((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) / 2**level - 0.5
+        )
+        return cv2.warpAffine(
+            self.levels[level],
+            np.column_stack([right - origin, down - origin, origin]),
+            (size, size),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=border,
+        )
+
+
+def infer(network: str, pixels: Pixels, darkest: float = 0.0) -> list[Floats]:
+    """The network's outputs, flat and smallest first, for pixels scaled from `darkest` to 1."""
+    net = _load(network)
+    net.setInput(cv2.dnn.blobFromImage(pixels, (1 - darkest) / 255) + np.float32(darkest))
+    # OpenCV 4 and 5 order the outputs differently; their sizes tell them apart.
+    return sorted((out.ravel() for out in net.forward(net.getUnconnectedOutLayersNames())), key=len)
+
+
+@cache
+def _load(network: str) -> cv2.dnn.Net:
+    # From memory, as OpenCV cannot open every path on Windows.
+    return cv2.dnn.readNetFromTFLite(np.fromfile(NETWORKS / f"{network}.tflite", np.uint8))

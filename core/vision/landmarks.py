@@ -1,0 +1,49 @@
+"""Which of MediaPipe's 478 landmarks is which. Right and left are the person's own."""
+
+import numpy as np
+
+MESH_COUNT = 468  # the irises follow, five points each: the centre, then four on the rim
+COUNT = 478
+
+# fmt: off
+MIDLINE = np.array([
+    0, 1, 2, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 94, 151, 152, 164, 168, 175,
+    195, 197, 199, 200,
+])
+# The mesh lists the right half first, and the left half after it in the same order.
+RIGHT = np.setdiff1d(np.arange(248), MIDLINE)
+MIRROR = np.arange(COUNT)
+MIRROR[RIGHT], MIRROR[248:MESH_COUNT] = np.arange(248, MESH_COUNT), RIGHT
+MIRROR[MESH_COUNT:] = [473, 476, 475, 474, 477, 468, 471, 470, 469, 472]
+
+# Outlines run from the right to the left, or from the outer corner to the inner one.
+RIGHT_LOWER_LID = np.array([33, 7, 163, 144, 145, 153, 154, 155, 133])
+RIGHT_UPPER_LID = np.array([33, 246, 161, 160, 159, 158, 157, 173, 133])
+RIGHT_EYE = np.r_[RIGHT_LOWER_LID, RIGHT_UPPER_LID[-2:0:-1]]
+RIGHT_IRIS = np.arange(468, 473)
+RIGHT_BROW = np.array([70, 63, 105, 66, 107, 55, 65, 52, 53, 46])
+UPPER_INNER_LIP = np.array([78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308])
+LOWER_INNER_LIP = np.array([78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308])
+INNER_LIPS = np.r_[UPPER_INNER_LIP, LOWER_INNER_LIP[-2:0:-1]]
+OUTER_LIPS = np.array([
+    61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146,
+])
+RIGHT_TEMPLE = np.array([109, 67, 103, 54, 21, 162, 127])
+RIGHT_JAW = np.array([234, 93, 132, 58, 172, 136, 150, 149, 176, 148])
+FOREHEAD, CHIN, NOSE_TIP, NOSE_BRIDGE, UNDER_NOSE = 10, 152, 4, 168, 2
+JAW = np.r_[RIGHT_JAW, CHIN, MIRROR[RIGHT_JAW[::-1]]]
+OUTLINE = np.r_[FOREHEAD, RIGHT_TEMPLE, JAW, MIRROR[RIGHT_TEMPLE[::-1]]]
+EYES = np.r_[RIGHT_EYE, MIRROR[RIGHT_EYE]]
+IRISES = np.arange(MESH_COUNT, COUNT)
+PUPILS = np.array([468, 473])
+EYE_CORNERS = np.array([33, 263])
+
+# The nearest matches to the 68 points of Multi-PIE, in their order.
+MULTI_PIE = np.array([
+    127, 234, 93, 58, 172, 136, 149, 148, 152, 377, 378, 365, 397, 288, 323, 454, 356,
+    70, 63, 105, 66, 107, 336, 296, 334, 293, 300,
+    168, 197, 5, 4, 98, 97, 2, 326, 327,
+    33, 160, 158, 133, 153, 144, 362, 385, 387, 263, 373, 380,
+    61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181, 78, 82, 13, 312, 308, 317, 14, 87,
+])
+# fmt: on

@@ -1,0 +1,68 @@
+"""Reading a photo: upright, 8-bit sRGB, with nothing of its metadata but the focal length."""
+
+import io
+import math
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from ..arrays import Pixels
+from ..errors import InputError
+
+MAX_PIXELS = 250_000_000  # above the 200 megapixels of phone cameras
+LONGEST_SIDE = 4096  # no atlas is larger, so larger photos are reduced, by a whole factor
+FILM_DIAGONAL = math.hypot(36, 24)  # mm, what EXIF's equivalent focal length refers to
+BACKDROP = (128, 128, 128)  # shows through transparent pixels
+
+pi_heif.register_heif_opener()
+# Pillow refuses at twice its setting, which by default is below what phones take.
+Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS // 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    name: str  # for messages
+    pixels: Pixels  # (height, width, 3)
+    focal: float | None = None  # pixels, where the camera recorded it
+
+
+def read_photo(path: Path) -> Photo:
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path) as image,
+        ):
+            lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            ImageOps.exif_transpose(image, in_place=True)
+            picture = _in_srgb(image)
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not an image, or not in a known format") from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path}: larger than {MAX_PIXELS // 10**6} megapixels") from error
+    except Exception as error:  # decoders raise all kinds on damaged data
+        cause = getattr(error, "strerror", None) or f"damaged image ({error})"
+        raise InputError(f"{path}: {' '.join(cause.split())}") from error
+    picture = picture.reduce(math.ceil(max(picture.size) / LONGEST_SIDE))
+    on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm)
+    known = isinstance(on_film, int) and on_film > 0
+    focal = on_film * math.hypot(*picture.size) / FILM_DIAGONAL if known else None
+    return Photo(str(path), np.asarray(picture), focal)
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale it
+        image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        backdrop = Image.new("RGBA", image.size, BACKDROP)
+        image = Image.alpha_composite(backdrop, image.convert("RGBA"))
+    if profile:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        mode = {"CMYK": "CMYK", "GRAY": "L"}.get(source.profile.xcolor_space.strip(), "RGB")
+        srgb = ImageCms.createProfile("sRGB")
+        return ImageCms.buildTransform(source, srgb, mode, "RGB").apply(image.convert(mode))
+    return image.convert("RGB")
