@@ -1,0 +1,35 @@
+"""Pictures packed into the .blend file. They hold pixels only: no path, no EXIF."""
+
+import bpy
+import cv2
+import numpy as np
+
+from ..core.arrays import Pixels
+from ..core.colour import to_srgb
+from ..core.errors import InputError
+
+
+def encode_png(pixels: Pixels) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
+    # Packing a finished PNG is several times faster than setting pixels and letting Blender pack.
+    png = encode_png(pixels)
+    image = bpy.data.images.new(name, 1, 1)
+    image.pack(data=png, data_len=len(png))
+    image.source = "FILE"
+    image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"
+    return image
+
+
+def read_image(image: bpy.types.Image) -> Pixels:
+    """The (height, width, 3) sRGB of an image as it is now, with any unsaved painting."""
+    width, height = image.size
+    if not width:
+        raise InputError(f'the image "{image.name}" has no pixels; is its file missing?')
+    values = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(values.ravel())
+    colours = values[::-1, :, :3]
+    # Blender hands out float images in linear light, and 8-bit ones as they are stored.
+    return to_srgb(colours) if image.is_float else (colours * 255 + 0.5).astype(np.uint8)

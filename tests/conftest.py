@@ -1,0 +1,71 @@
+"""Fixtures for all tests. Heavy imports are made late, so that a single test starts quickly."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from face_from_photo.core.geometry.camera import FRONT, Camera
+from face_from_photo.core.geometry.mesh import Part, SurfacePoints, Topology
+from face_from_photo.core.head import HAIR_KEY, Head
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def astronaut(repository):
+    """The path of the example photo."""
+    return repository / "examples" / "astronaut.png"
+
+
+@pytest.fixture(scope="session")
+def astronaut_head(astronaut):
+    """The example photo's head, with a small atlas. Shared: do not change its arrays."""
+    from face_from_photo.core.options import HeadOptions
+    from face_from_photo.core.reconstruct import reconstruct
+
+    return reconstruct([astronaut], HeadOptions(atlas_size=512))
+
+
+@pytest.fixture
+def empty_scene():
+    """The scene of a fresh, empty Blender file."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene
+
+
+@pytest.fixture(scope="session")
+def patch_head():
+    """A bumpy sheet of quads with all that a head has, and no symmetry to hide a mistake."""
+    random = np.random.default_rng(0)
+    side = 9
+    grid = np.stack(np.meshgrid(np.linspace(0, 1, side), np.linspace(0, 1, side)), -1)
+    grid = grid.reshape(-1, 2)
+    vertices = np.column_stack([(grid - 0.5) * [0.15, 0.2], random.uniform(0.08, 0.09, side**2)])
+    first = np.arange(side**2).reshape(side, side)[:-1, :-1].ravel()
+    corners = (first[:, None] + [0, 1, side + 1, side]).ravel()
+    parts = np.full(len(first), Part.SKIN)
+    parts[:3] = Part.EYES, Part.TEETH, Part.MOUTH
+    topology = Topology(corners, np.full(len(first), 4), grid[corners], parts)
+
+    roll = np.array([[0.96, -0.28, 0], [0.28, 0.96, 0], [0, 0, 1]])
+    camera = Camera(roll @ FRONT, np.array([0.01, -0.02, 0.7]), 90.0, np.array([17, 26]), (40, 48))
+    on_skin = np.repeat(parts == Part.SKIN, 4)[:, None]
+    values = {"jawOpen": 0.5, "eyeBlinkLeft": 0.0, HAIR_KEY: 1.0}
+    return Head(
+        topology=topology,
+        vertices=vertices,
+        shape_keys={name: random.normal(0, 0.002, vertices.shape) for name in values},
+        key_values=values,
+        landmarks=SurfacePoints(topology.triangles[:70], random.dirichlet([1, 1, 1], 70)),
+        albedo=random.integers(0, 256, (32, 32, 3), np.uint8),
+        colours=random.integers(0, 256, (32, 32, 3), np.uint8),
+        photo=random.integers(0, 256, (48, 40, 3), np.uint8),
+        photo_uv=np.where(on_skin, 0.25 + topology.uv / 2, topology.uv),
+        camera=camera,
+    )
