@@ -1,4 +1,4 @@
-"""The two things that pyproject.toml cannot say: where core/ goes, and where the networks come from.
+"""What pyproject.toml cannot say: where core/ goes, and where the networks come from.
 
 The networks are MediaPipe's. They are taken out of Google's own wheel when this package is built,
 so that they are in every wheel and zip but not in git, and the product needs no network code.

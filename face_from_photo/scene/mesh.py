@@ -17,16 +17,16 @@ from ..core.geometry.mesh import Part, SurfacePoints, Topology
 from ..core.head import Head
 from .frames import from_blender, to_blender
 from .images import pack_image, read_image
-from .materials import (
+from .look import (
     ALBEDO,
     ATLAS_UV,
     COLOURS,
     PHOTO,
     PHOTO_UV,
-    add_material,
     set_look,
     skin_image,
 )
+from .materials import add_material
 from .options import DEFAULT_LOOK, Look
 from .photo_camera import add_photo_camera
 from .stored import FORMAT_VERSION, RECORD, check_head
@@ -147,14 +147,15 @@ def _read_mesh(mesh: bpy.types.Mesh, name: str) -> Head:
         # Loose vertices past the last one that a face uses are no part of the topology.
         return from_blender(_take(points, "co", np.float32, 3)[: topology.vertex_count])
 
-    basis, *keys = mesh.shape_keys.key_blocks if mesh.shape_keys else [None]
+    blocks = mesh.shape_keys.key_blocks[:] if mesh.shape_keys else []
+    keys = blocks[1:]
     origins = _take(mesh.attributes[ORIGINS].data, "vector", np.float32, 3)
     nearest = KDTree(origins[: topology.vertex_count]).query(
         np.reshape(record["landmark_origins"], (-1, 3, 3))
     )[1]
     return Head(
         topology=topology,
-        vertices=positions(basis.points if basis else mesh.vertices),
+        vertices=positions(blocks[0].points if blocks else mesh.vertices),
         shape_keys={
             key.name: positions(key.points) - positions(key.relative_key.points) for key in keys
         },

@@ -34,11 +34,6 @@ def add_photo_camera(
     return viewer
 
 
-def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
-    cameras = (child for child in owner.children if child.type == "CAMERA")
-    return next((child for child in cameras if child.data.background_images), None)
-
-
 def fit_background(viewer: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Make the photo as high as the frame, whatever the scene's resolution."""
     background = viewer.data.background_images[0]

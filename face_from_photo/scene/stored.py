@@ -18,6 +18,11 @@ def active_head(context: bpy.types.Context) -> bpy.types.Object | None:
     return next(filter(is_head, (active, active and active.parent)), None)
 
 
+def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
+    cameras = (child for child in owner.children if child.type == "CAMERA")
+    return next((child for child in cameras if child.data.background_images), None)
+
+
 def check_head(candidate: bpy.types.Object) -> None:
     if not is_head(candidate):
         raise InputError(f"{candidate.name}: not a head made by Face from Photo")

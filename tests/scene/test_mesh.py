@@ -6,11 +6,10 @@ from mathutils import Vector
 from numpy.testing import assert_allclose, assert_array_equal
 
 from face_from_photo.core.errors import InputError
-from face_from_photo.scene.materials import ALBEDO, read_look, set_look, skin_image
+from face_from_photo.scene.look import ALBEDO, read_look, set_look, skin_image
 from face_from_photo.scene.mesh import add_head, read_head
 from face_from_photo.scene.options import Look
-from face_from_photo.scene.photo_camera import find_photo_camera
-from face_from_photo.scene.stored import RECORD
+from face_from_photo.scene.stored import RECORD, find_photo_camera
 
 
 @pytest.fixture
@@ -95,7 +94,9 @@ def test_the_photo_camera_sees_what_the_photo_saw(empty_scene, patch_head, metre
     bpy.context.view_layer.update()
 
     points = [owner.matrix_world @ Vector(vertex.co) for vertex in owner.data.vertices]
-    seen = np.array([world_to_camera_view(empty_scene, find_photo_camera(owner), p) for p in points])
+    seen = np.array(
+        [world_to_camera_view(empty_scene, find_photo_camera(owner), p) for p in points]
+    )
     seen = seen * [width, -height, metres_per_unit] + [0, height, 0]
     assert_allclose(seen, patch_head.camera.project(patch_head.vertices), atol=1e-3)
 

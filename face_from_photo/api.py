@@ -1,0 +1,107 @@
+"""The scripting interface, which the command line and the panel both call.
+
+    head = api.reconstruct([Path("photo.jpg")])
+    api.save_head(head, Path("head.glb"))
+
+Bad input raises `InputError`. Blender is imported only by the functions that need it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .core.errors import InputError
+from .core.head import Head
+from .core.options import HeadOptions
+from .core.people import Person, find_people
+from .core.reconstruct import reconstruct
+from .core.workers.pool import core_count, run_tasks
+from .scene.options import DEFAULT_LOOK, Look, files_of
+
+if TYPE_CHECKING:
+    import bpy
+
+__all__ = [
+    "Head",
+    "HeadOptions",
+    "InputError",
+    "Look",
+    "Person",
+    "add_head",
+    "find_people",
+    "read_head",
+    "reconstruct",
+    "save_head",
+    "save_people",
+]
+
+_DEFAULT_OPTIONS = HeadOptions()
+
+
+def add_head(head: Head, name: str = "Head", look: Look = DEFAULT_LOOK) -> "bpy.types.Object":
+    """Put a head in Blender's current scene, at real size, selected, at the 3D cursor."""
+    import bpy
+
+    from .scene.placement import place_head
+
+    return place_head(bpy.context, head, name, look)
+
+
+def read_head(owner: "bpy.types.Object") -> Head:
+    """The head of a Blender object, with the artist's sculpting, posing and painting."""
+    from .scene import mesh
+
+    return mesh.read_head(owner)
+
+
+def save_head(head: Head, path: Path, look: Look = DEFAULT_LOOK, overwrite: bool = False) -> None:
+    """Write a head in the format of the path's suffix. A failure leaves the disk as it was."""
+    check_outputs(files_of(path, look), overwrite)
+    from .scene.export import export_head
+
+    export_head(head, path, look)
+
+
+def save_people(
+    people: Iterable[Person],
+    folder: Path,
+    file_format: str = "glb",
+    options: HeadOptions = _DEFAULT_OPTIONS,
+    look: Look = DEFAULT_LOOK,
+    overwrite: bool = False,
+    jobs: int | None = None,
+) -> Iterator[tuple[Path, Exception | None]]:
+    """Make `folder/<person>.<format>` on all cores, giving each path and its error as it ends."""
+    orders = [
+        _Order(person.photos, folder / f"{person.name}.{file_format}", options, look, overwrite)
+        for person in people
+    ]
+    for order, outcome in run_tasks(_carry_out, orders, jobs or core_count(), blender=True):
+        yield order.path, outcome.error
+
+
+def check_outputs(paths: Iterable[Path], overwrite: bool) -> None:
+    """Refuse paths that cannot or may not be written, before any work is done for them."""
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder, not a file")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path}: already exists; choose another name, or use --overwrite")
+        holder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not holder.is_dir():
+            raise InputError(f"{path}: {holder} is a file, not a folder")
+
+
+@dataclass(frozen=True)
+class _Order:
+    photos: tuple[Path, ...]
+    path: Path
+    options: HeadOptions
+    look: Look
+    overwrite: bool
+
+
+def _carry_out(order: _Order) -> None:
+    check_outputs(files_of(order.path, order.look), order.overwrite)
+    save_head(reconstruct(order.photos, order.options), order.path, order.look, order.overwrite)

@@ -1,0 +1,45 @@
+"""The command line. Exit status: 0 done; 1 some input failed; 2 wrong usage.
+
+A command is a module with `add_arguments(parser)` and `run(arguments) -> status`, whose docstring
+is its help. It imports the API inside `run`, so that `--help` is quick and needs no Blender.
+"""
+
+import argparse
+from collections.abc import Sequence
+
+from ..core.errors import InputError
+from . import reconstruct
+from .messages import UsageError, report
+
+COMMANDS = {
+    "reconstruct": reconstruct,
+}
+INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def main(argv: Sequence[str] | None = None, program: str = "face-from-photo") -> int:
+    try:
+        return _run(argv, program)
+    except SystemExit as stop:  # argparse's way out; Blender wants the status returned
+        return int(stop.code or 0)
+    except (InputError, OSError) as error:
+        report(error)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _run(argv: Sequence[str] | None, program: str) -> int:
+    parser = argparse.ArgumentParser(
+        program,
+        description="A textured 3D head from one photo, and training sets rendered from it.",
+    )
+    commands = parser.add_subparsers(title="commands", dest="command", required=True)
+    for name, module in COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        module.add_arguments(commands.add_parser(name, help=summary, description=module.__doc__))
+    arguments = parser.parse_args(argv)
+    try:
+        return COMMANDS[arguments.command].run(arguments)
+    except UsageError as error:
+        commands.choices[arguments.command].error(str(error))

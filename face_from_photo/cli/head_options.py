@@ -1,0 +1,51 @@
+"""The flags of every command that reconstructs heads."""
+
+import argparse
+from pathlib import Path
+
+from ..core.options import ATLAS_SIZES, METHODS, HeadOptions
+from .messages import checking_usage
+
+
+def add_head_arguments(parser: argparse.ArgumentParser) -> None:
+    defaults = HeadOptions()
+    group = parser.add_argument_group("the head")
+    group.add_argument("--neutral", action="store_true", help="leave the photo's expression off")
+    group.add_argument(
+        "--hair",
+        type=float,
+        default=defaults.hair,
+        metavar="0..1",
+        help="how much of the hair's volume to keep (default: %(default)s)",
+    )
+    group.add_argument(
+        "--method",
+        choices=METHODS,
+        default=defaults.method,
+        help="how the shape is found: our ALLE, ALLE as published, or PCA (default: %(default)s)",
+    )
+    group.add_argument(
+        "--library", type=Path, metavar="FILE", help="sample heads to use in place of the built-in"
+    )
+    group.add_argument(
+        "--face", type=int, metavar="N", help="which face of a photo, from 1, largest first"
+    )
+    group.add_argument(
+        "--atlas-size",
+        type=int,
+        choices=ATLAS_SIZES,
+        default=defaults.atlas_size,
+        help="the texture's side in pixels (default: %(default)s)",
+    )
+
+
+def head_options(arguments: argparse.Namespace) -> HeadOptions:
+    with checking_usage():
+        return HeadOptions(
+            method=arguments.method,
+            library=arguments.library,
+            face=arguments.face,
+            neutral=arguments.neutral,
+            hair=arguments.hair,
+            atlas_size=arguments.atlas_size,
+        )

@@ -1,0 +1,28 @@
+"""How commands tell of failure."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..core.errors import InputError
+
+
+class UsageError(Exception):
+    """The words of the command do not fit together. It ends with the usage and status 2."""
+
+
+@contextmanager
+def checking_usage() -> Iterator[None]:
+    """Options check their own values; on the command line, a bad one is wrong usage."""
+    try:
+        yield
+    except InputError as error:
+        raise UsageError(error) from error
+
+
+def report(error: Exception) -> None:
+    """One line on standard error, for an input that failed."""
+    cause = str(error)
+    if isinstance(error, OSError) and error.filename:
+        cause = f"{error.filename}: {error.strerror}"
+    print(f"error: {cause}", file=sys.stderr, flush=True)

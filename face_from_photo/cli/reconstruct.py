@@ -1,0 +1,127 @@
+"""Make a textured 3D head from a photo.
+
+Several photos are taken for one person. In a folder, each photo is one person, and so is each
+subfolder of photos.
+"""
+
+import argparse
+from pathlib import Path
+
+from ..core.errors import InputError
+from ..core.files import replacing
+from ..core.options import HeadOptions
+from ..scene.options import DEFAULT_LOOK, FORMATS, TEXTURES, Look, files_of, format_of
+from .head_options import add_head_arguments, head_options
+from .messages import UsageError, checking_usage, report
+
+FOLDER_FORMAT = "glb"
+PREVIEW_SUFFIXES = (".png", ".jpg", ".jpeg")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "photos", type=Path, nargs="+", metavar="PHOTO", help="photos of one person, or one folder"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        help=f"the head's file (.{', .'.join(FORMATS)}), or for a folder of photos, a folder",
+    )
+    parser.add_argument(
+        "--format", choices=FORMATS, help=f"for a folder of photos (default: {FOLDER_FORMAT})"
+    )
+    parser.add_argument(
+        "--texture",
+        choices=TEXTURES,
+        default=DEFAULT_LOOK.texture,
+        help="the atlas that covers the whole head, or the plain photo (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--delighting",
+        type=float,
+        default=DEFAULT_LOOK.delighting,
+        metavar="0..1",
+        help="how much of the photo's light to take out of the atlas (default: %(default)s)",
+    )
+    parser.add_argument("--preview", type=Path, metavar="SHEET.png", help="also a sheet of views")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
+    add_head_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = head_options(arguments)
+    with checking_usage():
+        look = Look(arguments.texture, arguments.delighting)
+    if any(photo.is_dir() for photo in arguments.photos):
+        return _run_folder(arguments, options, look)
+    return _run_person(arguments, options, look)
+
+
+def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look) -> int:
+    photos, output, preview = arguments.photos, arguments.output, arguments.preview
+    if not output.suffix[1:].isalpha() or output.is_dir():
+        _require(photos)  # more likely a mistyped folder than a mistyped output
+    with checking_usage():
+        if arguments.format not in (None, format_of(output)):
+            raise UsageError(f"--format {arguments.format} does not match {output}")
+    if preview and preview.suffix.lower() not in PREVIEW_SUFFIXES:
+        raise UsageError(f"{preview}: the name must end in {', '.join(PREVIEW_SUFFIXES)}")
+    outputs = [*files_of(output, look), *filter(None, [preview])]
+    claimed = {photo.resolve() for photo in photos}
+    for path in outputs:
+        if path.resolve() in claimed:
+            raise UsageError(f"{path} would be written over a photo or another output")
+        claimed.add(path.resolve())
+
+    from .. import api
+
+    api.check_outputs(outputs, arguments.overwrite)
+    head = api.reconstruct(photos, options)
+    api.save_head(head, output, look, arguments.overwrite)
+    print(output)
+    if preview:
+        from PIL import Image
+
+        from ..core.views.sheet import preview_sheet
+
+        preview.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(preview) as partial:
+            Image.fromarray(preview_sheet(head)).save(partial)
+        print(preview)
+    return 0
+
+
+def _run_folder(arguments: argparse.Namespace, options: HeadOptions, look: Look) -> int:
+    if len(arguments.photos) > 1:
+        raise UsageError("give one folder, or photos of one person")
+    if arguments.preview:
+        raise UsageError("--preview shows one person, so it takes photos and not a folder")
+    folder = arguments.output
+    if folder.suffix[1:].lower() in FORMATS and not folder.is_dir():
+        raise UsageError(
+            "a folder of photos gives a folder of heads: use -o FOLDER --format FORMAT, "
+            "or list the photos of one person"
+        )
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file, not a folder")
+
+    from .. import api
+
+    people = api.find_people(arguments.photos[0])
+    kind = arguments.format or FOLDER_FORMAT
+    status = 0
+    for path, error in api.save_people(people, folder, kind, options, look, arguments.overwrite):
+        if error is None:
+            print(path, flush=True)
+        else:
+            report(error if isinstance(error, InputError) else InputError(f"{path}: {error}"))
+            status = 1
+    return status
+
+
+def _require(photos: list[Path]) -> None:
+    for photo in photos:
+        if not photo.exists():
+            raise InputError(f"{photo}: no such file or folder")

@@ -1,0 +1,141 @@
+"""Saving a head as a file for other programs, without touching the scene that is open."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import cv2
+
+from ..core.arrays import Pixels
+from ..core.colour import to_linear, to_srgb
+from ..core.errors import InputError
+from ..core.files import replacing
+from ..core.geometry.mesh import Part
+from ..core.head import Head
+from .images import encode_png
+from .look import ATLAS_UV, COLOURS, PHOTO, PHOTO_UV
+from .materials import add_material
+from .mesh import add_head, add_shape, add_shape_keys, add_uv_map
+from .options import DEFAULT_LOOK, Look, files_of, format_of, texture_file
+from .stored import find_photo_camera
+
+
+def export_head(head: Head, path: Path, look: Look = DEFAULT_LOOK) -> None:
+    """Write the files of `files_of(path, look)`: all of them, or on failure none."""
+    kind = format_of(path)
+    with TemporaryDirectory() as folder, _scratch_scene(path.stem) as scene:
+        # Exporters do not all know their suffix in capitals.
+        draft = Path(folder, path.name).with_suffix(f".{kind}")
+        if kind == "blend":
+            _write_blend(scene, head, draft, look)
+        else:
+            _add_plain_head(scene, head, draft, look)
+            _WRITERS[kind](str(draft))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with ExitStack() as pending:
+                pairs = zip(files_of(draft, look), files_of(path, look), strict=True)
+                for source, target in reversed(list(pairs)):
+                    shutil.copyfile(source, pending.enter_context(replacing(target)))
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+@contextmanager
+def _scratch_scene(name: str) -> Iterator[bpy.types.Scene]:
+    """An empty scene as the current one. It goes afterwards, with all that was made meanwhile."""
+    data, window = bpy.data, bpy.context.window_manager.windows[0]
+    window = bpy.context.window or window
+    kinds = (data.scenes, data.objects, data.meshes, data.cameras, data.materials, data.images)
+    before = {block for kind in kinds for block in kind}
+    shown, layer = window.scene, window.view_layer
+    window.scene = scene = data.scenes.new(name)
+    try:
+        with bpy.context.temp_override(window=window):
+            yield scene
+    finally:
+        window.scene, window.view_layer = shown, layer
+        data.batch_remove({block for kind in kinds for block in kind} - before)
+
+
+def _write_blend(scene: bpy.types.Scene, head: Head, path: Path, look: Look) -> None:
+    owner = add_head(scene.collection, head, path.stem, look)
+    scene.camera = find_photo_camera(owner)
+    scene.render.resolution_x, scene.render.resolution_y = head.camera.size
+    scene.view_settings.view_transform = "Standard"  # AgX would alter the photo's colours
+    layer = scene.view_layers[0]
+    layer.update()
+    layer.objects.active = owner
+    bpy.data.libraries.write(str(path), {scene}, compress=True)
+
+
+def _add_plain_head(scene: bpy.types.Scene, head: Head, path: Path, look: Look) -> None:
+    """A head with one image to a material and the UV map it wears first, as all formats read it."""
+    posed = format_of(path) == "obj"
+    vertices = head.posed() if posed else head.vertices
+    owner = add_shape(scene.collection, path.stem, head.topology, vertices)
+    if not posed:
+        add_shape_keys(owner, head)
+
+    layouts = [(ATLAS_UV, head.topology.uv), (PHOTO_UV, head.photo_uv)]
+    atlas = skin = _load(texture_file(path, "atlas"), _mixed_atlas(head, look.delighting))
+    if look.texture == "photo":
+        skin = _load(texture_file(path, "photo"), head.photo)
+        layouts.reverse()  # the photo's map holds the other parts' atlas UVs too
+    for name, uv in layouts:
+        add_uv_map(owner.data, name, uv)
+    node = PHOTO if look.texture == "photo" else COLOURS
+    for part in Part:
+        image = skin if part == Part.SKIN else atlas
+        owner.data.materials.append(add_material(path.stem, part, {node: image}))
+
+
+def _mixed_atlas(head: Head, delighting: float) -> Pixels:
+    if delighting == 1:
+        return head.albedo
+    height, width = head.albedo.shape[:2]
+    colours = to_linear(cv2.resize(head.colours, (width, height)).astype("uint8"))
+    return to_srgb(colours + (to_linear(head.albedo) - colours) * delighting)
+
+
+def _load(path: Path, pixels: Pixels) -> bpy.types.Image:
+    path.write_bytes(encode_png(pixels))
+    return bpy.data.images.load(str(path))
+
+
+def _write_glb(path: str) -> None:
+    bpy.ops.export_scene.gltf(
+        filepath=path,
+        export_format="GLB",
+        use_active_scene=True,
+        export_animations=False,
+        export_morph_normal=False,
+    )
+
+
+def _write_fbx(path: str) -> None:
+    bpy.ops.export_scene.fbx(
+        filepath=path,
+        apply_scale_options="FBX_SCALE_ALL",
+        use_mesh_modifiers=False,
+        mesh_smooth_type="FACE",
+        bake_anim=False,
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _write_obj(path: str) -> None:
+    bpy.ops.wm.obj_export(filepath=path, path_mode="STRIP")
+
+
+def _write_usdz(path: str) -> None:
+    # USD keeps the shape keys' values only as animation, so write one frame of it.
+    bpy.context.scene.frame_end = bpy.context.scene.frame_start
+    bpy.ops.wm.usd_export(filepath=path, convert_orientation=True, export_animation=True)
+
+
+_WRITERS = {"glb": _write_glb, "fbx": _write_fbx, "obj": _write_obj, "usdz": _write_usdz}

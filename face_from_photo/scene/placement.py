@@ -1,0 +1,36 @@
+"""Bringing a head into the scene that an artist is working in."""
+
+import bpy
+
+from ..core.head import Head
+from .mesh import add_head
+from .options import Look
+from .stored import is_head
+
+SPACING = 0.3  # metres between heads, enough for hair
+
+
+def place_head(context: bpy.types.Context, head: Head, name: str, look: Look) -> bpy.types.Object:
+    """Add a head at the 3D cursor, or beside the heads that stand there, and select it alone."""
+    scene, layer = context.scene, context.view_layer
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    units = scene.unit_settings
+    metres_per_unit = 1.0 if units.system == "NONE" else units.scale_length
+    step = SPACING / metres_per_unit
+    layer.update()
+    taken = [other.matrix_world.translation for other in layer.objects if is_head(other)]
+    spot = scene.cursor.location.copy()
+    while any((other - spot).length < 0.9 * step for other in taken):
+        spot.x += step
+
+    active = layer.active_layer_collection
+    usable = active.is_visible and not active.collection.library
+    collection = active.collection if usable else scene.collection
+    owner = add_head(collection, head, name, look, metres_per_unit)
+    owner.location = spot
+    layer.update()
+    for other in layer.objects:
+        other.select_set(other == owner, view_layer=layer)
+    layer.objects.active = owner
+    return owner
