@@ -1,0 +1,137 @@
+import json
+import shutil
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from face_from_photo.cli import COMMANDS, main
+
+# Runs the command line, and prints what Python saw it import and do with sockets.
+WATCHED = """
+import json, sys
+events = []
+sys.addaudithook(lambda event, _: event.startswith("socket.") and events.append(event))
+from face_from_photo.cli import main
+status = main(sys.argv[1:])
+print(json.dumps({"status": status, "sockets": events, "modules": list(sys.modules)}))
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch, astronaut):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(astronaut, "photo.png")
+
+
+def reconstruct(words):
+    return main(["reconstruct", *words.split(), "--atlas-size", "256"])
+
+
+def watch(*words):
+    printed = subprocess.check_output([sys.executable, "-c", WATCHED, *words], text=True)
+    return json.loads(next(line for line in printed.splitlines() if line.startswith('{"status')))
+
+
+def key_values(path):
+    data = path.read_bytes()
+    (length,) = struct.unpack_from("<I", data, 12)
+    (mesh,) = json.loads(data[20 : 20 + length])["meshes"]
+    return dict(zip(mesh["extras"]["targetNames"], mesh["weights"], strict=True))
+
+
+def files_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_photo_becomes_a_head_and_a_sheet_without_a_socket(tmp_path):
+    seen = watch("reconstruct", "photo.png", "-o", "head.glb", "--preview", "sheet.png")
+    assert (seen["status"], seen["sockets"]) == (0, [])
+    assert files_in(tmp_path) == ["head.glb", "photo.png", "sheet.png"]
+    values = key_values(tmp_path / "head.glb")
+    assert len(values) == 53
+    assert values["mouthSmileLeft"] > 0.1
+    assert np.asarray(Image.open("sheet.png")).std() > 10
+
+
+def test_neutral_and_hair_set_the_shape_keys(tmp_path):
+    assert reconstruct("photo.png photo.png -o head.glb --neutral --hair 0.5") == 0
+    values = key_values(tmp_path / "head.glb")
+    assert {name: value for name, value in values.items() if value} == {"Hair Volume": 0.5}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_imports_nothing_heavy(command):
+    seen = watch(command, "--help")
+    assert seen["status"] == 0
+    assert not {"bpy", "cv2", "scipy"} & set(seen["modules"])
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("missing.png -o head.obj", "missing.png: no such file"),
+        ("missing -o heads", "missing: no such file"),
+        ("text.jpg -o new/head.obj", "text.jpg: not an image"),
+        ("blank.png -o head.obj --preview sheet.png", "blank.png: no face"),
+        ("photo.png -o head.obj --face 3", "no face 3"),
+        ("photo.png -o head.obj --library text.jpg", "text.jpg"),
+        ("photo.png -o text.jpg/head.obj", "is a file"),
+        ("photo.png -o head.obj --preview blank.png", "blank.png: already exists"),
+    ],
+)
+def test_bad_input_gives_one_line_and_writes_nothing(tmp_path, capsys, words, cause):
+    (tmp_path / "text.jpg").write_text("hello")
+    Image.new("RGB", (200, 200), "teal").save("blank.png")
+    assert reconstruct(words) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line.lower()
+    assert files_in(tmp_path) == ["blank.png", "photo.png", "text.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("photo.png", "--output"),
+        ("photo.png -o head.stl", "must end in"),
+        ("photo.png -o head.glb --format obj", "does not match"),
+        ("photo.png -o head.glb --hair 2", "from 0 to 1"),
+        ("photo.png -o head.glb --delighting nan", "from 0 to 1"),
+        ("photo.png -o head.glb --face 0", "count from 1"),
+        ("photo.png -o head.glb --preview sheet.txt", "must end in"),
+        ("photo.png -o head.glb --preview photo.png --overwrite", "over a photo"),
+        (". photo.png -o heads", "one folder"),
+        (". -o head.glb", "a folder of heads"),
+        (". -o heads --preview sheet.png", "one person"),
+    ],
+)
+def test_wrong_usage_gives_status_2(tmp_path, capsys, words, cause):
+    assert reconstruct(words) == 2
+    assert cause in capsys.readouterr().err.splitlines()[-1]
+    assert files_in(tmp_path) == ["photo.png"]
+
+
+@pytest.mark.parametrize("name", ["head.obj", "head.mtl", "head_atlas.png"])
+def test_a_file_is_replaced_only_on_request_and_only_by_a_success(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    assert reconstruct("photo.png -o head.obj") == 1
+    assert reconstruct("missing.png -o head.obj --overwrite") == 1
+    assert (tmp_path / name).read_text() == "mine"
+    assert reconstruct("photo.png -o head.obj --overwrite") == 0
+    assert (tmp_path / name).read_bytes() != b"mine"
+
+
+def test_a_folder_gives_a_head_a_person_and_names_each_failure(tmp_path, capsys):
+    (tmp_path / "people" / "顔 2").mkdir(parents=True)
+    for name in ("Zoë v1.2.png", "顔 2/front.png", "顔 2/again.png"):
+        shutil.copy("photo.png", tmp_path / "people" / name)
+    for name in (".DS_Store", "Thumbs.db", "broken.jpg"):
+        (tmp_path / "people" / name).write_text("hello")
+
+    assert reconstruct("people -o heads --format glb") == 1
+    assert files_in(tmp_path / "heads") == ["Zoë v1.2.glb", "顔 2.glb"]
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "broken.jpg" in line

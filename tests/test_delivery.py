@@ -1,0 +1,79 @@
+"""What users install: the wheel, and the extension's zip. Building them needs pip's index."""
+
+import os
+import platform
+import runpy
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+PLATFORM = {
+    "Linux x86_64": "linux-x64",
+    "Windows AMD64": "windows-x64",
+    "Darwin arm64": "macos-arm64",
+}
+INSTALL_AND_CREATE = """
+import sys, bpy
+archive, photo, output = sys.argv[1:]
+bpy.ops.extensions.package_install_files(
+    filepath=archive, repo="user_default", enable_on_install=True
+)
+bpy.context.window_manager.face_from_photo.atlas_size = "256"
+bpy.ops.face_from_photo.choose_photos(filepath=photo)
+bpy.ops.face_from_photo.create_head()
+bpy.ops.face_from_photo.export_head(filepath=output)
+assert "face_from_photo" not in sys.modules, "the checkout was used, not the zip"
+bpy.ops.preferences.addon_disable(module="bl_ext.user_default.face_from_photo")
+assert not hasattr(bpy.types, "FFP_PT_main")
+"""
+
+
+@pytest.fixture(scope="module")
+def builder(repository):
+    return runpy.run_path(str(repository / "scripts" / "build_extension.py"))
+
+
+@pytest.fixture(scope="module")
+def wheel(builder, tmp_path_factory):
+    return builder["build_wheel"](tmp_path_factory.mktemp("wheel"))
+
+
+def shipped_files(folder):
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path.as_posix() for path in files if not {"__pycache__", "core"} & set(path.parts)}
+
+
+def test_the_wheel_holds_every_source_and_data_file(wheel, repository):
+    expected = shipped_files(repository / "face_from_photo")
+    expected |= {f"core/{name}" for name in shipped_files(repository / "core")}
+    names = zipfile.ZipFile(wheel).namelist()
+    found = {name.removeprefix("face_from_photo/") for name in names if ".dist-info/" not in name}
+    assert found == expected
+    assert sum(name.endswith(".tflite") for name in found) == 4
+
+
+def test_the_manifest_and_the_package_have_one_version(repository):
+    manifest, project = (
+        tomllib.loads((repository / name).read_text())
+        for name in ("blender_manifest.toml", "pyproject.toml")
+    )
+    assert manifest["version"] == project["project"]["version"]
+
+
+def test_the_zip_installs_and_its_operators_make_a_head(builder, wheel, astronaut, tmp_path):
+    system = PLATFORM[f"{platform.system()} {platform.machine()}"]
+    archive = builder["build_zip"](wheel, system, tmp_path)
+    assert archive.stat().st_size < 200e6
+    assert not any("numpy" in name for name in zipfile.ZipFile(archive).namelist())
+
+    (tmp_path / "user").mkdir()
+    subprocess.run(
+        [sys.executable, "-c", INSTALL_AND_CREATE, archive, astronaut, tmp_path / "head.glb"],
+        env=os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")},
+        cwd=tmp_path,
+        check=True,
+    )
+    assert (tmp_path / "head.glb").read_bytes().startswith(b"glTF")
