@@ -8,11 +8,12 @@ import argparse
 from collections.abc import Sequence
 
 from ..core.errors import InputError
-from . import reconstruct
+from . import reconstruct, render
 from .messages import UsageError, report
 
 COMMANDS = {
     "reconstruct": reconstruct,
+    "render": render,
 }
 INTERRUPTED = 130  # as shells report Ctrl-C
 

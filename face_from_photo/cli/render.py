@@ -1,0 +1,122 @@
+"""Render a labelled training set from a photo, or from a folder of people.
+
+In a folder, each photo is one person, and so is each subfolder of photos. After an interruption,
+the same command resumes.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..core.errors import InputError
+from ..core.views import settings
+from ..core.views.presets import CameraPreset, LightPreset, built_in, load_preset
+from ..core.views.settings import ViewOptions, parse_degradations
+from .head_options import add_head_arguments, head_options
+from .messages import UsageError, checking_usage
+from .progress import ProgressBar, clock
+
+DEFAULT = " (default: %(default)s)"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def option(name: str, metavar: str, text: str, kind: type = str) -> None:
+        default = getattr(ViewOptions, name)
+        parser.add_argument(
+            f"--{name}", type=kind, default=default, metavar=metavar, help=text + DEFAULT
+        )
+
+    def choice(name: str, choices: tuple[str, ...], text: str) -> None:
+        default = getattr(ViewOptions, name)
+        parser.add_argument(f"--{name}", choices=choices, default=default, help=text + DEFAULT)
+
+    parser.add_argument("photos", type=Path, metavar="PHOTO_OR_FOLDER")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DATASET", help="a new or empty folder"
+    )
+    option("views", "N", "images of each person", int)
+    option("size", "PIXELS", "the side, or WIDTHxHEIGHT")
+    option("cameras", "PRESET", f"a preset file, or {', '.join(built_in(CameraPreset))}")
+    option("lights", "PRESET", f"a preset file, or {', '.join(built_in(LightPreset))}")
+    choice("engine", settings.ENGINES, "Blender's path tracer, or a faster rasteriser")
+    option("samples", "N", "Cycles' samples per pixel", int)
+    choice("framing", settings.FRAMINGS, "the whole head, or ArcFace's five-point crop")
+    choice("expressions", settings.EXPRESSIONS, "expression and gaze")
+    option("background", "KIND", f"{', '.join(settings.BACKGROUNDS)}, '#rrggbb' or a folder")
+    parser.add_argument(
+        "--degrade",
+        default="none",
+        metavar="LIST",
+        help=f"all, or some of {','.join(settings.DEGRADATIONS)}; "
+        f"grey=0.5 sets the share of images{DEFAULT}",
+    )
+    parser.add_argument(
+        "--passes", default="", metavar="LIST", help=f"also write {','.join(settings.PASSES)}"
+    )
+    option("seed", "N", "the same seed gives the same files", int)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
+    where.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to render on")
+    add_head_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options, head = _view_options(arguments), head_options(arguments)
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise UsageError(f"--jobs must be 1 or more, not {arguments.jobs}")
+
+    from ..core.views.dataset import SHEET
+    from ..datasets import render_dataset
+
+    with ProgressBar(sys.stderr) as bar:
+        result = render_dataset(
+            arguments.photos,
+            arguments.output,
+            options,
+            head,
+            jobs=arguments.jobs,
+            cluster=arguments.cluster,
+            watch=bar.show,
+        )
+    if result.done:
+        people = -(-result.done // options.views)
+        who = "1 person" if people == 1 else f"{people} people"
+        print(f"{arguments.output}: {result.done} images of {who} in {clock(result.seconds)}")
+        if result.resumed:
+            print(f"Already there: {result.resumed} images")
+        if result.failures:
+            print(f"Skipped: {', '.join(sorted(result.failures))}")
+        print(f"Contact sheet: {arguments.output / SHEET}")
+    return 1 if result.failures else 0
+
+
+def _view_options(arguments: argparse.Namespace) -> ViewOptions:
+    # A file that cannot be used is failed input; an unknown name is wrong usage, below.
+    cameras, lights = arguments.cameras, arguments.lights
+    if Path(cameras).suffix:
+        cameras = load_preset(CameraPreset, cameras)
+    if Path(lights).suffix:
+        lights = load_preset(LightPreset, lights)
+    with checking_usage():
+        return ViewOptions(
+            views=arguments.views,
+            size=_size(str(arguments.size)),
+            cameras=cameras,
+            lights=lights,
+            engine=arguments.engine,
+            samples=arguments.samples,
+            framing=arguments.framing,
+            expressions=arguments.expressions,
+            background=arguments.background,
+            degrade=parse_degradations(arguments.degrade),
+            passes=tuple(filter(None, arguments.passes.replace(" ", "").split(","))),
+            seed=arguments.seed,
+        )
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, cross, height = text.lower().partition("x")
+    try:
+        return int(width), int(height if cross else width)
+    except ValueError:
+        raise InputError(f"the size must be like 112 or 92x112, not '{text}'") from None

@@ -1,0 +1,80 @@
+"""The skin and the sky of the Cycles engine."""
+
+import math
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ..core.head import Head
+from ..core.views.engine import GLOSS, ROUGHNESS, atlas
+from ..core.views.lighting import SKY_SHAPE, Lighting, environment
+from ..core.views.presets import ENVIRONMENTS
+from .images import pack_image
+
+
+@dataclass(frozen=True)
+class Shaders:
+    head: Head
+    skin: bpy.types.Node
+    sky: bpy.types.Node
+    gain: bpy.types.Node
+    images: dict[str, bpy.types.Image]
+
+
+def add_shaders(scene: bpy.types.Scene, mesh: bpy.types.Mesh, head: Head) -> Shaders:
+    material, scene.world = bpy.data.materials.new(scene.name), bpy.data.worlds.new(scene.name)
+    mesh.materials.append(material)
+
+    nodes, link = _cleared(material)
+    skin, grey, matt, sheen, mix, output = (
+        nodes.new(f"ShaderNode{kind}")
+        for kind in "TexImage RGBToBW BsdfDiffuse BsdfAnisotropic MixShader OutputMaterial".split()
+    )
+    skin.extension, sheen.distribution = "EXTEND", "GGX"
+    sheen.inputs["Roughness"].default_value, mix.inputs[0].default_value = ROUGHNESS, GLOSS
+    link(skin.outputs[0], matt.inputs[0])
+    link(skin.outputs[0], grey.inputs[0])
+    link(grey.outputs[0], sheen.inputs[0])
+    link(matt.outputs[0], mix.inputs[1])
+    link(sheen.outputs[0], mix.inputs[2])
+    link(mix.outputs[0], output.inputs[0])
+
+    nodes, link = _cleared(scene.world)
+    sky, gain, background, output = (
+        nodes.new(f"ShaderNode{kind}")
+        for kind in "TexEnvironment VectorMath Background OutputWorld".split()
+    )
+    gain.operation = "MULTIPLY"
+    link(sky.outputs[0], gain.inputs[0])
+    link(gain.outputs[0], background.inputs[0])
+    link(background.outputs[0], output.inputs[0])
+    return Shaders(head, skin, sky, gain, {name: _sky_image(name) for name in ("", *ENVIRONMENTS)})
+
+
+def set_shaders(shaders: Shaders, lighting: Lighting) -> None:
+    images, texture = shaders.images, lighting.texture
+    if texture not in images:
+        images[texture] = pack_image(texture, atlas(shaders.head, texture))
+    if shaders.skin.image != images[texture]:
+        shaders.skin.image = images[texture]
+    shaders.sky.image = images[lighting.environment]
+    shaders.sky.texture_mapping.rotation[2] = -math.radians(lighting.rotation)
+    shaders.gain.inputs[1].default_value = lighting.ambient
+
+
+def _cleared(
+    owner: bpy.types.Material | bpy.types.World,
+) -> tuple[bpy.types.Nodes, bpy.types.Function]:
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    owner.node_tree.nodes.clear()
+    return owner.node_tree.nodes, owner.node_tree.links.new
+
+
+def _sky_image(name: str) -> bpy.types.Image:
+    pixels = np.ones((*SKY_SHAPE, 4), np.float32)
+    pixels[..., :3] = environment(name)[0][::-1]
+    image = bpy.data.images.new(name or "even", *SKY_SHAPE[::-1], float_buffer=True)
+    image.pixels.foreach_set(pixels.ravel())
+    return image
