@@ -17,7 +17,9 @@ CONTRACTION = 0.25
 SAMPLES_PER_DIMENSION = 12
 
 
-def paper_weights(point: Floats, features: Floats, embedding: Floats, rule: Neighbourhood) -> Floats:
+def paper_weights(
+    point: Floats, features: Floats, embedding: Floats, rule: Neighbourhood
+) -> Floats:
     """Zhang and Zhuang's three steps, through the samples' (samples, d) offline embedding."""
     alike = rule.select(point, features)
     embedded = reconstruction_weights(point, features[alike]) @ embedding[alike]

@@ -76,7 +76,9 @@ def choose_face(photo: Photo, number: int | None = None) -> Face:
 def read_face(pyramid: Pyramid, window: Window) -> Face:
     """The landmarks of the face that a window holds."""
     readings = [
-        read_mesh(pyramid, Window(window.x, window.y, window.side * zoom, window.angle + turn, flip))
+        read_mesh(
+            pyramid, Window(window.x, window.y, window.side * zoom, window.angle + turn, flip)
+        )
         for zoom, turn, flip in READINGS
     ]
     points = np.zeros((lm.COUNT, 3))

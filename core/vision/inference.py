@@ -41,7 +41,13 @@ class Pyramid:
     def __init__(self, pixels: Pixels) -> None:
         self.levels = [pixels]
 
-    def cut(self, window: Window, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
+    def cut(
+        self,
+        window: Window,
+        size: int,
+        border: int = cv2.BORDER_REPLICATE,
+        interpolation: int = cv2.INTER_LINEAR,
+    ) -> Pixels:
         level = int(np.log2(max(1, window.side / size * 1.3)))
         while len(self.levels) <= level and min(self.levels[-1].shape[:2]) > 1:
             last = self.levels[-1]
@@ -55,7 +61,7 @@ class Pyramid:
             self.levels[level],
             np.column_stack([right - origin, down - origin, origin]),
             (size, size),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            flags=interpolation | cv2.WARP_INVERSE_MAP,
             borderMode=border,
         )
 

@@ -1,0 +1,53 @@
+"""Bringing one set of points onto another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    rotation: Floats
+    scale: float
+    shift: Floats
+
+    def __call__(self, points: Floats) -> Floats:
+        return self.scale * points @ self.rotation.T + self.shift
+
+
+def align(source: Floats, target: Floats, rescale: bool = True) -> Similarity:
+    """The turn, scale and shift, with no mirroring, that take (n, d) `source` closest to `target`."""
+    here, there = source - source.mean(0), target - target.mean(0)
+    left, spread, right = np.linalg.svd(there.T @ here)
+    signs = np.r_[np.ones(len(spread) - 1), np.sign(np.linalg.det(left @ right))]
+    rotation = left * signs @ right
+    scale = float(spread @ signs / (here**2).sum()) if rescale else 1.0
+    return Similarity(rotation, scale, target.mean(0) - scale * rotation @ source.mean(0))
+
+
+def multiquadric(
+    centres: Floats, values: Floats, points: Floats, width: float, smoothing: float | Floats = 0.0
+) -> Floats:
+    """Hardy's radial basis interpolation of (n, k) values at (n, d) centres, read at `points`.
+
+    The basis is sqrt(1 + (r / width)^2). `smoothing`, one value or one per centre, lets the result
+    miss the values in exchange for bending less.
+    """
+
+    def basis(at: Floats) -> Floats:
+        bumps = -np.sqrt(1 + cdist(at, centres, "sqeuclidean") / width**2)
+        return np.column_stack([bumps, np.ones(len(at))])
+
+    # The last row makes the weights sum to zero, so that the result stays bounded far away.
+    system = np.vstack([basis(centres), np.r_[np.ones(len(centres)), 0]])
+    system[np.diag_indices(len(centres))] += smoothing
+    return basis(points) @ np.linalg.solve(system, np.vstack([values, np.zeros(values.shape[1])]))
+
+
+def smoothstep(low: float | Floats, high: float | Floats, values: Floats) -> Floats:
+    """0 at `low`, easing to 1 at `high`, which may be the smaller of the two."""
+    ramp = np.clip((values - low) / (high - low), 0, 1)
+    return ramp * ramp * (3 - 2 * ramp)

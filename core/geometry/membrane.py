@@ -1,0 +1,46 @@
+"""Smoothing values over a surface, and continuing them to where they are not known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+from ..arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Membrane:
+    count: int  # of all the mesh's vertices
+    used: Ints  # those on this surface
+    areas: Floats  # (used,) square metres
+    stiffness: sparse.csc_matrix  # the cotangent Laplacian
+
+    def fit(self, values: Floats, weights: Floats, reach: float) -> Floats:
+        """The (vertices, d) field near `values` where `weights` is 1, blurred over `reach` metres.
+
+        Where the weight is 0 it is as smooth as can be. It knows no UV seam.
+        """
+        pull = (weights[self.used] + 1e-7) * self.areas / reach**2
+        system = (self.stiffness + sparse.diags(pull)).tocsc()
+        solver = linalg.splu(
+            system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+        )
+        field = np.zeros((self.count, values.shape[1]), np.float32)
+        field[self.used] = solver.solve(values[self.used] * pull[:, None])
+        return field
+
+
+def membrane_over(vertices: Floats, triangles: Ints) -> Membrane:
+    count, corners = len(vertices), vertices[triangles].astype(float)
+    after, before = np.roll(corners, -1, axis=1) - corners, np.roll(corners, 1, axis=1) - corners
+    doubled = np.linalg.norm(np.cross(after[:, 0], before[:, 0]), axis=1) + 1e-14
+    # Kept positive, so that no value overshoots its neighbours.
+    cotangents = ((after * before).sum(2) / doubled[:, None]).clip(0.02, 20)
+    opposite = np.roll(triangles, -1, axis=1).ravel(), np.roll(triangles, 1, axis=1).ravel()
+    links = sparse.csr_matrix((cotangents.ravel() / 2, opposite), (count, count))
+    used = np.unique(triangles)
+    areas = np.bincount(triangles.ravel(), np.repeat(doubled / 6, 3), count)
+    return Membrane(
+        count, used, areas[used], csgraph.laplacian((links + links.T)[used][:, used]).tocsc()
+    )

@@ -1,0 +1,1 @@
+"""The sample heads that a reconstruction is mixed from."""

@@ -1,0 +1,98 @@
+"""What the fit varies, and how the picture changes with it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.mesh import SurfacePoints, vertex_normals
+from ..library.format import Library
+from .expressions import FITTED
+from .pose import FREEDOMS, Pose
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A library's identity modes, then the expressions that a photo can reveal."""
+
+    library: Library
+    names: tuple[str, ...]
+    modes: Floats  # (vertices, 3, modes + expressions)
+
+
+@lru_cache(maxsize=2)
+def model_of(library: Library) -> Model:
+    names = tuple(name for name in FITTED if name in library.expressions)
+    modes = np.concatenate([library.basis, *(library.expressions[name][None] for name in names)])
+    return Model(library, names, np.ascontiguousarray(modes.transpose(1, 2, 0), np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Evidence, in units of its noise: the fit seeks the step with `jacobian @ step = gap`."""
+
+    jacobian: Floats  # (n, unknowns)
+    gap: Floats  # (n,)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The unknowns are the identity, then each photo's expression and pose."""
+
+    model: Model
+    identity: Floats  # (modes,)
+    expressions: Floats  # (photos, expressions)
+    poses: tuple[Pose, ...]
+
+    @property
+    def unknowns(self) -> int:
+        return len(self.identity) + self.expressions.size + FREEDOMS * len(self.poses)
+
+    def expression_columns(self, photo: int) -> slice:
+        start = len(self.identity) + photo * (len(self.model.names) + FREEDOMS)
+        return slice(start, start + len(self.model.names))
+
+    def pose_columns(self, photo: int) -> slice:
+        start = self.expression_columns(photo).stop
+        return slice(start, start + FREEDOMS)
+
+    @cached_property
+    def vertices(self) -> Floats:
+        """(photos, vertices, 3) the head with each photo's expression."""
+        modes = self.model.modes.reshape(-1, self.model.modes.shape[2])
+        values = (np.r_[self.identity, one].astype(np.float32) for one in self.expressions)
+        return np.array(
+            [(modes @ one).reshape(-1, 3) + self.model.library.mean for one in values], float
+        )
+
+    @cached_property
+    def normals(self) -> Floats:
+        return np.array([vertex_normals(one, self.model.library.skin) for one in self.vertices])
+
+    def linearise(self, photo: int, points: SurfacePoints) -> tuple[Floats, Floats]:
+        """Where a photo shows the points, (n, 3) as `Pose.linearise` gives it, and (n, 3, unknowns)."""
+        seen, by_point, by_pose = self.poses[photo].linearise(points.on(self.vertices[photo]))
+        # Blending a triangle's three corners and projecting them is one product for each point.
+        blend = (by_point[:, :, None] * points.weights[:, None, :, None]).reshape(-1, 3, 9)
+        by_mode = blend.astype(np.float32) @ self.model.modes[points.vertices].reshape(
+            len(seen), 9, -1
+        )
+        return seen, self.spread(photo, by_mode, by_pose)
+
+    def spread(self, photo: int, by_mode: Floats, by_pose: Floats) -> Floats:
+        """Put one photo's derivatives in their columns among all the unknowns."""
+        jacobian = np.zeros((*by_mode.shape[:-1], self.unknowns), np.float32)
+        jacobian[..., : len(self.identity)] = by_mode[..., : len(self.identity)]
+        jacobian[..., self.expression_columns(photo)] = by_mode[..., len(self.identity) :]
+        jacobian[..., self.pose_columns(photo)] = by_pose
+        return jacobian
+
+    def moved(self, step: Floats) -> "Estimate":
+        photos = range(len(self.poses))
+        return replace(
+            self,
+            identity=self.identity + step[: len(self.identity)],
+            expressions=self.expressions + [step[self.expression_columns(n)] for n in photos],
+            poses=tuple(self.poses[n].moved(step[self.pose_columns(n)]) for n in photos),
+        )

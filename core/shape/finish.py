@@ -1,0 +1,25 @@
+"""From the fit's coefficients to a mesh with this person's own features and shape keys."""
+
+from collections.abc import Sequence
+
+from ..vision.sighting import Sighting
+from .estimate import Estimate
+from .eyes import seat_eyes
+from .features import match_features
+from .shape import Shape
+
+
+def finish_shape(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
+    library = estimate.model.library
+    mixed = Shape(
+        library,
+        library.head(estimate.identity).astype(float),
+        library.expressions,
+        tuple(
+            dict(zip(estimate.model.names, one.clip(0, 1).tolist(), strict=True))
+            for one in estimate.expressions
+        ),
+        tuple(pose.camera for pose in estimate.poses),
+    )
+    points = [sighting.face.points for sighting in sightings]
+    return seat_eyes(match_features(mixed, points[0]), mixed.vertices, points)

@@ -1,0 +1,74 @@
+"""A camera in the terms that a face constrains one by one: turn, place, size and perspective."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.camera import Camera
+
+PIVOT = np.array([0.0, 0.0, 0.08])  # just behind the nose
+FREEDOMS = 7  # three turns, two shifts, and the logarithms of scale and nearness
+FARTHEST, NEAREST = 8.0, 0.13  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    rotation: Floats  # head frame -> camera frame
+    shift: Floats  # (2,) the pivot's pixel, from `centre`
+    scale: float  # pixels per metre at the pivot
+    nearness: float  # 1 / metres to the pivot
+    centre: Floats  # (2,) the principal point
+    size: tuple[int, int]
+
+    @property
+    def camera(self) -> Camera:
+        at_pivot = np.r_[self.shift / self.scale, 1 / self.nearness]
+        translation = at_pivot - self.rotation @ PIVOT
+        return Camera(
+            self.rotation, translation, self.scale / self.nearness, self.centre, self.size
+        )
+
+    @property
+    def towards(self) -> Floats:
+        """The unit vector from the face to the camera, in the head frame."""
+        ray = self.camera.position - PIVOT
+        return np.asarray(ray / np.linalg.norm(ray))
+
+    @property
+    def upright(self) -> Floats:
+        """(3, 3) turns pixel x, y and depth about the line of sight until the head stands upright."""
+        x, y = -self.rotation[:2, 1] / np.linalg.norm(self.rotation[:2, 1])
+        return np.array([[y, -x, 0], [x, y, 0], [0, 0, 1]])
+
+    def linearise(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Where (n, 3) points appear, as pixel x, y and depth behind the pivot in pixels.
+
+        Also how that changes with the points, (n, 3, 3), and with the pose, (n, 3, FREEDOMS).
+        """
+        turned = (points - PIVOT) @ self.rotation.T
+        shrink = 1 / (1 + self.nearness * turned[:, 2:])
+        flat = (self.shift + self.scale * turned[:, :2]) * shrink
+        by_turned = np.zeros((len(points), 3, 3))
+        by_turned[:, 0, 0] = by_turned[:, 1, 1] = self.scale * shrink[:, 0]
+        by_turned[:, :2, 2] = -flat * shrink * self.nearness
+        by_turned[:, 2, 2] = self.scale
+        by_pose = np.zeros((len(points), 3, FREEDOMS))
+        by_pose[..., :3] = np.cross(turned[:, None], by_turned)
+        by_pose[:, 0, 3] = by_pose[:, 1, 4] = self.scale * shrink[:, 0]
+        by_pose[..., 5] = (
+            self.scale * turned * np.column_stack([shrink, shrink, np.ones(len(points))])
+        )
+        by_pose[:, :2, 6] = by_turned[:, :2, 2] * turned[:, 2:]
+        seen = np.column_stack([flat + self.centre, self.scale * turned[:, 2]])
+        return seen, by_turned @ self.rotation, by_pose
+
+    def moved(self, step: Floats) -> "Pose":
+        return replace(
+            self,
+            rotation=cv2.Rodrigues(step[:3])[0] @ self.rotation,
+            shift=self.shift + self.scale * step[3:5],
+            scale=self.scale * float(np.exp(step[5])),
+            nearness=float(np.clip(self.nearness * np.exp(step[6]), 1 / FARTHEST, 1 / NEAREST)),
+        )

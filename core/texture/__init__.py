@@ -1,0 +1,1 @@
+"""From the photos and the fitted shape to the head's textures."""

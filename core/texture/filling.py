@@ -1,0 +1,141 @@
+"""Skin and hair for the parts that no photo shows, continued from those that one does."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Pixels
+from ..colour import LUMINANCE
+from ..geometry.alignment import smoothstep
+from ..library.format import Library
+from ..library.zones import zones_of
+from ..shape.hair import Hair
+from .grain import grain_of
+from .grid import Grid, enlarged
+
+REACH = 0.003  # metres over which what is seen is smoothed, before it is continued
+# Metres after which a continued colour has mostly given way to the person's usual one.
+SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
+EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
+HAIRLINE_SOFTNESS = 0.007
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """The de-lit photos, blended, on the grid."""
+
+    colours: Floats  # (n, n, 3)
+    weight: Floats
+    skin: Floats
+    hair: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """Per vertex. The fourth channel of a colour is the strength of its grain."""
+
+    skin: Floats  # (vertices, 4)
+    hair: Floats  # (vertices, 4)
+    inside: Floats  # metres inside the hairline
+    tone: Floats  # (3,) the usual skin
+
+
+def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fill:
+    zones = zones_of(library)
+    known = seen.weight * grid.skin
+    may_be_hair = grid.spread(smoothstep(-0.05, -0.025, hair.inside))
+    is_hair = smoothstep(0.3, 0.7, seen.hair) * may_be_hair
+    grey = cv2.transform(seen.colours, LUMINANCE[None])
+    roughness = np.minimum(abs(grey - cv2.blur(grey, (5, 5))) / (grey + 12), 0.3)
+    cells = cv2.merge([*cv2.split(seen.colours), roughness])
+
+    def usual(weights: Floats) -> Floats | None:
+        chosen = cells[::2, ::2][weights[::2, ::2] > 0.5]
+        return np.median(chosen, axis=0) if len(chosen) > 20 else None
+
+    def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
+        values, weight = grid.gather(cells, weights)
+        forget = (REACH / memory) ** 2
+        return zones.membrane.fit(
+            (values * weight[:, None] + default * np.reshape(forget, (-1, 1)))
+            / (weight + forget)[:, None],
+            weight + forget,
+            REACH,
+        )
+
+    tone = usual(known * seen.skin * grid.spread(zones.from_face == 0))
+    tone = np.median(cells[grid.skin], axis=0) if tone is None else tone
+    # Lips and lids carry on into the mouth and the eye, for as far as they go.
+    hidden_in_face = (
+        (zones.from_face < 0.02) & (library.mean[:, 2] > 0.06) & (library.openness < 0.5)
+    )
+    skin = continued(known * (1 - is_hair), tone, np.where(hidden_in_face, 0.2, SKIN_MEMORY))
+    ears = library.ears[:, None]
+    skin[:, :3] *= 1 + ears * (EAR_TINT - 1)
+    # Folds are darker, and redder for the light that bounces in them.
+    skin[:, :3] *= 1 - ears * (1 - smoothstep(0.1, 0.95, library.openness))[:, None] * [
+        0.26,
+        0.36,
+        0.38,
+    ]
+
+    hair_tone = usual(known * is_hair * grid.spread(hair.inside > -0.01))
+    if hair_tone is None:
+        return Fill(skin, skin, np.full(len(skin), -1.0), tone[:3])
+    # Where the photo has hair further out or further back than most people, so has the unseen side.
+    share, weight = grid.gather(is_hair, known)
+    surprise = (
+        share[:, 0] - smoothstep(-HAIRLINE_SOFTNESS, HAIRLINE_SOFTNESS, hair.inside)
+    ) * weight
+    weight += (REACH / HAIRLINE_MEMORY) ** 2 + 0.3 * (zones.from_ears < 0.01)
+    surprise = zones.membrane.fit((surprise / weight)[:, None], weight, REACH)[:, 0]
+    inside = np.minimum(hair.inside, 0.02) + np.where(surprise < 0, 0.04, 0.012) * surprise
+    inside = np.minimum(inside, zones.from_ears - 0.008 + hair.over_ears)
+    return Fill(skin, continued(known * is_hair, hair_tone, HAIR_MEMORY), inside, tone[:3])
+
+
+def paint(
+    fill: Fill, others: Floats, grid: Grid, library: Library, size: int, straightness: float
+) -> Pixels:
+    """The fill on the atlas. `others` are the (vertices, 3) colours of the parts that are not skin."""
+    grain, on_skin = grain_of(library, grid, size), zones_of(library).skin[:, None]
+    hair_grain = cv2.addWeighted(
+        grain.strands, np.sqrt(straightness), grain.curls, np.sqrt(1 - straightness), 0
+    )
+    # Strands reach over the hairline, so that it is no clean curve.
+    inside = enlarged(
+        grid.spread(np.where(on_skin[:, 0], fill.inside, -1) / (2 * HAIRLINE_SOFTNESS) + 0.5), size
+    )
+    is_hair = np.clip(cv2.scaleAdd(hair_grain, -0.13, inside), 0, 1)
+    layers = []
+    for colours, noise, strength in (
+        (np.where(on_skin, fill.skin, np.pad(others, ((0, 0), (0, 1)))), grain.pores, 1.1),
+        (fill.hair, hair_grain, 2.2),
+    ):
+        gain = cv2.multiply(
+            enlarged(grid.spread(np.minimum(colours[:, 3] * strength, 0.2) * 128), size), noise
+        )
+        gain = cv2.cvtColor(cv2.convertScaleAbs(gain, beta=128), cv2.COLOR_GRAY2RGB)
+        layers.append(
+            cv2.multiply(
+                enlarged(cv2.convertScaleAbs(grid.spread(colours[:, :3])), size),
+                gain,
+                scale=1 / 128,
+            )
+        )
+    return cv2.blendLinear(layers[1], layers[0], is_hair, 1 - is_hair)
+
+
+def straightness(picture: Pixels, hair: Floats) -> float:
+    """1 for hair that lies in strands, 0 for curls and stubble: how far its edges share a direction."""
+    grey = cv2.cvtColor(
+        cv2.resize(picture, hair.shape[::-1], interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY
+    )
+    larger, smaller = cv2.split(cv2.cornerEigenValsAndVecs(grey, 11, 3))[:2]
+    inner = cv2.erode(hair, np.ones((9, 9), np.uint8)) > 0.6
+    if not inner.any():
+        return 0.0
+    return float(
+        smoothstep(0.38, 0.6, np.median(((larger - smaller) / (larger + smaller + 1e-9))[inner]))
+    )

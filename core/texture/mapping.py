@@ -1,0 +1,124 @@
+"""Where each vertex is in a photo, and how far the photo can be trusted there.
+
+After Zhang and Zhuang, the mapping is a multiquadric RBF that is constrained at the landmarks. Its
+linear part is the fitted camera, so the basis functions carry only what the camera misses.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Pixels
+from ..geometry.alignment import smoothstep
+from ..geometry.camera import Camera
+from ..geometry.mesh import Part, unit, vertex_normals
+from ..geometry.surface import depth_map, in_sight
+from ..library.zones import zones_of
+from ..shape.features import LIPS_MEET, carried, edge_misses, lip_gap
+from ..shape.hair import Hair
+from ..shape.shape import Shape
+from ..vision import landmarks as lm
+from ..vision.inference import Window
+from ..vision.regions import filled, grown
+from ..vision.sighting import Sighting
+
+MASK_DETAIL = 1500  # pixels per metre, for deciding what is in sight
+
+
+@dataclass(frozen=True, eq=False)
+class Mapping:
+    """One photo on the head. Places run from 0 to 1 across the square `picture`."""
+
+    picture: Pixels  # the head's part of the photo, as sharp as the atlas can use
+    masks: Floats  # (n, n, 4) over it: usable as skin, usable as eye, like skin, like hair
+    places: Floats  # (vertices, 2)
+    normals: Floats  # (vertices, 3)
+    trust: Floats  # (vertices,) in sight, and not edge-on
+    facing: Floats  # (vertices,) the cosine to the camera
+    needs: Floats  # (vertices, 2) how far only skin will do there, and how far only hair
+    camera: Camera  # of the masks
+    clean: Floats  # (n, n) 1 on the person
+    outline: Floats  # (n, n) 1 on the head
+
+
+def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: float) -> Mapping:
+    """`detail` is the pixels per metre that the atlas resolves."""
+    library, posed, camera = shape.library, shape.posed(photo), shape.cameras[photo]
+    zones, regions, points = zones_of(library), sighting.regions, sighting.face.points
+    pixels = camera.project(posed)[:, :2]
+    low, high = pixels.min(0), pixels.max(0)
+    side = 1.04 * float((high - low).max())
+    corner = (low + high - side) / 2
+    metres = float(np.linalg.norm(camera.position - [0, 0, 0.06])) / camera.focal
+    pixels += carried(library, edge_misses(shape, photo, points)) * zones.skin[:, None]
+
+    size = int(side * metres * MASK_DETAIL)
+    zoom = size / side
+    small = camera.cropped(corner, zoom, (size, size))
+    outer = library.topology.triangles[library.topology.triangle_parts <= Part.EYES]
+    depth = depth_map(posed, outer, small)
+    normals = vertex_normals(posed, outer)
+    facing = (normals * unit(camera.position - posed)).sum(1)
+    # Beside an edge of the mesh, the photo may still show what is in front of it.
+    nearest = cv2.erode(np.minimum(depth, 1e3), np.ones((5, 5), np.uint8))
+    in_face = smoothstep(0.012, 0.0, zones.from_face) * smoothstep(
+        0.06, 0.045, abs(library.mean[:, 0])
+    )
+    visible = in_sight(small.project(posed), nearest, 0.007 + 0.006 * in_face)
+    trust = visible * smoothstep(0.3 - 0.35 * in_face, 0.55 - 0.35 * in_face, facing)
+    is_eye = library.topology.vertices_of(Part.EYES)
+    trust[is_eye] = facing[is_eye] > 0.3
+    on_scalp = smoothstep(-0.015, 0.0, hair.inside)
+    # Collars begin a little below the jaw, and a real ear is never quite where the mesh's is.
+    trust *= np.maximum(smoothstep(0.05, 0.025, zones.from_face), np.maximum(on_scalp, is_eye))
+    only_skin = smoothstep(0.0, 0.008, zones.from_face) * (1 - on_scalp) * ~is_eye
+    only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(
+        -0.002, 0.006, zones.from_face
+    )
+    trust *= np.maximum(hair.over_ears, smoothstep(0.002, 0.008, zones.from_ears))
+
+    clean, skin, like_hair = (
+        regions.warped(one, corner, zoom, (size, size))
+        for one in (regions.clean, regions.skin, regions.hair)
+    )
+    local = (points[:, :2] - corner) * zoom - 0.5
+    eyes = filled(local[lm.RIGHT_EYE], (size, size)) | filled(
+        local[lm.MIRROR[lm.RIGHT_EYE]], (size, size)
+    )
+    holes = grown(eyes, -1)
+    if lip_gap(points) * metres > LIPS_MEET:
+        holes |= grown(filled(local[lm.INNER_LIPS], (size, size)), 0.0012 * MASK_DETAIL)
+    masks = cv2.merge([clean * ~holes, clean * eyes, skin, like_hair])
+    sharp = int(side * metres * detail)
+    picture = _resampled(sighting, Window(*(corner + side / 2), side), sharp)
+    needs = np.column_stack([only_skin, only_hair])
+    return Mapping(
+        picture,
+        masks,
+        (pixels - corner) / side,
+        normals,
+        trust,
+        facing,
+        needs,
+        small,
+        clean,
+        np.isfinite(depth),
+    )
+
+
+def mirrored(mapping: Mapping, shape: Shape) -> Mapping:
+    """The photo as it would fall on a symmetric head, for the side that it does not show."""
+    mirror, skin = shape.library.mirror, zones_of(shape.library).skin
+    return replace(
+        mapping,
+        places=mirror.on(mapping.places),
+        trust=mirror.on(mapping.trust[:, None])[:, 0] * skin,
+        facing=mirror.on(mapping.facing[:, None])[:, 0],
+        needs=mirror.on(mapping.needs),
+    )
+
+
+def _resampled(sighting: Sighting, window: Window, size: int) -> Pixels:
+    """The window at `size` pixels; a small face is enlarged without blocks or ringing."""
+    return sighting.pyramid.cut(window, size, interpolation=cv2.INTER_CUBIC)

@@ -1,0 +1,191 @@
+"""Which pixels around a face are the person, their skin and their hair."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter, map_coordinates
+
+from ..arrays import Floats, Mask
+from ..geometry.alignment import smoothstep
+from . import landmarks as lm
+from .inference import Pyramid, Window
+from .person import person_mask
+
+SIZE = 384
+FACE_HEIGHT = 0.165  # metres from the forehead's landmark to the chin, on average
+SIDE = 0.5  # metres of picture around the head
+MM = SIZE / SIDE / 1000  # pixels
+# Colours are compared in a table over lightness, green to red, blue to yellow, and roughness.
+BINS = (16, 24, 24, 5)
+BIN_BLUR = (0.9, 0.9, 1.0, 0.8)
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Maps from 0 to 1 over a window that stands upright on the head."""
+
+    window: Window
+    person: Floats  # ends where the person does
+    clean: Floats  # is safely inside the person and the picture, with no background mixed in
+    skin: Floats  # looks like the face's skin
+    hair: Floats  # looks like the hair on top; zero on a bald head
+    pictured: Floats  # is inside the photo
+
+    def at(self, region: Floats, pixels: Floats) -> Floats:
+        """One of the maps at (..., 2) pixels of the photo."""
+        x, y = np.moveaxis(self.window.to_window(pixels) * SIZE - 0.5, -1, 0)
+        return np.asarray(map_coordinates(region, [y, x], order=1))
+
+    def warped(self, region: Floats, corner: Floats, zoom: float, size: tuple[int, int]) -> Floats:
+        """One of the maps over the part of the photo that `Camera.cropped` describes."""
+        steps = corner + (np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / zoom
+        origin, right, down = self.window.to_window(steps) * SIZE - 0.5
+        matrix = np.column_stack([right - origin, down - origin, origin])
+        return cv2.warpAffine(region, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def find_regions(pyramid: Pyramid, window: Window, points: Floats) -> Regions:
+    """`points` are the face's landmarks, and `window` is `head_window`'s."""
+    cut = pyramid.cut(window, SIZE)
+    lab = cv2.cvtColor(cut, cv2.COLOR_RGB2Lab).astype(np.float32)
+    points = window.to_window(points[:, :2]) * SIZE - 0.5
+    height, width = pyramid.levels[0].shape[:2]
+    pictured = filled(
+        window.to_window(np.array([[0, 0], [width, 0], [width, height], [0, height]])) * SIZE - 0.5
+    )
+    face = filled(cv2.convexHull(points.astype(np.float32))[:, 0])
+    core = grown(face, -6 * MM)
+    person, backdrop = _matte(lab, np.maximum(person_mask(cut), core), pictured)
+    person = np.maximum(person, core) * pictured
+    inside = cv2.distanceTransform((person > 0.6).astype(np.uint8), cv2.DIST_L2, 3)
+    clean = np.maximum(
+        smoothstep(1.5 * MM, 5 * MM, inside) * (1 - backdrop), core * grown(pictured, -2)
+    )
+
+    features = filled(points[lm.OUTER_LIPS])
+    for side in (np.arange(lm.COUNT), lm.MIRROR):
+        features |= filled(
+            cv2.convexHull(points[side[np.r_[lm.RIGHT_EYE, lm.RIGHT_BROW]]].astype(np.float32))[
+                :, 0
+            ]
+        )
+    rows = np.arange(SIZE)[:, None]
+    plain = core & pictured & ~grown(features, 3 * MM)
+    # Between the brows and the mouth there is neither fringe nor beard.
+    cheeks = plain & (rows > points[9, 1] - 8 * MM) & (rows < points[lm.UNDER_NOSE, 1])
+    bins = _bins(lab)
+    skin = _density(
+        lab, bins, cheeks if cheeks.any() else core, shades=(0.6, 0.75, 0.88, 1, 1, 1.1)
+    )
+    unknown = 1.5 / np.prod(BINS)
+    above = (clean > 0.9) & ~grown(face, 8 * MM) & grown(face, 75 * MM)
+    above &= rows < points[lm.EYE_CORNERS, 1].mean() - 12 * MM
+    seeds = above & (skin < 12 * unknown)
+    hair = np.zeros_like(skin)
+    if seeds.sum() > 0.2 * above.sum() > 0:
+        # Once there is hair, all of the crown is taken for it: fair hair shares colours with skin.
+        seeds |= (
+            above & (rows < points[lm.FOREHEAD, 1] - 35 * MM) & (seeds.sum() > 0.45 * above.sum())
+        )
+        hair = _density(lab, bins, seeds, shades=(0.6, 0.8, 1, 1))
+    total = skin + hair + 2 * unknown
+    skin, hair = (cv2.GaussianBlur(one / total, (0, 0), 1.2 * MM) for one in (skin, hair))
+    return Regions(
+        window,
+        person,
+        clean.astype(np.float32),
+        skin,
+        hair * (person > 0.3),
+        pictured.astype(np.float32),
+    )
+
+
+def head_window(points: Floats) -> Window:
+    up = points[lm.FOREHEAD] - points[lm.CHIN]
+    x, y = points[[234, 454], :2].mean(0)
+    return Window(
+        x, y, SIDE * float(np.linalg.norm(up)) / FACE_HEIGHT, float(np.arctan2(up[0], -up[1]))
+    )
+
+
+def filled(outline: Floats, size: tuple[int, int] = (SIZE, SIZE)) -> Mask:
+    """The pixels inside an outline that is given in pixel indices."""
+    canvas = np.zeros(size[::-1], np.uint8)
+    return cv2.fillPoly(canvas, [np.round(outline * 16).astype(np.int32)], (1,), shift=4) > 0
+
+
+def grown(mask: Mask, by: float) -> Mask:
+    """Larger by this many pixels, or smaller."""
+    if by < 0:
+        return ~grown(~mask, -by)
+    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3) <= by
+
+
+def spread(values: Floats, weights: Floats) -> Floats:
+    """A (height, width, 3) picture, with what has no weight filled in from ever wider around."""
+    weights = weights.astype(np.float32)
+    if min(weights.shape) < 2:
+        return np.broadcast_to(
+            (values * weights[..., None]).sum((0, 1)) / (weights.sum() + 1e-9), values.shape
+        )
+    fine = cv2.merge([weights] * 3)
+    share = cv2.pyrDown(weights)
+    coarse = spread(
+        cv2.pyrDown(values * fine) / cv2.merge([share + 1e-9] * 3), np.minimum(4 * share, 1)
+    )
+    around = cv2.pyrUp(np.ascontiguousarray(coarse, np.float32), dstsize=weights.shape[::-1])
+    return around + (values - around) * fine
+
+
+def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
+    """The network's soft mask moved onto the picture's edges, and what near them looks like backdrop."""
+    solid = rough > 0.5
+    inner, outer = grown(solid, -7 * MM), ~grown(solid, 7 * MM)
+    if not (outer & pictured).any():
+        return rough, np.zeros_like(rough)
+    behind = spread(lab, outer & pictured)
+    apart = np.sqrt(cv2.transform((lab - behind) ** 2, np.ones((1, 3))))
+    # Gaps between strands of hair, and beside the neck, show the backdrop well inside the mask.
+    backdrop = smoothstep(16, 7, apart) * ~grown(solid, -25 * MM)
+    line = spread(lab, inner * (1 - backdrop)) - behind
+    contrast = cv2.transform(line * line, np.ones((1, 3)))
+    along = cv2.transform((lab - behind) * line, np.ones((1, 3))) / (contrast + 1)
+    # In front of clutter, a pixel can be like neither colour; then only the network knows.
+    bends = cv2.Laplacian(cv2.GaussianBlur(lab, (0, 0), 2), -1, ksize=3)
+    clutter = cv2.blur(cv2.transform(bends**2, np.ones((1, 3))) * outer, (31, 31))
+    trust = smoothstep(15**2, 40**2, contrast) * smoothstep(25, 4, clutter) * (~inner & ~outer)
+    by_colour = np.maximum(
+        smoothstep(0.25, 0.65, along), smoothstep(20, 45, apart) * smoothstep(0.3, 0.6, rough)
+    )
+    person = rough + trust * (by_colour - rough)
+    return person.astype(np.float32), backdrop * smoothstep(8**2, 20**2, contrast)
+
+
+def _bins(lab: Floats) -> Floats:
+    """(height, width, 4) each pixel's place in the table, with roughness measured against lightness."""
+    light = lab[..., 0]
+    rough = cv2.GaussianBlur(abs(light - cv2.GaussianBlur(light, (0, 0), 1.2)), (0, 0), 2.5)
+    smooth = cv2.blur(lab, (3, 3)) - np.float32([0, 128, 128])
+    # Skin's colours crowd near grey, where this keeps them apart.
+    chroma = 12 + 7 * np.arcsinh(smooth[..., 1:] / 16)
+    return np.dstack([smooth[..., 0] / 16, chroma, 1.5 * np.log2(1 + rough * 0.8)])
+
+
+def _density(lab: Floats, bins: Floats, seeds: Mask, shades: tuple[float, ...]) -> Floats:
+    """How common each pixel's look is among the seeds, had those been lit more or less."""
+
+    def cell(places: Floats) -> Floats:
+        return np.ravel_multi_index(
+            tuple(np.moveaxis(places.astype(np.intp), -1, 0)), BINS, mode="clip"
+        )
+
+    known = bins[seeds]
+    middle = np.array([0, 12, 12, 0])
+    shaded = np.vstack(
+        [middle + (known - middle) * [shade, shade**0.5, shade**0.5, 1] for shade in shades]
+    )
+    table = np.bincount(cell(shaded), minlength=np.prod(BINS)).reshape(BINS) / len(shaded)
+    return gaussian_filter(table.astype(np.float32), BIN_BLUR, mode="nearest", truncate=3).ravel()[
+        cell(bins)
+    ]

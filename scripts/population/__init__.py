@@ -1,0 +1,1 @@
+"""The population of MakeHuman sliders that the built-in library is drawn from."""
