@@ -16,7 +16,10 @@ from .core.head import Head
 from .core.options import HeadOptions
 from .core.people import Person, find_people
 from .core.reconstruct import reconstruct
+from .core.views.samples import render_samples
+from .core.views.settings import ViewOptions
 from .core.workers.pool import core_count, run_tasks
+from .datasets import poll_dataset, render_dataset
 from .scene.options import DEFAULT_LOOK, Look, files_of
 
 if TYPE_CHECKING:
@@ -28,10 +31,14 @@ __all__ = [
     "InputError",
     "Look",
     "Person",
+    "ViewOptions",
     "add_head",
     "find_people",
+    "poll_dataset",
     "read_head",
     "reconstruct",
+    "render_dataset",
+    "render_samples",
     "save_head",
     "save_people",
 ]
@@ -58,9 +65,9 @@ def read_head(owner: "bpy.types.Object") -> Head:
 def save_head(head: Head, path: Path, look: Look = DEFAULT_LOOK, overwrite: bool = False) -> None:
     """Write a head in the format of the path's suffix. A failure leaves the disk as it was."""
     check_outputs(files_of(path, look), overwrite)
-    from .scene.export import export_head
-
-    export_head(head, path, look)
+    ((_, outcome),) = run_tasks(_export, [(head, path, look)], 1, blender=True)
+    if outcome.error:
+        raise outcome.error
 
 
 def save_people(
@@ -104,4 +111,10 @@ class _Order:
 
 def _carry_out(order: _Order) -> None:
     check_outputs(files_of(order.path, order.look), order.overwrite)
-    save_head(reconstruct(order.photos, order.options), order.path, order.look, order.overwrite)
+    _export((reconstruct(order.photos, order.options), order.path, order.look))
+
+
+def _export(task: tuple[Head, Path, Look]) -> None:
+    from .scene.export import export_head
+
+    export_head(*task)

@@ -27,7 +27,7 @@ from ..files import PARTIAL_PREFIX, replacing
 from ..vision.photo import read_photo
 from .passes import MASK_CLASSES
 from .samples import Sample
-from .sheet import contact_sheet
+from .sheet import contact_sheet, evenly
 
 FORMAT, VERSION = "face-from-photo dataset", 1
 MANIFEST, METADATA, SHEET = "dataset.json", "images/metadata.jsonl", "contact-sheet.png"
@@ -214,18 +214,14 @@ def _write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
 
 def _write_sheet(folder: Path, people: Sequence[str]) -> None:
     """Up to 12 people, with views from the whole of each one's range."""
-
-    def spread(items: Sequence[str], count: int) -> list[str]:
-        count = min(count, len(items))
-        return [items[n * len(items) // count] for n in range(count)]
-
-    shown, pictures = spread(people, 12), []
+    shown, pictures = evenly(people, 12), []
     for person in shown:
         files = sorted(name for name in _names(folder / "images" / person) if name[:5].isdigit())
-        for name in spread(files, SHEET_PICTURES // len(shown)):
+        for name in evenly(files, SHEET_PICTURES // len(shown)):
             pixels = read_photo(folder / "images" / person / name).pixels
             zoom = min(1.0, SHEET_SIDE / max(pixels.shape[:2]))
             size = [max(1, round(side * zoom)) for side in pixels.shape[1::-1]]
-            pictures.append(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)))
+            small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+            pictures.append(np.asarray(small, np.uint8))
     with replacing(folder / SHEET) as partial:
         partial.write_bytes(_encoded(contact_sheet(pictures), ".png"))

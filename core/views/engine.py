@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats
 from ..geometry.raster import Fragments, rasterise
 from ..head import Head
 from .plan import View
@@ -20,10 +20,6 @@ OVERSAMPLING = 2
 Engine = Callable[[View, Fragments], Floats]
 # Takes the head, the number of samples and the number of threads.
 OpenEngine = Callable[[Head, int, int], AbstractContextManager[Engine]]
-
-
-def atlas(head: Head, texture: str) -> Pixels:
-    return head.colours if texture == "photo" else head.albedo
 
 
 def see(head: Head, view: View, zoom: int = OVERSAMPLING) -> Fragments:

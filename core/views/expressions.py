@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arkit import ARKIT
 from ..head import Head
 from .presets import DATA
 
-FACE_UNITS = ("brow", "cheek", "eye", "jaw", "mouth", "nose", "tongue")  # how ARKit's names begin
 PHOTO_SHARE = 0.25  # of varied views keep the expression that the head came with
 GAZE_REACH = 30.0  # degrees that an eyeLook key turns the eye at 1.0
 GAZE_SPREAD = (8.0, 4.0)  # standard deviations in degrees, sideways and upwards
@@ -23,7 +23,7 @@ def draw_expression(
     values = {name: float(value) for name, value in head.key_values.items()}
     if mode == "photo":
         return "photo", values
-    at_rest = {name: 0.0 if name.startswith(FACE_UNITS) else values[name] for name in values}
+    at_rest = {name: 0.0 if name in ARKIT else values[name] for name in values}
     if mode == "neutral":
         return "neutral", at_rest
     name, changes = "photo", {}

@@ -3,10 +3,11 @@
 Each field's declaration holds its default and its limits, and the reader follows those.
 """
 
+# ruff: noqa: RUF009  (the calls in the dataclasses give fields, not shared values)
+
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -100,8 +101,7 @@ class LightPreset:
 KINDS: dict[type, str] = {CameraPreset: "cameras", LightPreset: "lights"}
 
 
-@cache
-def built_in(kind: type) -> dict[str, Any]:
+def built_in(kind: type[Record]) -> dict[str, Record]:
     """The presets of one kind that come with the product, by name."""
     written = json.loads((DATA / f"{KINDS[kind]}.json").read_bytes())
     for preset in written.values():
@@ -114,8 +114,9 @@ def load_preset(kind: type[Record], source: str | Path | Record) -> Record:
     """A built-in preset by its name, or a preset file by its path."""
     if not isinstance(source, str | Path):
         return source
-    if source in built_in(kind):
-        return built_in(kind)[str(source)]
+    named = built_in(kind)
+    if isinstance(source, str) and source in named:
+        return named[source]
     try:
         written = json.loads(Path(source).read_bytes(), object_pairs_hook=_without_repeats)
         if not isinstance(written, dict) or written.pop("kind", None) != KINDS[kind]:
@@ -126,7 +127,7 @@ def load_preset(kind: type[Record], source: str | Path | Record) -> Record:
             )
         return _record(kind, "", written)
     except OSError as error:
-        names = ", ".join(built_in(kind))
+        names = ", ".join(named)
         raise InputError(f"{source}: {error.strerror}, and not one of {names}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: not valid JSON ({error})") from error

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -11,12 +10,12 @@ from ..geometry.camera import FRONT
 from ..geometry.raster import rasterise
 from .framing import bounds, turn
 from .lighting import Lighting, angles_of, environment, sky_cells
+from .texturing import look_up
 
 SHARP = 30.0  # degrees; wider lamps are about as soft as the table's directions are far apart
 BOUNCE = 0.2  # of blocked soft light comes back off the skin that blocks it
 CASTER_GAP = 0.025  # metres from nose to cheek or chin to neck, which sets the penumbra's width
 TABLE_SIDE = 96  # texels of the maps behind the table
-_ROW = 1024  # cv2.remap takes maps of at most 32,767 on a side
 _TAPS = np.array([[0.9, 0.4], [-0.4, 0.9], [-0.9, -0.4], [0.4, -0.9]], np.float32)
 
 
@@ -43,16 +42,7 @@ class ShadowMap:
         floor, ramp = places[:, 2] - (reach + 1.5) * self.texel, 1 / (1.5 * self.texel)
         x, y = places[:, 0], places[:, 1]
         taps = (look_up(self.depth, x + dx, y + dy) for dx, dy in _TAPS * np.float32(reach))
-        return sum(np.clip((nearest - floor) * ramp, 0, 1) for nearest in taps) / len(_TAPS)
-
-
-def look_up(picture: Floats, x: Floats, y: Floats) -> Floats:
-    """Bilinear values at (n,) continuous pixel coordinates."""
-    maps = np.zeros((2, len(x) // _ROW + 1, _ROW), np.float32)
-    flat = maps.reshape(2, -1)[:, : len(x)]
-    flat[0], flat[1] = x - 0.5, y - 0.5
-    found = cv2.remap(picture, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return found.reshape(-1, *picture.shape[2:])[: len(x)]
+        return np.mean([np.clip((nearest - floor) * ramp, 0, 1) for nearest in taps], axis=0)
 
 
 def shadow_map(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from .presets import CameraPreset, LampPreset, LightPreset, Setup
 from .raster import open_raster
 from .settings import ViewOptions
 from .spread import fixed
+
+Item = TypeVar("Item")
 
 PAPER = (40, 42, 46)
 GAP = 2
@@ -30,6 +33,12 @@ PREVIEWS: tuple[tuple[float, float, str | LightPreset], ...] = (
     (-15, 10, "side"),
     (25, 0, "overhead"),
 )
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """No more than `most` of the items, from the whole of their range."""
+    count = min(most, len(items))
+    return [items[n * len(items) // count] for n in range(count)]
 
 
 def contact_sheet(pictures: Sequence[Pixels], columns: int | None = None) -> Pixels:

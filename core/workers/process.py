@@ -55,7 +55,9 @@ class Worker:
             command += ["--python-exit-code", "1", "--python", script, "--"]
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
         environment |= _ONE_THREAD
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
+        # Blender adds the Python half of bpy to the path, where it would hide the whole.
+        paths = (path for path in sys.path if path and not Path(path, "bpy", "ops.py").exists())
+        environment["PYTHONPATH"] = os.pathsep.join(paths)
         # A Blender without the user's extensions would remove their wheels from the real folder.
         for name in ("BLENDER_USER_RESOURCES", "BLENDER_USER_EXTENSIONS", "TMPDIR", "TEMP"):
             environment[name] = str(self._mailbox)

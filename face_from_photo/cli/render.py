@@ -65,11 +65,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UsageError(f"--jobs must be 1 or more, not {arguments.jobs}")
 
+    from .. import api
     from ..core.views.dataset import SHEET
-    from ..datasets import render_dataset
 
     with ProgressBar(sys.stderr) as bar:
-        result = render_dataset(
+        result = api.render_dataset(
             arguments.photos,
             arguments.output,
             options,
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
         if result.resumed:
             print(f"Already there: {result.resumed} images")
         if result.failures:
-            print(f"Skipped: {', '.join(sorted(result.failures))}")
+            print(f"Skipped: {len(result.failures)}, named above and in dataset.json")
         print(f"Contact sheet: {arguments.output / SHEET}")
     return 1 if result.failures else 0
 

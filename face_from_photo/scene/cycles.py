@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,17 +13,19 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.colour import to_linear
 from ..core.geometry.raster import Fragments
 from ..core.head import Head
+from ..core.views.denoise import denoise
 from ..core.views.engine import Engine
 from ..core.views.plan import View
+from ..core.views.texturing import texturer, to_picture
 from .cycles_shaders import Shaders, add_shaders, set_shaders
 from .frames import to_blender
 from .mesh import add_shape, add_uv_map
 from .rig import add_camera, add_lamp, aim_camera, aim_lamp
 
 NAME = "Face from Photo Views"
+HEADROOM = 8  # the file holds this many times white, so that bright grain is not clipped
 BACKENDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")  # in order of preference
 DATA_KINDS = ("scenes", "objects", "meshes", "cameras", "lights", "materials", "worlds", "images")
 
@@ -39,9 +41,14 @@ class Stage:
 @contextmanager
 def open_cycles(head: Head, samples: int, threads: int = 0) -> Iterator[Engine]:
     """The engine for one head; 0 threads is all cores. The scenes that are open stay untouched."""
+    texture = texturer(head)
+
+    def engine(view: View, fragments: Fragments) -> Floats:
+        return denoise(draw(stage, view), to_picture(fragments, texture(view, fragments)), samples)
+
     with open_stage(head) as stage:
         _tune(stage.scene, samples, threads)
-        yield partial(draw, stage)
+        yield engine
 
 
 @contextmanager
@@ -62,13 +69,15 @@ def open_stage(head: Head) -> Iterator[Stage]:
             render.engine, render.film_transparent, render.dither_intensity = "CYCLES", True, 0
             render.filepath = str(Path(folder, "view.png"))
             render.image_settings.color_mode, render.image_settings.compression = "RGBA", 0
+            render.image_settings.color_depth, scene.cycles.film_exposure = "16", 1 / HEADROOM
             scene.view_settings.view_transform = "Standard"  # AgX would alter the photo's colours
             yield Stage(scene, mesh, add_shaders(scene, mesh, head), [])
     finally:
         bpy.data.batch_remove(blocks() - before)
 
 
-def draw(stage: Stage, view: View, fragments: Fragments | None = None) -> Floats:
+def draw(stage: Stage, view: View) -> Floats:
+    """The view as Cycles renders it: (height, width, 4) premultiplied linear light."""
     scene, wanted = stage.scene, view.lighting.lamps
     stage.mesh.vertices.foreach_set("co", to_blender(view.vertices).astype(np.float32).ravel())
     stage.mesh.update()
@@ -87,9 +96,10 @@ def draw(stage: Stage, view: View, fragments: Fragments | None = None) -> Floats
     # Blender hands a render's pixels over only through a file or the compositor.
     written = np.fromfile(scene.render.filepath, np.uint8)
     stored = cv2.cvtColor(cv2.imdecode(written, cv2.IMREAD_UNCHANGED), cv2.COLOR_BGRA2RGBA)
-    light = to_linear(np.asarray(stored, np.uint8))
-    light[..., 3] = stored[..., 3] / 255
-    light[..., :3] *= light[..., 3:]
+    light = stored.astype(np.float32) / 65535
+    codes = light[..., :3]
+    linear = np.where(codes <= 0.04045, codes / 12.92, ((codes + 0.055) / 1.055) ** 2.4)
+    light[..., :3] = linear * light[..., 3:] * HEADROOM
     return light
 
 
@@ -104,8 +114,12 @@ def _tune(scene: bpy.types.Scene, samples: int, threads: int) -> None:
     # The denoiser alone takes longer than all the rest, and some builds have none.
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
-    # The skies are smooth, so rays off the skin find them without a map that each view rebuilds.
-    scene.world.cycles.sampling_method = "NONE"
+    # Each view rebuilds this map of the sky, which has no finer detail.
+    scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 32
+    # Cycles numbers lights as it meets them, and the grain follows the numbers. Meeting the sky
+    # alone first makes a view the same whichever views came before it.
+    render.resolution_x = render.resolution_y = 4
+    bpy.ops.render.render(scene=scene.name)
 
 
 @cache

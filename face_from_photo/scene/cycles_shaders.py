@@ -1,15 +1,17 @@
 """The skin and the sky of the Cycles engine."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ..core.head import Head
-from ..core.views.engine import GLOSS, ROUGHNESS, atlas
+from ..core.views.engine import GLOSS, ROUGHNESS
 from ..core.views.lighting import SKY_SHAPE, Lighting, environment
 from ..core.views.presets import ENVIRONMENTS
+from ..core.views.texturing import atlas
 from .images import pack_image
 
 
@@ -65,7 +67,7 @@ def set_shaders(shaders: Shaders, lighting: Lighting) -> None:
 
 def _cleared(
     owner: bpy.types.Material | bpy.types.World,
-) -> tuple[bpy.types.Nodes, bpy.types.Function]:
+) -> tuple[bpy.types.Nodes, Callable[..., object]]:
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     owner.node_tree.nodes.clear()

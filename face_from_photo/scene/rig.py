@@ -1,22 +1,27 @@
 """A view's camera and lamps as Blender objects: for Cycles, and as the rig beside a head."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
 from ..core.geometry.camera import Camera
+from ..core.head import Head
 from ..core.views.lighting import Lamp, angles_of
-from ..core.views.plan import View
 from ..core.views.presets import LampPreset, LightPreset, Setup
 from ..core.views.spread import fixed
 from .frames import camera_matrix, from_blender, to_blender
+from .mesh import read_head
 from .photo_camera import SENSOR_MM
 
-RIG = "face_from_photo_rig"  # marks the objects of a rig; on its camera, it holds the ambient level
+RIG = "face_from_photo_rig"  # marks the objects of a rig
 LAMP_DISTANCE = 0.5  # metres; it only shows, as the lamps are suns
+DRAG_SECONDS = 1.5
+
+_recent: dict[int, tuple[float, Head]] = {}  # by object: until when it serves, and the head
 
 
 def aim_camera(viewer: bpy.types.Object, camera: Camera) -> None:
@@ -53,30 +58,36 @@ def rig_camera(head: bpy.types.Object) -> bpy.types.Object | None:
     return next(iter(_parts(head, "CAMERA")), None)
 
 
-def show_rig(head: bpy.types.Object, view: View) -> bpy.types.Object:
-    """Stand a view's camera and lamps round a head, as its children. Gives the camera."""
-    collection, lamps = head.users_collection[0], _parts(head, "LIGHT")
-    viewer = rig_camera(head) or add_camera(collection, f"{head.name} View Camera")
-    wanted = view.lighting.lamps
-    _remove(lamps[len(wanted) :])
-    lamps = lamps[: len(wanted)]
-    lamps += [add_lamp(collection, f"{head.name} Lamp") for _ in wanted[len(lamps) :]]
-    for holder, lamp in zip(lamps, wanted, strict=True):
-        aim_lamp(holder, lamp)
-    for part in (viewer, *lamps):
-        # Hidden from renders, the rig adds no light to the artist's own shots.
-        part.parent, part.hide_render, part[RIG] = head, True, 0.0
-    aim_camera(viewer, view.camera)
+def recent_head(head: bpy.types.Object) -> Head:
+    """`read_head`, which is too slow for each step of a drag, so one reading serves a while."""
+    if time.monotonic() > _recent.get(head.session_uid, (0.0, None))[0]:
+        _recent.clear()
+        _recent[head.session_uid] = 0.0, read_head(head)
+    _recent[head.session_uid] = time.monotonic() + DRAG_SECONDS, _recent[head.session_uid][1]
+    return _recent[head.session_uid][1]
+
+
+def show_camera(head: bpy.types.Object, camera: Camera) -> bpy.types.Object:
+    """Stand the rig's camera where a view is taken from."""
+    viewer = rig_camera(head) or _add_part(head, add_camera, "View Camera")
+    aim_camera(viewer, camera)
     viewer.data.clip_start, viewer.data.clip_end = 0.01 * head.scale.x, 100 * head.scale.x
-    viewer[RIG] = 0.3 if view.lighting.environment else float(view.lighting.ambient.mean())
     return viewer
+
+
+def show_lamps(head: bpy.types.Object, lamps: Sequence[Lamp]) -> None:
+    holders = _parts(head, "LIGHT")
+    _remove(holders[len(lamps) :])
+    holders += [_add_part(head, add_lamp, "Lamp") for _ in lamps[len(holders) :]]
+    for holder, lamp in zip(holders, lamps, strict=False):
+        aim_lamp(holder, lamp)
 
 
 def remove_rig(head: bpy.types.Object) -> None:
     _remove([*_parts(head, "CAMERA"), *_parts(head, "LIGHT")])
 
 
-def read_lights(head: bpy.types.Object) -> LightPreset:
+def read_lights(head: bpy.types.Object, ambient: float) -> LightPreset:
     """The rig's lamps as the artist has turned, coloured, copied or deleted them."""
     lamps = []
     for holder in _parts(head, "LIGHT"):
@@ -87,9 +98,19 @@ def read_lights(head: bpy.types.Object) -> LightPreset:
         azimuths, elevations, strengths, sizes = (fixed(round(number, 3)) for number in numbers)
         colour = tuple(round(min(channel, 10), 4) for channel in holder.data.color)
         lamps.append(LampPreset(azimuths, elevations, strengths, sizes, colour))
-    viewer = rig_camera(head)
-    ambient = fixed(round(viewer[RIG], 3) if viewer else 0)
-    return LightPreset(setups=(Setup(tuple(lamps), ambient, follow="head"),))
+    setup = Setup(tuple(lamps), fixed(round(ambient, 3)), follow="head")
+    return LightPreset(setups=(setup,))
+
+
+def _add_part(
+    head: bpy.types.Object,
+    add: Callable[[bpy.types.Collection, str], bpy.types.Object],
+    role: str,
+) -> bpy.types.Object:
+    part = add(head.users_collection[0], f"{head.name} {role}")
+    # Hidden from renders, the rig adds no light to the artist's own shots.
+    part.parent, part.hide_render, part[RIG] = head, True, True
+    return part
 
 
 def _parts(head: bpy.types.Object, kind: str) -> list[bpy.types.Object]:

@@ -7,7 +7,16 @@ from collections.abc import Sequence
 
 import bpy
 
-from . import head_operators, panel, photo_operators, properties, thumbnails
+from . import (
+    head_operators,
+    panel,
+    photo_operators,
+    properties,
+    thumbnails,
+    views_operators,
+    views_panel,
+    views_properties,
+)
 
 COMMAND = "face_from_photo"
 # Each has register() and unregister(). A sub-panel comes after `panel`.
@@ -16,6 +25,9 @@ MODULES = [
     photo_operators,
     head_operators,
     panel,
+    views_properties,
+    views_operators,
+    views_panel,
 ]
 
 _command_handles: list[object] = []
