@@ -12,9 +12,11 @@ import numpy as np
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.colour import LUMINANCE
 from face_from_photo.core.geometry.mesh import unit
-from face_from_photo.core.views.lighting import SKY_SHAPE, SUN_SIZE, sky_cells
+from face_from_photo.core.views.lighting import SKY_SHAPE, sky_cells
 from face_from_photo.core.views.presets import DATA, ENVIRONMENTS
 
+SPOT = 30.0  # degrees from the middle of a bright spot to the edge of what its lamp stands for
+SKY_BLUR = 16.0  # degrees; it hardly shows on skin, and a smooth sky needs few samples
 MOST_LAMPS = 2
 LEAST_SHARE = 0.1  # of all the light, for a bright spot to be worth a shadow of its own
 
@@ -28,20 +30,38 @@ def read_hdri(name: str) -> Floats:
 
 
 def reduce(hdri: Floats) -> tuple[Floats, Floats]:
-    """The sky, and (lamps, 6) of direction and colour, which together keep all the light."""
+    """The sky, and (lamps, 7) of direction, colour and size, which together keep all the light."""
     cells, areas = sky_cells(hdri.shape[:2])
     light = hdri.reshape(-1, 3) * areas[:, None]
     light *= areas.sum() / (light @ LUMINANCE).sum()
     lamps = []
     for _ in range(MOST_LAMPS):
         power = light @ LUMINANCE
-        spot = cells @ cells[np.argmax(power / areas)] > np.cos(np.radians(SUN_SIZE))
-        if power[spot].sum() > LEAST_SHARE * areas.sum():
-            lamps.append([*unit(power[spot] @ cells[spot]), *light[spot].sum(0)])
-            light[spot] = 0
+        coarse = _spread(_binned(light, hdri.shape[:2]), SPOT / 2) @ LUMINANCE
+        spot = cells @ sky_cells()[0][coarse.argmax()] > np.cos(np.radians(SPOT))
+        # Only what stands above the sky's mean goes to the lamp, so that no hole is left.
+        excess = (1 - areas[spot] / np.maximum(power[spot], 1e-12) * power.sum() / 4).clip(0)
+        taken = light[spot] * excess[:, None]
+        if (weights := taken @ LUMINANCE).sum() > LEAST_SHARE * areas.sum():
+            middle = weights @ cells[spot] / weights.sum()
+            # A disc of this size has the same mean direction.
+            size = 2 * np.degrees(np.arccos(2 * np.linalg.norm(middle) - 1))
+            lamps.append([*unit(middle), *taken.sum(0), size])
+            light[spot] -= taken
+    sky = _spread(_binned(light, hdri.shape[:2]), SKY_BLUR)
+    return sky.reshape(*SKY_SHAPE, 3), np.reshape(lamps, (-1, 7))
+
+
+def _binned(light: Floats, shape: tuple[int, ...]) -> Floats:
     rows, columns = SKY_SHAPE
-    binned = light.reshape(rows, len(hdri) // rows, columns, -1, 3).sum((1, 3))
-    return binned / sky_cells()[1].reshape(rows, columns, 1), np.reshape(lamps, (-1, 6))
+    return light.reshape(rows, shape[0] // rows, columns, -1, 3).sum((1, 3)).reshape(-1, 3)
+
+
+def _spread(light: Floats, degrees: float) -> Floats:
+    """The radiance of the sky's cells when each one's light is blurred by this deviation."""
+    cells, areas = sky_cells()
+    weights = np.exp((cells @ cells.T - 1) / np.radians(degrees) ** 2)
+    return weights / (areas @ weights) @ light
 
 
 if __name__ == "__main__":
@@ -49,5 +69,7 @@ if __name__ == "__main__":
     for name in ENVIRONMENTS:
         sky, lamps = reduce(read_hdri(name))
         arrays |= {f"{name}_sky": sky.astype(np.float16), f"{name}_lamps": lamps}
-        print(f"{name}: {len(lamps)} lamps, brightest cell {sky.max():.1f} times the mean")
+        print(
+            f"{name}: lamps {lamps[:, 6].round()} degrees across, brightest cell {sky.max():.1f} times the mean"
+        )
     np.savez_compressed(DATA / "environments.npz", **arrays)

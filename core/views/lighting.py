@@ -13,7 +13,6 @@ from .presets import DATA, LightPreset, Setup
 from .spread import Spread
 
 SKY_SHAPE = (16, 32)  # rows and columns; skin blurs anything finer, and the sun is a lamp
-SUN_SIZE = 12.0  # degrees: the part of an HDRI that its lamp stands for
 WHITE_BALANCE = 0.8  # how much of an HDRI's cast is removed, as a camera would
 
 
@@ -67,7 +66,7 @@ def environment(name: str) -> tuple[Floats, tuple[Lamp, ...]]:
     if not name:
         return np.ones((*SKY_SHAPE, 3), np.float32), ()
     with np.load(DATA / "environments.npz") as stored:
-        lamps = tuple(Lamp(row[:3], row[3:], SUN_SIZE) for row in stored[f"{name}_lamps"])
+        lamps = tuple(Lamp(row[:3], row[3:6], float(row[6])) for row in stored[f"{name}_lamps"])
         return stored[f"{name}_sky"].astype(np.float32), lamps
 
 

@@ -114,8 +114,8 @@ def _tune(scene: bpy.types.Scene, samples: int, threads: int) -> None:
     # The denoiser alone takes longer than all the rest, and some builds have none.
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
-    # Each view rebuilds this map of the sky, which has no finer detail.
-    scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 32
+    # The skies are smooth, so rays off the skin find them, and every light sample goes to a lamp.
+    scene.world.cycles.sampling_method = "NONE"
     # Cycles numbers lights as it meets them, and the grain follows the numbers. Meeting the sky
     # alone first makes a view the same whichever views came before it.
     render.resolution_x = render.resolution_y = 4
