@@ -8,6 +8,7 @@ import sys
 import tomllib
 import zipfile
 
+import bpy
 import pytest
 
 PLATFORM = {
@@ -24,10 +25,11 @@ bpy.ops.extensions.package_install_files(
 bpy.context.window_manager.face_from_photo.atlas_size = "256"
 bpy.ops.face_from_photo.choose_photos(filepath=photo)
 bpy.ops.face_from_photo.create_head()
-bpy.ops.face_from_photo.export_head(filepath=output)
+assert len(bpy.context.object.data.shape_keys.key_blocks) == 54
 assert "face_from_photo" not in sys.modules, "the checkout was used, not the zip"
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.face_from_photo")
 assert not hasattr(bpy.types, "FFP_PT_main")
+bpy.ops.wm.save_as_mainfile(filepath=output)
 """
 
 
@@ -71,9 +73,12 @@ def test_the_zip_installs_and_its_operators_make_a_head(builder, wheel, astronau
 
     (tmp_path / "user").mkdir()
     subprocess.run(
-        [sys.executable, "-c", INSTALL_AND_CREATE, archive, astronaut, tmp_path / "head.glb"],
+        [sys.executable, "-c", INSTALL_AND_CREATE, archive, astronaut, tmp_path / "head.blend"],
         env=os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")},
         cwd=tmp_path,
         check=True,
+        timeout=300,
     )
-    assert (tmp_path / "head.glb").read_bytes().startswith(b"glTF")
+    # This process has neither the extension nor anything registered.
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "head.blend"))
+    assert tuple(bpy.data.images["astronaut De-lit Atlas"].size) == (256, 256)

@@ -1,8 +1,11 @@
-"""Saving a head as a file for other programs, without touching the scene that is open."""
+"""Saving a head as a file for other programs.
+
+This empties Blender's open file, so the API runs it in a worker process. There the artist's scene,
+units, names and add-ons cannot reach the export, nor the export disturb them.
+"""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,12 +24,19 @@ from .materials import add_material
 from .mesh import add_head, add_shape, add_shape_keys, add_uv_map
 from .options import DEFAULT_LOOK, Look, files_of, format_of, texture_file
 from .stored import find_photo_camera
+from .viewing import face_the_front, show_texture
+
+VIEW_DISTANCE = 0.8  # metres, from which the head fills the view when the file is opened
 
 
 def export_head(head: Head, path: Path, look: Look = DEFAULT_LOOK) -> None:
     """Write the files of `files_of(path, look)`: all of them, or on failure none."""
     kind = format_of(path)
-    with TemporaryDirectory() as folder, _scratch_scene(path.stem) as scene:
+    if kind == "usdz" and not bpy.app.build_options.usd:
+        raise InputError(f"{path}: this build of Blender has no USD; choose another format")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    with TemporaryDirectory() as folder:
         # Exporters do not all know their suffix in capitals.
         draft = Path(folder, path.name).with_suffix(f".{kind}")
         if kind == "blend":
@@ -44,32 +54,18 @@ def export_head(head: Head, path: Path, look: Look = DEFAULT_LOOK) -> None:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from error
 
 
-@contextmanager
-def _scratch_scene(name: str) -> Iterator[bpy.types.Scene]:
-    """An empty scene as the current one. It goes afterwards, with all that was made meanwhile."""
-    data, window = bpy.data, bpy.context.window_manager.windows[0]
-    window = bpy.context.window or window
-    kinds = (data.scenes, data.objects, data.meshes, data.cameras, data.materials, data.images)
-    before = {block for kind in kinds for block in kind}
-    shown, layer = window.scene, window.view_layer
-    window.scene = scene = data.scenes.new(name)
-    try:
-        with bpy.context.temp_override(window=window):
-            yield scene
-    finally:
-        window.scene, window.view_layer = shown, layer
-        data.batch_remove({block for kind in kinds for block in kind} - before)
-
-
 def _write_blend(scene: bpy.types.Scene, head: Head, path: Path, look: Look) -> None:
     owner = add_head(scene.collection, head, path.stem, look)
     scene.camera = find_photo_camera(owner)
     scene.render.resolution_x, scene.render.resolution_y = head.camera.size
     scene.view_settings.view_transform = "Standard"  # AgX would alter the photo's colours
-    layer = scene.view_layers[0]
-    layer.update()
-    layer.objects.active = owner
-    bpy.data.libraries.write(str(path), {scene}, compress=True)
+    bpy.context.view_layer.objects.active = owner
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    for view in (area.spaces[0] for area in areas if area.type == "VIEW_3D"):
+        show_texture(view)
+        face_the_front(view)
+        view.region_3d.view_location, view.region_3d.view_distance = owner.location, VIEW_DISTANCE
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, relative_remap=False)
 
 
 def _add_plain_head(scene: bpy.types.Scene, head: Head, path: Path, look: Look) -> None:
@@ -110,7 +106,6 @@ def _write_glb(path: str) -> None:
     bpy.ops.export_scene.gltf(
         filepath=path,
         export_format="GLB",
-        use_active_scene=True,
         export_animations=False,
         export_morph_normal=False,
     )

@@ -39,7 +39,7 @@ class FFP_OT_create_head(bpy.types.Operator):
         options = HeadOptions(
             method=settings.method,
             library=absolute_path(settings.library) if settings.library else None,
-            face=settings.face,
+            face=settings.face if settings.face > 1 else None,
             neutral=settings.neutral,
             atlas_size=int(settings.atlas_size),
         )

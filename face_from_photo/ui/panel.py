@@ -11,7 +11,7 @@ from .head_operators import FFP_OT_compare, FFP_OT_create_head, FFP_OT_export_he
 from .photo_operators import FFP_OT_choose_face, FFP_OT_choose_photos, FFP_OT_remove_photo
 from .viewport import TAB, looks_through
 
-FACES_PER_ROW = 3
+FACES_PER_ROW = 2
 
 
 def awaits_creation(context: bpy.types.Context) -> bool:
@@ -73,7 +73,7 @@ def _draw_faces(layout: bpy.types.UILayout, icons: list[int], chosen: int) -> No
     grid = layout.grid_flow(row_major=True, columns=FACES_PER_ROW, even_columns=True)
     for face, icon in enumerate(icons, 1):
         cell = grid.column(align=True)
-        cell.template_icon(icon, scale=3)
+        cell.template_icon(icon, scale=4)
         button = cell.operator(FFP_OT_choose_face.bl_idname, text=str(face), depress=face == chosen)
         button.face = face
 
@@ -94,6 +94,8 @@ def _draw_head(
         row.prop(look, "delighting")
     if head.data.shape_keys and (hair := head.data.shape_keys.key_blocks.get(HAIR_KEY)):
         sliders.prop(hair, "value", text=HAIR_KEY)
+    if dressed and 0 < look.delighting < 1 and context.space_data.shading.type == "SOLID":
+        layout.label(text="Material Preview shows the blend", icon="INFO")
 
     comparing = looks_through(context, find_photo_camera(head))
     layout.operator(FFP_OT_compare.bl_idname, icon="CAMERA_DATA", depress=comparing)

@@ -21,9 +21,10 @@ class FFP_OT_choose_photos(bpy.types.Operator):
     bl_label = "Face from Photo"
 
     filepath: StringProperty(subtype="FILE_PATH", options=_UNLISTED)
-    directory: StringProperty(subtype="DIR_PATH", options=_UNLISTED)
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})  # remembered
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_UNLISTED)
     extend: BoolProperty(options=_UNLISTED)
+    hide_props_region: BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     filter_image: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(
@@ -47,16 +48,20 @@ class FFP_OT_choose_photos(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         from .face_pictures import draw_faces
 
-        found = {str(path): draw_faces(path) for path in self._paths()}
+        found = [(str(path), draw_faces(path)) for path in self._paths()]
+        # Only the first photo must show a face with landmarks; the others may be side views.
+        found.sort(key=lambda one: not one[1].count)
+        if not (self.extend or found[0][1].count):
+            raise InputError(f"{found[0][0]}: no face found")
         settings = context.window_manager.face_from_photo
         if not self.extend:
             settings.photos.clear()
             settings.face = 1
             thumbnails.forget_all()
-        for path, pictures in found.items():
+        for path, faces in found:
             if all(photo.path != path for photo in settings.photos):
                 settings.photos.add().path = path
-            thumbnails.keep(path, pictures)
+            thumbnails.keep(path, faces.pictures)
         settings.waiting = True
         show_sidebar(context)
         return {"FINISHED"}
@@ -64,7 +69,7 @@ class FFP_OT_choose_photos(bpy.types.Operator):
     def _paths(self) -> list[Path]:
         if names := [file.name for file in self.files if file.name]:
             return [absolute_path(self.directory) / name for name in names]
-        if not self.filepath:
+        if not bpy.path.basename(self.filepath):
             raise InputError("no photo was chosen")
         return [absolute_path(self.filepath)]
 

@@ -1,6 +1,10 @@
 """Making the 3D view show what was just done. Where there is no such view, these do nothing."""
 
+from functools import partial
+
 import bpy
+
+from ..scene.viewing import face_the_front, show_texture
 
 TAB = "Face from Photo"
 
@@ -10,6 +14,16 @@ def show_sidebar(context: bpy.types.Context) -> None:
         return
     context.space_data.show_region_ui = True
     context.area.tag_redraw()
+    # A sidebar has no tabs until it has been drawn.
+    bpy.app.timers.register(partial(_open_tab, context.area), first_interval=0.1)
+
+
+def _open_tab(area: bpy.types.Area) -> None:
+    if any(area in window.screen.areas[:] for window in bpy.context.window_manager.windows):
+        sidebar = _region(area, "UI")
+        if not sidebar.is_property_readonly("active_panel_category"):
+            sidebar.active_panel_category = TAB
+            sidebar.tag_redraw()
 
 
 def show_head(context: bpy.types.Context) -> None:
@@ -17,16 +31,15 @@ def show_head(context: bpy.types.Context) -> None:
     if not _in_3d_view(context):
         return
     space = context.space_data
-    if space.shading.type == "SOLID" and space.shading.color_type == "MATERIAL":
-        space.shading.color_type = "TEXTURE"
+    show_texture(space)
     if space.local_view:
         context.view_layer.objects.active.local_view_set(space, True)
     if space.region_3d.view_perspective == "CAMERA":
         if not space.use_local_camera:
             return  # the artist's own shot, which framing could move
         space.region_3d.view_perspective, space.use_local_camera = "PERSP", False
-    main = next(region for region in context.area.regions if region.type == "WINDOW")
-    with context.temp_override(region=main):
+    face_the_front(space)
+    with context.temp_override(region=_region(context.area, "WINDOW")):
         bpy.ops.view3d.view_selected()
 
 
@@ -37,6 +50,9 @@ def look_through(context: bpy.types.Context, camera: bpy.types.Object) -> None:
     space.use_local_camera = not leaving
     space.camera = context.scene.camera if leaving else camera
     space.region_3d.view_perspective = "PERSP" if leaving else "CAMERA"
+    if not leaving:
+        with context.temp_override(region=_region(context.area, "WINDOW")):
+            bpy.ops.view3d.view_center_camera()
 
 
 def looks_through(context: bpy.types.Context, camera: bpy.types.Object | None) -> bool:
@@ -46,3 +62,7 @@ def looks_through(context: bpy.types.Context, camera: bpy.types.Object | None) -
 
 def _in_3d_view(context: bpy.types.Context) -> bool:
     return not bpy.app.background and context.area is not None and context.area.type == "VIEW_3D"
+
+
+def _region(area: bpy.types.Area, kind: str) -> bpy.types.Region:
+    return next(region for region in area.regions if region.type == kind)

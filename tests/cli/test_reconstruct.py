@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -10,14 +11,14 @@ from PIL import Image
 
 from face_from_photo.cli import COMMANDS, main
 
-# Runs the command line, and prints what Python saw it import and do with sockets.
-WATCHED = """
-import json, sys
-events = []
-sys.addaudithook(lambda event, _: event.startswith("socket.") and events.append(event))
-from face_from_photo.cli import main
-status = main(sys.argv[1:])
-print(json.dumps({"status": status, "sockets": events, "modules": list(sys.modules)}))
+# Python runs this as it starts, in the command's process and in each of its workers.
+SITE_CUSTOMIZE = """
+import os, sys
+log = os.open(__file__ + ".log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+def note(event, details):
+    if event == "import" or event.startswith("socket."):
+        os.write(log, f"{event} {details[0] if details else ''}\\n".encode())
+sys.addaudithook(note)
 """
 
 
@@ -31,9 +32,19 @@ def reconstruct(words):
     return main(["reconstruct", *words.split(), "--atlas-size", "256"])
 
 
-def watch(*words):
-    printed = subprocess.check_output([sys.executable, "-c", WATCHED, *words], text=True)
-    return json.loads(next(line for line in printed.splitlines() if line.startswith('{"status')))
+@pytest.fixture
+def watch(tmp_path_factory, repository):
+    """Run the command line as a process, and give what it and its workers imported or opened."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text(SITE_CUSTOMIZE)
+
+    def run(*words):
+        command = [sys.executable, "-m", "face_from_photo", *words]
+        paths = f"{folder}{os.pathsep}{repository}"
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}, check=True)
+        return set((folder / "sitecustomize.py.log").read_text().splitlines())
+
+    return run
 
 
 def key_values(path):
@@ -47,9 +58,10 @@ def files_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-def test_a_photo_becomes_a_head_and_a_sheet_without_a_socket(tmp_path):
+def test_a_photo_becomes_a_head_and_a_sheet_without_a_socket(tmp_path, watch):
     seen = watch("reconstruct", "photo.png", "-o", "head.glb", "--preview", "sheet.png")
-    assert (seen["status"], seen["sockets"]) == (0, [])
+    assert {"import cv2", "import bpy"} <= seen
+    assert not [event for event in seen if event.startswith("socket.")]
     assert files_in(tmp_path) == ["head.glb", "photo.png", "sheet.png"]
     values = key_values(tmp_path / "head.glb")
     assert len(values) == 53
@@ -64,10 +76,10 @@ def test_neutral_and_hair_set_the_shape_keys(tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help_imports_nothing_heavy(command):
+def test_help_imports_nothing_heavy(watch, command):
     seen = watch(command, "--help")
-    assert seen["status"] == 0
-    assert not {"bpy", "cv2", "scipy"} & set(seen["modules"])
+    assert "import argparse" in seen
+    assert not {"import bpy", "import cv2", "import scipy"} & seen
 
 
 @pytest.mark.parametrize(

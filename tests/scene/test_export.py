@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
+from face_from_photo import api
 from face_from_photo.core.colour import to_linear
 from face_from_photo.core.errors import InputError
 from face_from_photo.scene.export import export_head
@@ -28,10 +29,9 @@ const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
 require("gltf-validator").validateBytes(bytes).then(r => console.log(JSON.stringify(r.issues)));
 """
 
-pytestmark = pytest.mark.usefixtures("empty_scene")
-
 
 def import_mesh(path):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     IMPORTERS[path.suffix](filepath=str(path))
     bpy.context.scene.frame_set(1)
     (owner,) = (found for found in bpy.context.scene.objects if found.type == "MESH")
@@ -111,19 +111,22 @@ def test_gltf_passes_the_khronos_validator(astronaut_head, tmp_path):
     assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"]
 
 
-@pytest.mark.parametrize("kind", FORMATS)
-def test_exporting_leaves_the_open_file_alone_and_names_no_folder(patch_head, tmp_path, kind):
-    bpy.ops.mesh.primitive_cube_add()
-    bpy.context.scene.unit_settings.scale_length = 0.01
+def test_saving_leaves_the_open_file_alone_and_names_no_folder(patch_head, empty_scene, tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "work.blend"))
+    empty_scene.unit_settings.scale_length = 0.01
+    api.add_head(patch_head, "a")
     bpy.ops.object.mode_set(mode="EDIT")
-    before, path = data_blocks(), tmp_path / "private" / f"a.{kind}"
-    export_head(patch_head, path)
+    before = data_blocks()
+    api.save_head(patch_head, folder / "a.fbx")
 
     assert data_blocks() == before
     assert bpy.context.object.mode == "EDIT"
-    assert not any(b"private" in file.read_bytes() for file in path.parent.iterdir())
-    bpy.ops.wm.read_homefile(use_empty=True)
-    assert_same_points(posed_vertices(import_mesh(path)), patch_head.posed())
+    assert b"private" not in (folder / "a.fbx").read_bytes()
+    owner = import_mesh(folder / "a.fbx")
+    assert owner.name == "a"
+    assert_same_points(posed_vertices(owner), patch_head.posed())
 
 
 def test_usdz_holds_its_texture(patch_head, tmp_path):

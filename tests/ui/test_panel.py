@@ -125,6 +125,13 @@ def test_heads_stand_side_by_side_at_real_size_even_from_edit_mode(patch_head, e
     assert (first.mode, bpy.context.selected_objects) == ("OBJECT", [second])
 
 
+def test_a_head_stands_on_a_floor_but_not_inside_the_default_cube(patch_head):
+    bpy.ops.mesh.primitive_plane_add(size=100)
+    assert api.add_head(patch_head).location.x == 0
+    bpy.ops.mesh.primitive_cube_add()
+    assert api.add_head(patch_head).location.x == pytest.approx(1.3)
+
+
 def test_the_sliders_follow_the_active_head_of_the_current_scene(patch_head):
     first = api.add_head(patch_head)
     bpy.context.window.scene = bpy.data.scenes.new("Other")
