@@ -20,6 +20,7 @@ from .core.views.samples import render_samples
 from .core.views.settings import ViewOptions
 from .core.workers.pool import core_count, run_tasks
 from .datasets import poll_dataset, render_dataset
+from .saving import check_outputs, export_here, saving_to
 from .scene.options import DEFAULT_LOOK, Look, files_of
 
 if TYPE_CHECKING:
@@ -64,10 +65,8 @@ def read_head(owner: "bpy.types.Object") -> Head:
 
 def save_head(head: Head, path: Path, look: Look = DEFAULT_LOOK, overwrite: bool = False) -> None:
     """Write a head in the format of the path's suffix. A failure leaves the disk as it was."""
-    check_outputs(files_of(path, look), overwrite)
-    ((_, outcome),) = run_tasks(_export, [(head, path, look)], 1, blender=True)
-    if outcome.error:
-        raise outcome.error
+    with saving_to(path, look, overwrite) as save:
+        save(head)
 
 
 def save_people(
@@ -88,18 +87,6 @@ def save_people(
         yield order.path, outcome.error
 
 
-def check_outputs(paths: Iterable[Path], overwrite: bool) -> None:
-    """Refuse paths that cannot or may not be written, before any work is done for them."""
-    for path in paths:
-        if path.is_dir():
-            raise InputError(f"{path}: is a folder, not a file")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path}: already exists; choose another name, or use --overwrite")
-        holder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not holder.is_dir():
-            raise InputError(f"{path}: {holder} is a file, not a folder")
-
-
 @dataclass(frozen=True)
 class _Order:
     photos: tuple[Path, ...]
@@ -111,10 +98,4 @@ class _Order:
 
 def _carry_out(order: _Order) -> None:
     check_outputs(files_of(order.path, order.look), order.overwrite)
-    _export((reconstruct(order.photos, order.options), order.path, order.look))
-
-
-def _export(task: tuple[Head, Path, Look]) -> None:
-    from .scene.export import export_head
-
-    export_head(*task)
+    export_here((reconstruct(order.photos, order.options), order.path, order.look))

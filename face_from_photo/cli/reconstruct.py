@@ -75,11 +75,14 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
             raise UsageError(f"{path} would be written over a photo or another output")
         claimed.add(path.resolve())
 
-    from .. import api
+    from ..saving import check_outputs, saving_to
 
-    api.check_outputs(outputs, arguments.overwrite)
-    head = api.reconstruct(photos, options)
-    api.save_head(head, output, look, arguments.overwrite)
+    check_outputs(outputs, arguments.overwrite)
+    with saving_to(output, look, arguments.overwrite) as save:
+        from .. import api
+
+        head = api.reconstruct(photos, options)
+        save(head)
     print(output)
     if preview:
         from PIL import Image

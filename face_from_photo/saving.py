@@ -1,0 +1,57 @@
+"""Saving heads, by a second Blender in a worker process."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from .core.errors import InputError
+from .core.head import Head
+from .core.workers.process import POLL_SECONDS, Worker
+from .scene.options import Look, files_of
+
+
+def check_outputs(paths: Iterable[Path], overwrite: bool) -> None:
+    """Refuse paths that cannot or may not be written, before any work is done for them."""
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder, not a file")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path}: already exists; choose another name, or use --overwrite")
+        holder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not holder.is_dir():
+            raise InputError(f"{path}: {holder} is a file, not a folder")
+
+
+@contextmanager
+def saving_to(path: Path, look: Look, overwrite: bool) -> Iterator[Callable[[Head], None]]:
+    """Give a function that saves a head. Its Blender starts now, while the head is being made."""
+    check_outputs(files_of(path, look), overwrite)
+    with closing(Worker(blender=True)) as worker:
+        worker.submit(_load_exporter, None)
+
+        def save(head: Head) -> None:
+            _wait(worker)
+            worker.submit(export_here, (head, path, look))
+            _wait(worker)
+
+        yield save
+
+
+def export_here(task: tuple[Head, Path, Look]) -> None:
+    """The worker's side. It empties the open file of the process that runs it."""
+    from .scene.export import export_head
+
+    export_head(*task)
+
+
+def _load_exporter(_: None) -> None:
+    import_module(".scene.export", __package__)
+
+
+def _wait(worker: Worker) -> None:
+    while (outcome := worker.poll()) is None:
+        time.sleep(POLL_SECONDS)
+    if outcome.error:
+        raise outcome.error
