@@ -26,7 +26,7 @@ from .options import DEFAULT_LOOK, Look, files_of, format_of, texture_file
 from .stored import find_photo_camera
 from .viewing import face_the_front, show_texture
 
-VIEW_DISTANCE = 0.8  # metres, from which the head fills the view when the file is opened
+VIEW_DISTANCE = 0.5  # metres, from which the head fills the view when the file is opened
 
 
 def export_head(head: Head, path: Path, look: Look = DEFAULT_LOOK) -> None:

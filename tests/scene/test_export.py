@@ -89,6 +89,12 @@ def test_an_export_imports_with_its_shape_scale_and_texture(patch_head, tmp_path
     assert_same_points(uv, patch_head.topology.uv[parts == 1])
 
 
+def test_blenders_own_exporter_finds_the_texture_too(patch_head, empty_scene, tmp_path):
+    api.add_head(patch_head)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    assert_array_equal(worn_texture(import_mesh(tmp_path / "a.glb"), "Skin")[0], patch_head.albedo)
+
+
 def test_partial_delighting_is_baked_in_linear_light(patch_head, tmp_path):
     export_head(patch_head, tmp_path / "a.glb", Look(delighting=0.25))
     skin, _ = worn_texture(import_mesh(tmp_path / "a.glb"), "Skin")
