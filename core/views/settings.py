@@ -35,7 +35,7 @@ class ViewOptions:
     cameras: str | Path | CameraPreset = "wild"  # a built-in name, or a preset file
     lights: str | Path | LightPreset = "varied"
     engine: str = "cycles"
-    samples: int = 8  # per pixel, for Cycles
+    samples: int = 2  # per pixel, for Cycles
     framing: str = "head"
     expressions: str = "varied"
     background: str | Path = "procedural"  # one of BACKGROUNDS, "#rrggbb", or a folder of pictures

@@ -13,12 +13,11 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.geometry.raster import Fragments
 from ..core.head import Head
 from ..core.views.denoise import denoise
 from ..core.views.engine import Engine
 from ..core.views.plan import View
-from ..core.views.texturing import texturer, to_picture
+from ..core.views.raster import open_raster
 from .cycles_shaders import Shaders, add_shaders, set_shaders
 from .frames import to_blender
 from .mesh import add_shape, add_uv_map
@@ -41,14 +40,9 @@ class Stage:
 @contextmanager
 def open_cycles(head: Head, samples: int, threads: int = 0) -> Iterator[Engine]:
     """The engine for one head; 0 threads is all cores. The scenes that are open stay untouched."""
-    texture = texturer(head)
-
-    def engine(view: View, fragments: Fragments) -> Floats:
-        return denoise(draw(stage, view), to_picture(fragments, texture(view, fragments)), samples)
-
-    with open_stage(head) as stage:
+    with open_stage(head) as stage, open_raster(head) as guide:
         _tune(stage.scene, samples, threads)
-        yield engine
+        yield lambda view, fragments: denoise(draw(stage, view), guide(view, fragments), samples)
 
 
 @contextmanager

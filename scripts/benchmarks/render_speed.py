@@ -40,6 +40,8 @@ def plain_loop(head: Head, options: api.ViewOptions, tuned: bool) -> None:
     from face_from_photo.scene.cycles import draw, open_stage
 
     with open_stage(head) as stage:
+        # Left on, Blender would spend a second a view on a map of our changing sky.
+        stage.scene.world.cycles.sampling_method = "NONE"
         if tuned:
             stage.scene.render.use_persistent_data = True
             cycles = stage.scene.cycles
@@ -63,10 +65,10 @@ def timed(work: Callable[[], object]) -> Floats:
 
 def speed(heads: list[Head]) -> None:
     runs: dict[str, tuple[Callable[[Head, api.ViewOptions], None], int, str]] = {
-        "default loop": (partial(plain_loop, tuned=False), 5, "cycles"),
-        "cycles": (product, 200, "cycles"),
+        "default loop": (partial(plain_loop, tuned=False), 8, "cycles"),
+        "cycles": (product, 300, "cycles"),
         "16-sample loop": (partial(plain_loop, tuned=True), 40, "cycles"),
-        "raster": (product, 1000, "raster"),
+        "raster": (product, 800, "raster"),
     }
     rounds: dict[str, list[Floats]] = {name: [] for name in runs}
     for seed, head in enumerate(heads):

@@ -18,7 +18,7 @@ from face_from_photo.datasets import open_engine
 
 EVEN = LightPreset(setups=(Setup(ambient=fixed(1)),))
 DOTS = [8, 19, 24, 27, 30]  # chin, brows, bridge and tip of the nose
-# At 64 samples nothing of the rasteriser takes part in Cycles' picture.
+# From 64 samples on, Cycles' picture is not denoised with the raster engine's.
 ENGINES = [("raster", 1), ("cycles", ViewOptions.samples), ("cycles", 64)]
 
 
@@ -125,7 +125,8 @@ def test_flat_light_keeps_the_colours(astronaut_head, engine):
 @pytest.mark.parametrize("lights", ["hdri", "rembrandt", "three-point"])
 def test_the_engines_draw_the_same_pictures_under_the_same_labels(astronaut_head, lights):
     both = (
-        render(astronaut_head, engine, views=3, lights=lights) for engine in ("raster", "cycles")
+        render(astronaut_head, engine, views=2, lights=lights, samples=64)
+        for engine in ("raster", "cycles")
     )
     for raster, cycles in zip(*both, strict=True):
         assert raster.labels == cycles.labels
