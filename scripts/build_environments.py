@@ -69,7 +69,5 @@ if __name__ == "__main__":
     for name in ENVIRONMENTS:
         sky, lamps = reduce(read_hdri(name))
         arrays |= {f"{name}_sky": sky.astype(np.float16), f"{name}_lamps": lamps}
-        print(
-            f"{name}: lamps {lamps[:, 6].round()} degrees across, brightest cell {sky.max():.1f} times the mean"
-        )
+        print(f"{name}: lamps of {lamps[:, 6].round()} degrees, a sky up to {sky.max():.1f}")
     np.savez_compressed(DATA / "environments.npz", **arrays)

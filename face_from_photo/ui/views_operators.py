@@ -1,9 +1,7 @@
 """Showing the planned views, saving presets, and rendering the set."""
 
 import time
-from collections.abc import Generator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -16,9 +14,6 @@ from .head_operators import NO_HEAD
 from .reporting import absolute_path, refuse, reports_errors
 from .viewport import look_through, looks_through
 from .views_properties import move_rig, person_name, view_options
-
-if TYPE_CHECKING:
-    from ..datasets import Progress
 
 SHEET = "Face from Photo Contact Sheet"
 SHEET_VIEWS, SHEET_SIDE = 24, 256
@@ -155,9 +150,6 @@ class FFP_OT_render_views(bpy.types.Operator):
     bl_idname = "face_from_photo.render_views"
     bl_label = "Render Views"
 
-    _steps: Generator["Progress", None, None]
-    _progress: "Progress"
-
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         views = context.window_manager.face_from_photo_views
@@ -226,6 +218,7 @@ class FFP_OT_render_views(bpy.types.Operator):
         self._folder = absolute_path(views.folder)
         people = {person_name(owner): api.read_head(owner)}
         self._steps = api.poll_dataset(people, self._folder, view_options(context))
+        self._done, self._failures = 0, list[str]()
         self._advance(context)
 
     def _advance(self, context: bpy.types.Context) -> bool:
@@ -234,11 +227,12 @@ class FFP_OT_render_views(bpy.types.Operator):
 
         progress = next(self._steps, None)
         if progress is None:
-            for cause in self._progress.failures.values():
-                raise InputError(cause)
-            self.report({"INFO"}, f"Rendered {self._progress.done} images to {self._folder}")
+            if self._failures:
+                raise InputError(self._failures[0])
+            self.report({"INFO"}, f"Rendered {self._done} images to {self._folder}")
             return False
-        self._progress, views = progress, context.window_manager.face_from_photo_views
+        self._done, self._failures = progress.done, list(progress.failures.values())
+        views = context.window_manager.face_from_photo_views
         views.share_done, views.status = progress.done / max(progress.total, 1), describe(progress)
         return True
 

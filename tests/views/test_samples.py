@@ -124,10 +124,8 @@ def test_flat_light_keeps_the_colours(astronaut_head, engine):
 
 @pytest.mark.parametrize("lights", ["hdri", "rembrandt", "three-point"])
 def test_the_engines_draw_the_same_pictures_under_the_same_labels(astronaut_head, lights):
-    both = (
-        render(astronaut_head, engine, views=2, lights=lights, samples=64)
-        for engine in ("raster", "cycles")
-    )
+    choices = {"views": 2, "lights": lights, "samples": 64}
+    both = (render(astronaut_head, engine, **choices) for engine in ("raster", "cycles"))
     for raster, cycles in zip(*both, strict=True):
         assert raster.labels == cycles.labels
         assert cv2.PSNR(raster.pixels, cycles.pixels) > 29
