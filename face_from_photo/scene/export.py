@@ -93,7 +93,7 @@ def _mixed_atlas(head: Head, delighting: float) -> Pixels:
     if delighting == 1:
         return head.albedo
     height, width = head.albedo.shape[:2]
-    colours = to_linear(cv2.resize(head.colours, (width, height)).astype("uint8"))
+    colours = to_linear(cv2.resize(head.colours, (width, height)))
     return to_srgb(colours + (to_linear(head.albedo) - colours) * delighting)
 
 
