@@ -115,11 +115,7 @@ def poll_dataset(
                 polls, tasks, Progress(resumed, total, resumed, 0, failures), failures
             )
     finally:
-        # After a full disk this fails too, and leaves all as the next run needs it.
-        if not dataset.publish(folder, list(failures)):
-            with suppress(OSError):
-                for path in created:
-                    path.rmdir()
+        _publish(folder, list(failures), created)
 
 
 def open_engine(name: str) -> OpenEngine:
@@ -128,6 +124,21 @@ def open_engine(name: str) -> OpenEngine:
     from .scene.cycles import open_cycles
 
     return open_cycles
+
+
+def _publish(folder: Path, skipped: list[str], created: list[Path]) -> None:
+    try:
+        images = dataset.publish(folder, skipped)
+    except OSError as error:
+        raise _disk_error(folder, error) from error
+    if not images:
+        with suppress(OSError):
+            for path in created:
+                path.rmdir()
+
+
+def _disk_error(folder: Path, error: OSError) -> InputError:
+    return InputError(f"{folder}: {error.strerror or error}; the same command resumes")
 
 
 def _sources(people: People, folder: Path) -> dict[str, Source]:
@@ -184,8 +195,7 @@ def _follow(
         for number, outcome in ended:
             task = running[tasks[number].person].pop(number)
             if isinstance(outcome.error, OSError):  # the disk, which would fail everybody alike
-                cause = outcome.error.strerror or outcome.error
-                raise InputError(f"{task.folder}: {cause}; the same command resumes")
+                raise _disk_error(task.folder, outcome.error)
             made = _made(task) if outcome.error else len(task.indices)
             finished, total = finished + made, total - len(task.indices) + made
             if outcome.error:

@@ -20,7 +20,7 @@ class Fragments:
 
     def interpolate(self, values: Floats, triangles: Ints) -> Floats:
         """(m, d) values, which the (triangles, 3) table indexes -> (n, d) at the fragments."""
-        at_corners = values.astype(np.float32)[triangles].take(self.triangles, axis=0)
+        at_corners = values.astype(np.float32).take(triangles.take(self.triangles, axis=0), axis=0)
         return np.einsum("nk,nkd->nd", self.weights, at_corners)
 
     def image(self, values: Floats, background: float = 0.0) -> Floats:
@@ -31,7 +31,9 @@ class Fragments:
         return flat.reshape(height, width, *values.shape[1:])
 
 
-def rasterise(points: Floats, triangles: Ints, size: tuple[int, int], cull: bool = True) -> Fragments:
+def rasterise(
+    points: Floats, triangles: Ints, size: tuple[int, int], cull: bool = True
+) -> Fragments:
     """Draw triangles over (n, 3) points of pixel x, pixel y and depth, as `Camera.project` gives.
 
     Triangles that reach behind the camera are left out, and with `cull` those that face away.

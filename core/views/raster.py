@@ -38,7 +38,7 @@ def open_raster(head: Head, samples: int = 0, threads: int = 0) -> Iterator[Engi
 def _draw(
     triangles: Ints, sky: Floats, texture: Texturer, view: View, fragments: Fragments
 ) -> Floats:
-    normals = vertex_normals(view.vertices, triangles).astype(np.float32)
+    normals = vertex_normals(view.vertices.astype(np.float32), triangles).astype(np.float32)
     facing = normals @ DIRECTIONS.T
     np.maximum(facing, 0, out=facing)
     facing *= sky

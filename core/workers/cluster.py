@@ -21,6 +21,9 @@ def poll_cluster(function: Callable[[Task], Any], tasks: Sequence[Task], address
         raise InputError(f"a cluster needs Dask: {extra}") from error
     dask: Any = distributed
     try:
+        # A client that fails for want of certificates takes half a minute to give up.
+        if address.startswith("tls://") and not dask.Security().tls_ca_file:
+            raise ValueError("Dask's configuration has no distributed.comm.tls.ca-file")
         client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = " ".join(str(error).split())

@@ -73,7 +73,9 @@ def open_stage(head: Head) -> Iterator[Stage]:
 def draw(stage: Stage, view: View) -> Floats:
     """The view as Cycles renders it: (height, width, 4) premultiplied linear light."""
     scene, wanted = stage.scene, view.lighting.lamps
-    stage.mesh.vertices.foreach_set("co", to_blender(view.vertices).astype(np.float32).ravel())
+    positions = to_blender(view.vertices).astype(np.float32).ravel()
+    stage.mesh.attributes["position"].data.foreach_set("vector", positions)
+    set_shaders(stage.shaders, view.lighting)
     stage.mesh.update()
     aim_camera(scene.camera, view.camera)
     scene.render.resolution_x, scene.render.resolution_y = view.camera.size
@@ -83,7 +85,6 @@ def draw(stage: Stage, view: View) -> Floats:
         holder.hide_render = number >= len(wanted)  # a dark lamp would still take samples
         if not holder.hide_render:
             aim_lamp(holder, wanted[number])
-    set_shaders(stage.shaders, view.lighting)
     # With one seed, every picture would share its grain, and a network could learn that.
     scene.cycles.seed = math.floor(view.camera.focal * 1e3 + view.index) % 2**31
     bpy.ops.render.render(scene=scene.name, write_still=True)

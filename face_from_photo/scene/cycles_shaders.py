@@ -14,34 +14,21 @@ from ..core.views.presets import ENVIRONMENTS
 from ..core.views.texturing import atlas
 from .images import pack_image
 
+TEXTURES = ("albedo", "photo")  # a material each: Cycles reloads an image that a node changes to
+
 
 @dataclass(frozen=True)
 class Shaders:
-    head: Head
-    skin: bpy.types.Node
+    mesh: bpy.types.Mesh
     sky: bpy.types.Node
     gain: bpy.types.Node
-    images: dict[str, bpy.types.Image]
+    skies: dict[str, bpy.types.Image]
 
 
 def add_shaders(scene: bpy.types.Scene, mesh: bpy.types.Mesh, head: Head) -> Shaders:
-    material, scene.world = bpy.data.materials.new(scene.name), bpy.data.worlds.new(scene.name)
-    mesh.materials.append(material)
-
-    nodes, link = _cleared(material)
-    skin, grey, matt, sheen, mix, output = (
-        nodes.new(f"ShaderNode{kind}")
-        for kind in "TexImage RGBToBW BsdfDiffuse BsdfAnisotropic MixShader OutputMaterial".split()
-    )
-    skin.extension, sheen.distribution = "EXTEND", "GGX"
-    sheen.inputs["Roughness"].default_value, mix.inputs[0].default_value = ROUGHNESS, GLOSS
-    link(skin.outputs[0], matt.inputs[0])
-    link(skin.outputs[0], grey.inputs[0])
-    link(grey.outputs[0], sheen.inputs[0])
-    link(matt.outputs[0], mix.inputs[1])
-    link(sheen.outputs[0], mix.inputs[2])
-    link(mix.outputs[0], output.inputs[0])
-
+    for texture in TEXTURES:
+        mesh.materials.append(_skin(pack_image(texture, atlas(head, texture))))
+    scene.world = bpy.data.worlds.new(scene.name)
     nodes, link = _cleared(scene.world)
     sky, gain, background, output = (
         nodes.new(f"ShaderNode{kind}")
@@ -51,18 +38,33 @@ def add_shaders(scene: bpy.types.Scene, mesh: bpy.types.Mesh, head: Head) -> Sha
     link(sky.outputs[0], gain.inputs[0])
     link(gain.outputs[0], background.inputs[0])
     link(background.outputs[0], output.inputs[0])
-    return Shaders(head, skin, sky, gain, {name: _sky_image(name) for name in ("", *ENVIRONMENTS)})
+    return Shaders(mesh, sky, gain, {name: _sky_image(name) for name in ("", *ENVIRONMENTS)})
 
 
 def set_shaders(shaders: Shaders, lighting: Lighting) -> None:
-    images, texture = shaders.images, lighting.texture
-    if texture not in images:
-        images[texture] = pack_image(texture, atlas(shaders.head, texture))
-    if shaders.skin.image != images[texture]:
-        shaders.skin.image = images[texture]
-    shaders.sky.image = images[lighting.environment]
+    slots = np.full(len(shaders.mesh.polygons), TEXTURES.index(lighting.texture), np.int32)
+    shaders.mesh.attributes["material_index"].data.foreach_set("value", slots)
+    shaders.sky.image = shaders.skies[lighting.environment]
     shaders.sky.texture_mapping.rotation[2] = -math.radians(lighting.rotation)
     shaders.gain.inputs[1].default_value = lighting.ambient
+
+
+def _skin(image: bpy.types.Image) -> bpy.types.Material:
+    material = bpy.data.materials.new(image.name)
+    nodes, link = _cleared(material)
+    skin, grey, matt, sheen, mix, output = (
+        nodes.new(f"ShaderNode{kind}")
+        for kind in "TexImage RGBToBW BsdfDiffuse BsdfAnisotropic MixShader OutputMaterial".split()
+    )
+    skin.image, skin.extension, sheen.distribution = image, "EXTEND", "GGX"
+    sheen.inputs["Roughness"].default_value, mix.inputs[0].default_value = ROUGHNESS, GLOSS
+    link(skin.outputs[0], matt.inputs[0])
+    link(skin.outputs[0], grey.inputs[0])
+    link(grey.outputs[0], sheen.inputs[0])
+    link(matt.outputs[0], mix.inputs[1])
+    link(sheen.outputs[0], mix.inputs[2])
+    link(mix.outputs[0], output.inputs[0])
+    return material
 
 
 def _cleared(

@@ -23,7 +23,7 @@ class FFP_PT_views(bpy.types.Panel):
         layout, views = self.layout, context.window_manager.face_from_photo_views
         if views.rendering:
             layout.progress(factor=views.share_done, text=views.status)
-            layout.label(text="Press Esc to stop", icon="EVENT_ESC")
+            layout.label(text="Press Esc to stop")
             return
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(views, "count")

@@ -65,8 +65,8 @@ def timed(work: Callable[[], object]) -> Floats:
 
 def speed(heads: list[Head]) -> None:
     runs: dict[str, tuple[Callable[[Head, api.ViewOptions], None], int, str]] = {
-        "default loop": (partial(plain_loop, tuned=False), 8, "cycles"),
-        "cycles": (product, 300, "cycles"),
+        "default loop": (partial(plain_loop, tuned=False), 12, "cycles"),
+        "cycles": (product, 500, "cycles"),
         "16-sample loop": (partial(plain_loop, tuned=True), 40, "cycles"),
         "raster": (product, 800, "raster"),
     }
