@@ -31,6 +31,12 @@ class Camera:
         seen[:, :2] = seen[:, :2] * (self.focal / seen[:, 2:]) + self.centre
         return seen
 
+    def framing(self, detail: float, side: int) -> "Camera":
+        """A square around the head's origin, at `detail` pixels per metre there."""
+        origin = self.project(np.zeros((1, 3)))[0]
+        zoom = detail * origin[2] / self.focal
+        return self.cropped(origin[:2] - side / 2 / zoom, zoom, (side, side))
+
     def cropped(self, corner: Floats, zoom: float, size: tuple[int, int]) -> "Camera":
         """The camera of the picture's part that starts at pixel `corner`, enlarged by `zoom`."""
         return replace(self, focal=self.focal * zoom, centre=(self.centre - corner) * zoom, size=size)

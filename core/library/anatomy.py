@@ -64,7 +64,8 @@ def eyeball(centre: Floats, radius: float) -> Piece:
     points, merged = np.unique(np.vstack(sides).round(9) + 0.0, axis=0, return_inverse=True)
     directions, quads = unit(points), merged.ravel()[quads]
     corners = directions[quads]
-    uv = 0.5 + 0.5 * unit(corners[..., :2]) * np.sqrt(np.sqrt((1 - corners[..., 2:]) / 2)) ** 1.6
+    angle = np.arccos(corners[..., 2:].clip(-1, 1))
+    uv = 0.5 + 0.5 * unit(corners[..., :2]) * np.tanh(angle * 0.9)  # most room for the iris
     back = slice(EYE_GRID**2, 2 * EYE_GRID**2)
     uv[back] = 0.06 + 0.08 * corners[back, :, :2] * [-1, 1]
     return Piece(Part.EYES, centre + radius * directions, quads, uv)

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints
 from ..geometry.mesh import Topology, unit
 from ..geometry.surface import edge_graph
 
-ROUNDS = 8
+ROUNDS = 16
 SQUARENESS = 5  # the outline is |u|^5 + |v|^5 = 1: strictly convex, so no triangle on it collapses
 
 
@@ -53,7 +53,7 @@ def _cut_open(vertices: Floats, topology: Topology) -> tuple[Ints, Ints]:
     aside = 5 * abs(vertices[:, 0])
     bottom = rims[0] if rims else used[vertices[used, 1] < np.quantile(vertices[used, 1], 0.01)]
     nape = bottom[np.argmin((vertices[:, 2] + aside)[bottom])]
-    crown = used[np.argmax((vertices[:, 1] + 0.35 * vertices[:, 2] - aside)[used])]
+    crown = used[np.argmax((vertices[:, 1] + 0.1 * vertices[:, 2] - aside)[used])]
     graph = edge_graph(vertices, edges).tocoo()
     graph.data *= 1 + 100 * aside[graph.col]
     before = csgraph.dijkstra(graph, indices=nape, return_predecessors=True)[1]
@@ -98,7 +98,7 @@ def _steps(loop: Floats) -> Floats:
 def _on_outline(loop: Floats) -> Floats:
     """Spread a loop of points around the unit square's rounded edge, its highest at the top."""
     share = (np.cumsum(_steps(loop)) - _steps(loop)) / _steps(loop).sum()
-    top = np.argmax(loop[:, 1] + 0.35 * loop[:, 2] - 5 * abs(loop[:, 0]))
+    top = np.argmax(loop[:, 1] + 0.1 * loop[:, 2] - 5 * abs(loop[:, 0]))
     angle = 2 * np.pi * (share - share[top]) + np.pi / 2
     ray = np.column_stack([np.cos(angle), np.sin(angle)])
     return 0.5 + 0.5 * ray / np.linalg.norm(ray, SQUARENESS, axis=1, keepdims=True)

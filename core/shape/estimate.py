@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from ..arrays import Floats
 from ..geometry.mesh import SurfacePoints, vertex_normals
@@ -34,6 +35,13 @@ class Rows:
 
     jacobian: Floats  # (n, unknowns)
     gap: Floats  # (n,)
+
+
+def whitened(root: Floats, jacobian: Floats, gap: Floats) -> Rows:
+    """Evidence whose noise has the covariance `root @ root.T`, with `root` lower triangular."""
+    both = np.column_stack([jacobian, gap]).astype(np.float32)
+    both = solve_triangular(root.astype(np.float32), both, lower=True, check_finite=False)
+    return Rows(both[:, :-1], both[:, -1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ SMOOTHING = np.repeat(
     [len(lm.EYES), len(lm.INNER_LIPS), len(lm.OUTER_LIPS), len(NOSTRILS), len(STILL)],
 )
 LARGEST_MOVE = 0.005  # metres; a landmark further off than this is the detector's mistake
-LIPS_MEET = 0.0015  # metres; the detector leaves up to this between closed lips
+LIPS_MEET = 0.0008  # metres
 
 
 def carried(library: Library, moves: Floats) -> Floats:
@@ -43,11 +43,7 @@ def edge_misses(shape: Shape, photo: int, points: Floats) -> Floats:
     places = shape.library.landmarks[EDGES].on(posed)
     seen = camera.project(places)
     metres = seen[:, 2].mean() / camera.focal
-    points = points[:, :2].copy()
-    upper, lower = points[lm.UPPER_INNER_LIP], points[lm.LOWER_INNER_LIP]
-    if lip_gap(points) * metres < LIPS_MEET:
-        points[lm.UPPER_INNER_LIP] = points[lm.LOWER_INNER_LIP] = (upper + lower) / 2
-    misses = points[EDGES] - seen[:, :2]
+    misses = points[EDGES, :2] - seen[:, :2]
     misses /= np.maximum(1, np.linalg.norm(misses, axis=1, keepdims=True) * metres / LARGEST_MOVE)
     # The face curves away from its middle, and a turn takes the far features out of sight.
     way = camera.position / np.linalg.norm(camera.position)

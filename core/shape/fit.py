@@ -13,6 +13,11 @@ from ..vision import landmarks as lm
 from ..vision.sighting import Sighting
 from .estimate import Estimate, Rows, model_of
 from .landmark_evidence import NOISE, Noise, detector_bias, landmark_rows
+from . import landmark_evidence as LE
+from .features import lip_gap
+from .shading import shading_rows
+from .silhouette import silhouette_rows
+from .stereo import pairs_to_match, stereo_rows
 from .pose import PIVOT, Pose
 from .solver import System, best_step, system_of
 
@@ -21,7 +26,14 @@ USUAL_DISTANCE, DISTANCE_SPREAD = 1.3, 0.7
 FOCAL_SPREAD = (
     0.05  # with EXIF; focusing closely and rounding to whole millimetres change it a little
 )
-ROUNDS = 4
+SIL = STEREO = True
+SHADE = False
+# Round by round, the mm within which the outline is sought; 0 leaves the pixels out.
+ONE_PHOTO, SEVERAL_PHOTOS = (0, 0, 12, 8), (0, 0, 12, 10, 8, 6, 6)
+LIPS_ALONE, JAW_OPENS = 0.012, 0.03  # metres between the lips without the jaw, and from it alone
+SIZE_SPREAD = 0.005
+GUESSED = np.array([lm.FOREHEAD, lm.NOSE_TIP, lm.CHIN, 33, 263, 61, 291, 234, 454])
+GUESS_NOISE = 0.012  # metres
 PCA_VECTORS = 20  # the most that Zhang and Zhuang try
 
 
@@ -50,29 +62,70 @@ def lens_rows(estimate: Estimate, photo: int, focal: float | None) -> Rows:
     )
 
 
-def landmark_system(
-    estimate: Estimate, sightings: Sequence[Sighting], bias: Floats, noise: Noise
-) -> System:
-    rows = []
-    for number, sighting in enumerate(sightings):
-        rows += landmark_rows(estimate, number, sighting.face.points, bias, noise)
-        rows.append(lens_rows(estimate, number, sighting.photo.focal))
+def size_rows(estimate: Estimate) -> Rows:
+    """No photo tells a head's size. Left free, it shrinks, as that makes every deviation go further."""
+    library = estimate.model.library
+    arms = library.landmarks.on(library.mean)
+    arms = arms - arms.mean(0)
+    growth = np.tensordot(library.landmarks.on(library.basis), arms, 2) / (arms**2).sum() / SIZE_SPREAD
+    return Rows(np.pad(growth, (0, estimate.unknowns - len(growth)))[None], -growth[None] @ estimate.identity)
+
+
+def mouth_rows(estimate: Estimate, photo: int, sighting: Sighting) -> Rows:
+    """The gap between the lips limits the keys that part them, which could pass for a long chin.
+
+    The lips part on their own at first, as in a smile, and only a wider gap needs the jaw.
+    """
+    gap = max(lip_gap(sighting.face.points) / estimate.poses[photo].scale, 0)
+    names = estimate.model.names
+    is_jaw = np.array([name == "jawOpen" for name in names], bool)
+    is_lip = np.array([name.startswith(("mouthLowerDown", "mouthUpperUp")) for name in names], bool)
+    firmness = is_jaw / (0.005 + 1.5 * gap) + is_lip / (0.005 + 100 * gap)
+    jaw = (0.1 * gap + 0.9 * max(gap - LIPS_ALONE, 0)) / JAW_OPENS
+    jacobian = np.zeros((len(names), estimate.unknowns))
+    jacobian[:, estimate.expression_columns(photo)] = np.diag(firmness)
+    return Rows(jacobian, firmness * (is_jaw * jaw - estimate.expressions[photo]))
+
+
+def guess_rows(estimate: Estimate, photo: int, sighting: Sighting) -> Rows:
+    """A side view's guessed landmarks keep its pose from straying, and say nothing of the shape."""
+    places = estimate.model.library.landmarks[GUESSED]
+    seen, jacobian = estimate.linearise(photo, places)
+    jacobian[..., : estimate.pose_columns(photo).start] = 0
+    gaps, noise = sighting.face.points[GUESSED] - seen, GUESS_NOISE * estimate.poses[photo].scale
+    gaps[:, 2] -= gaps[:, 2].mean()
+    jacobian[:, 2] -= jacobian[:, 2].mean(0)
+    return Rows(jacobian.reshape(-1, estimate.unknowns) / noise, gaps.ravel() / noise)
+
+
+def evidence(estimate: Estimate, sightings: Sequence[Sighting], bias: Floats, reach: float) -> System:
+    """With a `reach` in mm, the pixels are asked too."""
+    rows = [size_rows(estimate)]
+    for photo, sighting in enumerate(sightings):
+        rows += [lens_rows(estimate, photo, sighting.photo.focal), mouth_rows(estimate, photo, sighting)]
+        if sighting.face.guessed:
+            rows.append(guess_rows(estimate, photo, sighting))
+        else:
+            rows += landmark_rows(estimate, photo, sighting.face.points, bias, LE.NOISE)
+        if reach and SIL:
+            rows += silhouette_rows(estimate, photo, sighting, reach)
+        if reach and SHADE and len(sightings) == 1:
+            rows += shading_rows(estimate, photo, sighting)
+    if reach and STEREO:
+        for one, other in pairs_to_match(estimate):
+            rows += stereo_rows(estimate, (one, other), (sightings[one], sightings[other]))
     return system_of(estimate, rows)
 
 
-def fit_landmarks(
-    library: Library, sightings: Sequence[Sighting], bias: Floats, noise: Noise = NOISE
-) -> tuple[Estimate, System]:
+def converge(library: Library, sightings: Sequence[Sighting], bias: Floats) -> tuple[Estimate, System]:
+    """The estimate one step short of the best, and the evidence there."""
     model = model_of(library)
     poses = tuple(first_pose(library, sighting) for sighting in sightings)
-    estimate = Estimate(
-        model, np.zeros(len(library.basis)), np.zeros((len(poses), len(model.names))), poses
-    )
-    for _ in range(ROUNDS - 1):
-        estimate = estimate.moved(
-            best_step(estimate, landmark_system(estimate, sightings, bias, noise))
-        )
-    return estimate, landmark_system(estimate, sightings, bias, noise)
+    estimate = Estimate(model, np.zeros(len(library.basis)), np.zeros((len(poses), len(model.names))), poses)
+    *reaches, last = ONE_PHOTO if len(sightings) == 1 else SEVERAL_PHOTOS
+    for reach in reaches:
+        estimate = estimate.moved(best_step(estimate, evidence(estimate, sightings, bias, reach)))
+    return estimate, evidence(estimate, sightings, bias, last)
 
 
 def mix_samples(estimate: Estimate, system: System) -> Floats:
@@ -92,5 +145,5 @@ def mix_samples(estimate: Estimate, system: System) -> Floats:
 
 
 def fit_shape(library: Library, sightings: Sequence[Sighting], method: str = "alle") -> Estimate:
-    estimate, system = fit_landmarks(library, sightings, detector_bias())
+    estimate, system = converge(library, sightings, detector_bias())
     return estimate.moved(best_step(estimate, system, mix_samples(estimate, system)))

@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Ints
@@ -17,7 +16,7 @@ from ..geometry.alignment import smoothstep
 from ..geometry.mesh import SurfacePoints, unit
 from ..library.format import Library
 from ..vision import landmarks as lm
-from .estimate import Estimate, Rows
+from .estimate import Estimate, Rows, whitened
 
 MM = 1e-3
 BIAS = Path(__file__).with_name("detector_bias.npy")
@@ -105,7 +104,7 @@ def landmark_rows(
     # Depth has no origin, which one more large, fully shared error expresses.
     deep = np.linalg.cholesky(root @ root.T + 100.0) * noise.depth
     rows = [
-        _whitened(axis_root * doubt, jacobian[:count, axis], gaps[inner, axis])
+        whitened(axis_root * doubt, jacobian[:count, axis], gaps[inner, axis])
         for axis, axis_root in enumerate((root, root, deep))
     ]
     # On the outline only the way across it is seen, and only well where it is a silhouette.
@@ -117,22 +116,12 @@ def landmark_rows(
     )
     root = np.linalg.cholesky(shared[count:, count:] + np.diag(unsure**2)) * doubt
     across = np.einsum("nd,ndu->nu", out, jacobian[count:, :2])
-    return [*rows, _whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))]
+    return [*rows, whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))]
 
 
 @cache
 def detector_bias() -> Floats:
     return np.asarray(np.load(BIAS), float)
-
-
-def _whitened(root: Floats, jacobian: Floats, gap: Floats) -> Rows:
-    both = solve_triangular(
-        root.astype(np.float32),
-        np.column_stack([jacobian, gap]).astype(np.float32),
-        lower=True,
-        check_finite=False,
-    )
-    return Rows(both[:, :-1], both[:, -1])
 
 
 @lru_cache(maxsize=2)

@@ -13,7 +13,7 @@ from ..shape.hair import Hair
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 from .eyes import paint_eyes, read_eyes
-from .filling import Seen, continue_colours, paint, straightness
+from .filling import Seen, continue_colours, paint, straightness, without_sheen
 from .grid import Grid, enlarged, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
@@ -24,7 +24,6 @@ DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 GRID = 512
 UNIT_GAIN = 80  # gains are applied as 8-bit pictures, where this code is 1
 MATCH_REACH = 0.008  # metres over which a further photo takes on the colours of those before it
-HAIR_LIGHT = 0.6  # how much of the skin's light is also taken off the hair
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +44,14 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
     library, grid = shape.library, grid_of(shape.library, min(GRID, size // 2))
     mappings = [map_photo(shape, n, one, hair, DETAIL * size) for n, one in enumerate(sightings)]
     layers = [layer_of(mapping, grid) for mapping in mappings]
-    on_hair = 1 - (1 - HAIR_LIGHT) * smoothstep(-0.01, 0.02, hair.inside)[:, None]
-    lights = [estimate_light(layer, grid, library) * on_hair for layer in layers]
+    lights = [estimate_light(layer, grid, library, hair) for layer in layers]
     if _is_lopsided(layers, grid, shape):
         layers += [layer_of(mirrored(mapping, shape), grid) for mapping in mappings]
         lights += [library.mirror.on(light) for light in lights]
     seen, parts = _blend(layers, lights, len(mappings), grid, shape)
 
     fill = continue_colours(seen, grid, library, hair)
+    matt = without_sheen(seen, fill, grid, library)
     eyes = read_eyes(shape, sightings[0], fill.tone)
     strands = straightness(
         mappings[0].picture, mappings[0].masks[..., 0] * mappings[0].masks[..., 3]
@@ -62,9 +61,9 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
     )
     # The photos are laid over each other, and then over the fill, by as much as they are trusted.
     sharp = layers[0].sharp(size)
-    photos = _gained(sharp, parts[0].gain)
+    photos = _gained(sharp, parts[0].gain * matt)
     for part in parts[1:]:
-        photos = _over(_gained(part.layer.sharp(size), part.gain), photos, part.share)
+        photos = _over(_gained(part.layer.sharp(size), part.gain * matt), photos, part.share)
     albedo = _over(photos, albedo, seen.weight * grid.skin)
     paint_eyes(albedo, eyes, shape, grid)
     colours = _over(sharp, _gained(albedo, 1 / parts[0].gain), layers[0].weight)
@@ -88,11 +87,9 @@ def _blend(
     """The first `direct` layers show their spots themselves; the rest are mirror images."""
     membrane, first = zones_of(shape.library).membrane, layers[0]
     parts = [_Part(first, grid.spread(np.exp(-lights[0])), first.weight)]
-    seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair)
+    seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.glimpse)
     # The main photo keeps all that it sees well, as the others never line up with it exactly.
-    quality = first.weight * grid.spread(
-        np.minimum(first.mapping.facing + 0.25, 1) + _features(shape)
-    )
+    quality = first.weight * grid.spread(first.mapping.facing * (1.15 + _features(shape)))
     for number, (layer, light) in enumerate(zip(layers[1:], lights[1:], strict=True), 1):
         both = seen.weight * layer.weight * grid.skin
         (theirs, weight), (own, _) = (
@@ -110,6 +107,7 @@ def _blend(
             np.maximum(seen.weight, layer.weight),
             seen.skin + (layer.skin - seen.skin) * share,
             seen.hair + (layer.hair - seen.hair) * share,
+            seen.glimpse * (1 - share) + layer.glimpse * share,
         )
         parts.append(_Part(layer, gain, share))
     return seen, parts

@@ -33,7 +33,7 @@ class Eyes:
     @property
     def exposure(self) -> float:
         """How bright the photo is; the whites of the eyes tell that whatever the skin's tone."""
-        return float(np.clip(self.white @ LUMINANCE / (SCLERA @ LUMINANCE) * 1.15, 0.45, 1))
+        return float(np.clip(self.white @ LUMINANCE / (SCLERA @ LUMINANCE) * 1.3, 0.45, 1))
 
 
 def read_eyes(shape: Shape, sighting: Sighting, tone: Floats) -> Eyes:
@@ -65,10 +65,10 @@ def read_eyes(shape: Shape, sighting: Sighting, tone: Floats) -> Eyes:
 
     seen = np.vstack(whites)
     white = (
-        np.quantile(seen, 0.85, axis=0) if len(seen) > 40 else SCLERA * (tone.max() / 255) ** 0.4
+        np.quantile(seen, 0.75, axis=0) if len(seen) > 40 else SCLERA * (tone.max() / 255) ** 0.4
     )
     # Lids and lashes tint and dim what little of the white is seen.
-    grey = min(max(white @ LUMINANCE * 1.08, tone @ LUMINANCE * 1.05), 225)
+    grey = min(max(white @ LUMINANCE, tone @ LUMINANCE), 225)
     tint = (white + 1) / (white @ LUMINANCE + 1) + SCLERA / (SCLERA @ LUMINANCE)
     return Eyes(
         float(np.mean(radii)),
@@ -94,7 +94,7 @@ def paint_eyes(atlas: Pixels, eyes: Eyes, shape: Shape, grid: Grid) -> list[tupl
         )
         cells = cv2.resize(grid.spread(arms[:, :3])[top:bottom, left:right], None, fx=zoom, fy=zoom)
         x, y, z = cv2.split(cells / np.float32(eyes.radius))
-        out, angle = np.where(z > 0, np.hypot(x, y), 3)[..., None], np.arctan2(y, x)[..., None]
+        out, angle = (np.hypot(x, y) + (1.2 - z).clip(0))[..., None], np.arctan2(y, x)[..., None]
         spokes = np.random.default_rng(eye).normal(size=110)
         fibres = np.interp(
             angle + 0.04 * np.sin(9 * out + 5 * angle), np.linspace(-np.pi, np.pi, 110), spokes

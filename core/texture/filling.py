@@ -19,6 +19,8 @@ REACH = 0.003  # metres over which what is seen is smoothed, before it is contin
 SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
 EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
 HAIRLINE_SOFTNESS = 0.007
+SHEEN_REMOVED = 0.85
+SHEEN = 0.42  # hair's own colour is this far up its brightness; the light's sheen is above
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Seen:
     weight: Floats
     skin: Floats
     hair: Floats
+    glimpse: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +42,22 @@ class Fill:
     hair: Floats  # (vertices, 4)
     inside: Floats  # metres inside the hairline
     tone: Floats  # (3,) the usual skin
+    hair_tone: Floats
 
 
 def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fill:
     zones = zones_of(library)
     known = seen.weight * grid.skin
-    may_be_hair = grid.spread(smoothstep(-0.05, -0.025, hair.inside))
-    is_hair = smoothstep(0.3, 0.7, seen.hair) * may_be_hair
     grey = cv2.transform(seen.colours, LUMINANCE[None])
     roughness = np.minimum(abs(grey - cv2.blur(grey, (5, 5))) / (grey + 12), 0.3)
     cells = cv2.merge([*cv2.split(seen.colours), roughness])
 
-    def usual(weights: Floats) -> Floats | None:
+    def usual(weights: Floats, rank: float = 0.5) -> Floats | None:
         chosen = cells[::2, ::2][weights[::2, ::2] > 0.5]
-        return np.median(chosen, axis=0) if len(chosen) > 20 else None
+        if len(chosen) < 20:
+            return None
+        typical = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)][int((rank - 0.2) * len(chosen)) : int((rank + 0.2) * len(chosen))]
+        return np.r_[typical[:, :3].mean(0), np.quantile(chosen[:, 3], 0.65)]
 
     def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
         values, weight = grid.gather(cells, weights)
@@ -66,6 +71,12 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
 
     tone = usual(known * seen.skin * grid.spread(zones.from_face == 0))
     tone = np.median(cells[grid.skin], axis=0) if tone is None else tone
+    # On the scalp, whatever is not the skin's colour is hair, however like some skin it looks.
+    unlike_skin = np.log((grey + 10) / (tone[:3] @ LUMINANCE + 10)) ** 2 / 0.3**2
+    unlike_skin += np.log((seen.colours[..., 0] + 10) / (seen.colours[..., 2] + 10) * (tone[2] + 10) / (tone[0] + 10)) ** 2 / 0.2**2
+    may_be_hair, scalp = cv2.split(grid.spread(smoothstep(np.array([-0.05, 0]), np.array([-0.025, 0.015]), hair.inside[:, None])))
+    is_hair = np.maximum(smoothstep(0.3, 0.7, seen.hair) * may_be_hair, smoothstep(0.8, 2, unlike_skin) * scalp * (seen.hair.max() > 0))
+    glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
     # Lips and lids carry on into the mouth and the eye, for as far as they go.
     hidden_in_face = (
         (zones.from_face < 0.02) & (library.mean[:, 2] > 0.06) & (library.openness < 0.5)
@@ -80,11 +91,11 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         0.38,
     ]
 
-    hair_tone = usual(known * is_hair * grid.spread(hair.inside > -0.01))
+    hair_tone = usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01), SHEEN)
     if hair_tone is None:
-        return Fill(skin, skin, np.full(len(skin), -1.0), tone[:3])
+        return Fill(skin, skin, np.full(len(skin), -1.0), tone[:3], tone[:3])
     # Where the photo has hair further out or further back than most people, so has the unseen side.
-    share, weight = grid.gather(is_hair, known)
+    share, weight = grid.gather(is_hair, glimpsed)
     surprise = (
         share[:, 0] - smoothstep(-HAIRLINE_SOFTNESS, HAIRLINE_SOFTNESS, hair.inside)
     ) * weight
@@ -92,7 +103,24 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     surprise = zones.membrane.fit((surprise / weight)[:, None], weight, REACH)[:, 0]
     inside = np.minimum(hair.inside, 0.02) + np.where(surprise < 0, 0.04, 0.012) * surprise
     inside = np.minimum(inside, zones.from_ears - 0.008 + hair.over_ears)
-    return Fill(skin, continued(known * is_hair, hair_tone, HAIR_MEMORY), inside, tone[:3])
+    matt = smoothstep(2.2, 1.3, (grey + 10) / (hair_tone[:3] @ LUMINANCE + 10))
+    strands = continued(glimpsed * is_hair * matt, hair_tone, HAIR_MEMORY)
+    strands[:, 3] = max(hair_tone[3], 0.025)
+    return Fill(skin, strands, inside, tone[:3], hair_tone[:3])
+
+
+def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Floats:
+    """(n, n, 3) the gain that takes highlights off skin and hair. They add white to the usual colour."""
+    zones = zones_of(library)
+    # Below the nose, what is white may be a beard.
+    bare = (zones.from_face < 0.05) * smoothstep(-0.025, -0.012, library.mean[:, 1])
+    bare, scalp = cv2.split(grid.spread(np.column_stack([bare, smoothstep(0, 0.012, fill.inside)])))
+    light = (cv2.GaussianBlur(seen.colours, (0, 0), grid.size / 400) / 255) ** 2.2
+    white = np.zeros_like(bare)
+    for tone, where, allowed in ((fill.tone, bare * (1 - scalp) * (1 - seen.hair), 1.25), (fill.hair_tone, scalp * seen.hair, 2.5)):
+        red, green, blue = cv2.split(light - ((tone / 255) ** 2.2 * allowed).astype(np.float32))
+        white += np.minimum(np.minimum(red, green), blue).clip(0) * where * seen.weight
+    return (1 - SHEEN_REMOVED * white[..., None] / (light + 1e-5)).clip(0.1) ** (1 / 2.2)
 
 
 def paint(
@@ -110,7 +138,7 @@ def paint(
     is_hair = np.clip(cv2.scaleAdd(hair_grain, -0.13, inside), 0, 1)
     layers = []
     for colours, noise, strength in (
-        (np.where(on_skin, fill.skin, np.pad(others, ((0, 0), (0, 1)))), grain.pores, 1.1),
+        (np.where(on_skin, fill.skin, np.pad(others, ((0, 0), (0, 1)))), grain.pores, 1.5),
         (fill.hair, hair_grain, 2.2),
     ):
         gain = cv2.multiply(

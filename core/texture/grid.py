@@ -29,7 +29,7 @@ class Grid:
 
     def gather(self, cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Each vertex's weighted mean of (size, size, d) cells, and the mean weight around it."""
-        flat = weights.reshape(-1, 1).astype(np.float32)
+        flat = weights.reshape(-1, 1).clip(0).astype(np.float32)
         total = self.pool @ flat
         return self.pool @ (cells.reshape(len(flat), -1) * flat) / (total + 1e-9), total[:, 0]
 

@@ -21,6 +21,7 @@ class Layer:
     weight: Floats  # 1 where the photo shows this spot well
     skin: Floats
     hair: Floats
+    glimpse: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
 
     def sharp(self, size: int) -> Pixels:
         """The photo on the atlas itself."""
@@ -30,7 +31,7 @@ class Layer:
 def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     places = grid.spread(mapping.places)
     as_skin, as_eye, skin, hair = cv2.split(_sample(mapping.masks, places, grid.size))
-    trust, only_skin, only_hair = cv2.split(
+    trust, only_skin, only_hair, glimpse = cv2.split(
         grid.spread(np.column_stack([mapping.trust, mapping.needs]))
     )
     weight = np.where(grid.skin, as_skin, as_eye) * smoothstep(0.15, 1.0, trust)
@@ -42,7 +43,7 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     side = max(2, min(len(mapping.picture), grid.size * 3 // 4))
     small = cv2.resize(mapping.picture, (side, side), interpolation=cv2.INTER_AREA)
     return Layer(
-        mapping, places, _sample(small, places, grid.size).astype(np.float32), weight, skin, hair
+        mapping, places, _sample(small, places, grid.size).astype(np.float32), weight, skin, hair, glimpse * as_skin
     )
 
 

@@ -7,17 +7,19 @@ from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
+from ..shape.hair import Hair
 from .grid import Grid
 from .layers import Layer
 
 LOPSIDED_REACH = 0.0035  # metres: anything smaller, such as a mole, is the skin's own
-EVEN_REACH = 0.011
+EVEN_REACH = 0.008
 EVEN_SHARE = 0.65  # of what is the same on both sides; the rest is taken for stubble, blush and tan
 TRUE_TONE = 0.6  # the skin has its own tone where it is lit more than this share of the face
+HAIR_LIGHT = 0.6  # how much of the skin's light is also taken off the hair
 STRONGEST = 1.1  # the logarithm of the largest gain, in sRGB codes
 
 
-def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
+def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Floats:
     """(vertices, 3) the logarithm of the gain. Skin is taken to be one colour, and alike on both sides."""
     zones = zones_of(library)
     colours, weight = grid.gather(
@@ -58,7 +60,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
         (rest - lopsided) * (weight > 0.01)[:, None], weight + 0.01, EVEN_REACH
     )
     # On the face only brightness is evened out; off it, in the jaw's shadow, the colour as well.
-    off_face = smoothstep(0.0, 0.015, zones.from_face)[:, None]
+    off_face = np.maximum(smoothstep(0.0, 0.015, zones.from_face), smoothstep(0.75, 0.45, z))[:, None]
     light = (
         shading
         + lopsided
@@ -69,6 +71,8 @@ def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
     light -= (light @ LUMINANCE)[
         order[np.searchsorted(np.cumsum(on_face[order]), TRUE_TONE * on_face.sum())]
     ]
+    on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (layer.hair.max() > 0)
+    light += (HAIR_LIGHT * (light @ LUMINANCE)[:, None] - light) * on_hair
     return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]
 
 

@@ -66,17 +66,22 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         0.06, 0.045, abs(library.mean[:, 0])
     )
     visible = in_sight(small.project(posed), nearest, 0.007 + 0.006 * in_face)
-    trust = visible * smoothstep(0.3 - 0.35 * in_face, 0.55 - 0.35 * in_face, facing)
+    face_area = filled(cv2.convexHull(((points[:, :2] - corner) * zoom).astype(np.float32))[:, 0], (size, size)).astype(np.uint8)
+    columns, rows = ((pixels - corner) * zoom).astype(np.intp).clip(0, size - 1).T
     is_eye = library.topology.vertices_of(Part.EYES)
-    trust[is_eye] = facing[is_eye] > 0.3
     on_scalp = smoothstep(-0.015, 0.0, hair.inside)
     # Collars begin a little below the jaw, and a real ear is never quite where the mesh's is.
-    trust *= np.maximum(smoothstep(0.05, 0.025, zones.from_face), np.maximum(on_scalp, is_eye))
-    only_skin = smoothstep(0.0, 0.008, zones.from_face) * (1 - on_scalp) * ~is_eye
-    only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(
-        -0.002, 0.006, zones.from_face
-    )
-    trust *= np.maximum(hair.over_ears, smoothstep(0.002, 0.008, zones.from_ears))
+    usable = visible * np.maximum(smoothstep(0.05, 0.025, zones.from_face), on_scalp)
+    usable *= np.maximum(hair.over_ears, smoothstep(0.002, 0.008, zones.from_ears))
+    trust = usable * smoothstep(0.27 - 0.3 * in_face, 0.55 - 0.35 * in_face, facing)
+    trust[is_eye] = facing[is_eye] > 0.3
+    glimpse = in_sight(small.project(posed), nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
+    glimpse *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
+    # Where the face turns away at its outline, a small misfit reaches what is behind it.
+    near_outline = smoothstep(0.008, 0.004, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL)
+    only_skin = np.maximum(smoothstep(0.002, 0.012, zones.from_face), near_outline * smoothstep(0.6, 0.4, facing))
+    only_skin *= (1 - on_scalp) * ~is_eye
+    only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(-0.002, 0.006, zones.from_face)
 
     clean, skin, like_hair = (
         regions.warped(one, corner, zoom, (size, size))
@@ -89,10 +94,10 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     holes = grown(eyes, -1)
     if lip_gap(points) * metres > LIPS_MEET:
         holes |= grown(filled(local[lm.INNER_LIPS], (size, size)), 0.0012 * MASK_DETAIL)
-    masks = cv2.merge([clean * ~holes, clean * eyes, skin, like_hair])
+    masks = np.dstack([clean * ~holes, clean * eyes, skin, like_hair]).astype(np.float32)
     sharp = int(side * metres * detail)
     picture = _resampled(sighting, Window(*(corner + side / 2), side), sharp)
-    needs = np.column_stack([only_skin, only_hair])
+    needs = np.column_stack([only_skin, only_hair, glimpse])
     return Mapping(
         picture,
         masks,

@@ -11,10 +11,14 @@ from ..errors import InputError
 from . import landmarks as lm
 from .detection import MARGIN, detect
 from .inference import Pyramid, Window, infer
+from .lips import refine_lips
 from .photo import Photo
 
 MESH_SIZE = 192
 IRIS_SIZE = 64
+IRIS_OUTPUTS = ("output_iris", "output_eyes_contours_and_brows")
+# The mesh network's score and points, then the inner layers that are kept as features.
+MESH_OUTPUTS = ("conv2d_31", "conv2d_21", "p_re_lu_12", "p_re_lu_15", "p_re_lu_17")
 EYE_MARGIN = 2.3  # the iris network's window over the eye's width
 SMALLEST_FACE = 40  # pixels
 FACES_PER_WINDOW = 6  # the detector sees faces down to this fraction of its window
@@ -31,6 +35,13 @@ READINGS = ((1.0, 0.0, False), (1.0, 0.0, True), (0.92, 0.05, False), (0.92, -0.
 @dataclass(frozen=True, eq=False)
 class Face:
     points: Floats  # (478, 3) pixel x, pixel y, and depth in pixels away from the viewer
+    # What the mesh network saw on the way, the same for a face and its mirror image. There is none
+    # where the points were guessed, as for a side view.
+    features: Floats | None = None
+
+    @property
+    def guessed(self) -> bool:
+        return self.features is None
 
     @property
     def window(self) -> Window:
@@ -82,18 +93,21 @@ def read_face(pyramid: Pyramid, window: Window) -> Face:
         for zoom, turn, flip in READINGS
     ]
     points = np.zeros((lm.COUNT, 3))
-    points[: lm.MESH_COUNT] = np.mean([mesh for mesh, _ in readings], axis=0)
+    points[: lm.MESH_COUNT] = np.mean([mesh for mesh, _, _ in readings], axis=0)
     for mirrored in (False, True):
         _read_eye(pyramid, points, mirrored)
-    return Face(points)
+    refine_lips(pyramid, points)
+    return Face(points, np.mean([features for _, _, features in readings], axis=0))
 
 
-def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float]:
-    """One pass of the mesh network: (468, 3) points, and the log-odds that they are a face."""
-    score, flat = infer("face_landmark", pyramid.cut(window, MESH_SIZE))
+def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float, Floats]:
+    """One pass of the mesh network: (468, 3) points, the log-odds of a face, and its features."""
+    score, flat, *inner = infer("face_landmark", pyramid.cut(window, MESH_SIZE), MESH_OUTPUTS)
     raw = flat.reshape(-1, 3) / MESH_SIZE
     points = np.column_stack([window.to_picture(raw[:, :2]), raw[:, 2] * window.side])
-    return points[lm.MIRROR[: lm.MESH_COUNT]] if window.mirrored else points, float(score[0])
+    if window.mirrored:
+        points = points[lm.MIRROR[: lm.MESH_COUNT]]
+    return points, float(score[0]), np.concatenate(inner)
 
 
 def window_around(points: Floats) -> Window:
@@ -129,7 +143,7 @@ def _search(pyramid: Pyramid, tile: Window, found: list[Window]) -> None:
 def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
     """Settle the window on its face, if both networks then agree that it is one."""
     for least in (0.0, SURE_MESH):
-        points, presence = read_mesh(pyramid, window)
+        points, presence, _ = read_mesh(pyramid, window)
         if presence < least:
             return None
         window = window_around(points)
@@ -150,7 +164,7 @@ def _read_eye(pyramid: Pyramid, points: Floats, left: bool) -> None:
     x, y, depth = (outer + inner) / 2
     width = float(np.linalg.norm(across))
     window = Window(x, y, EYE_MARGIN * width, float(np.arctan2(across[1], across[0])), left)
-    iris, contour = infer("iris_landmark", pyramid.cut(window, IRIS_SIZE))
+    iris, contour = infer("iris_landmark", pyramid.cut(window, IRIS_SIZE), IRIS_OUTPUTS)
     points[lids, :2] = window.to_picture(contour.reshape(-1, 3)[: len(lids), :2] / IRIS_SIZE)
     points[side[lm.RIGHT_IRIS], :2] = window.to_picture(iris.reshape(-1, 3)[:, :2] / IRIS_SIZE)
     points[side[lm.RIGHT_IRIS], 2] = depth

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Pixels
+from .tflite import with_outputs
 
 NETWORKS = Path(__file__).with_name("networks")
 
@@ -66,15 +67,14 @@ class Pyramid:
         )
 
 
-def infer(network: str, pixels: Pixels, darkest: float = 0.0) -> list[Floats]:
-    """The network's outputs, flat and smallest first, for pixels scaled from `darkest` to 1."""
-    net = _load(network)
+def infer(network: str, pixels: Pixels, outputs: tuple[str, ...], darkest: float = 0.0) -> list[Floats]:
+    """The named tensors, flat, for pixels scaled from `darkest` to 1."""
+    net = _load(network, outputs)
     net.setInput(cv2.dnn.blobFromImage(pixels, (1 - darkest) / 255) + np.float32(darkest))
-    # OpenCV 4 and 5 order the outputs differently; their sizes tell them apart.
-    return sorted((out.ravel() for out in net.forward(net.getUnconnectedOutLayersNames())), key=len)
+    return [tensor.flatten() for tensor in net.forward(outputs)]
 
 
 @cache
-def _load(network: str) -> cv2.dnn.Net:
-    # From memory, as OpenCV cannot open every path on Windows.
-    return cv2.dnn.readNetFromTFLite(np.fromfile(NETWORKS / f"{network}.tflite", np.uint8))
+def _load(network: str, outputs: tuple[str, ...]) -> cv2.dnn.Net:
+    model = with_outputs((NETWORKS / f"{network}.tflite").read_bytes(), outputs)
+    return cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))

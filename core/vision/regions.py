@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from . import landmarks as lm
+from .faces import Face
 from .inference import Pyramid, Window
 from .person import person_mask
 
@@ -45,17 +46,17 @@ class Regions:
         return cv2.warpAffine(region, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-def find_regions(pyramid: Pyramid, window: Window, points: Floats) -> Regions:
-    """`points` are the face's landmarks, and `window` is `head_window`'s."""
+def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
+    window = _head_window(seen.points)
     cut = pyramid.cut(window, SIZE)
     lab = cv2.cvtColor(cut, cv2.COLOR_RGB2Lab).astype(np.float32)
-    points = window.to_window(points[:, :2]) * SIZE - 0.5
+    points = window.to_window(seen.points[:, :2]) * SIZE - 0.5
     height, width = pyramid.levels[0].shape[:2]
     pictured = filled(
         window.to_window(np.array([[0, 0], [width, 0], [width, height], [0, height]])) * SIZE - 0.5
     )
     face = filled(cv2.convexHull(points.astype(np.float32))[:, 0])
-    core = grown(face, -6 * MM)
+    core = grown(face, (-20 if seen.guessed else -8) * MM)
     person, backdrop = _matte(lab, np.maximum(person_mask(cut), core), pictured)
     person = np.maximum(person, core) * pictured
     inside = cv2.distanceTransform((person > 0.6).astype(np.uint8), cv2.DIST_L2, 3)
@@ -101,7 +102,7 @@ def find_regions(pyramid: Pyramid, window: Window, points: Floats) -> Regions:
     )
 
 
-def head_window(points: Floats) -> Window:
+def _head_window(points: Floats) -> Window:
     up = points[lm.FOREHEAD] - points[lm.CHIN]
     x, y = points[[234, 454], :2].mean(0)
     return Window(
@@ -146,11 +147,12 @@ def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
         return rough, np.zeros_like(rough)
     behind = spread(lab, outer & pictured)
     apart = np.sqrt(cv2.transform((lab - behind) ** 2, np.ones((1, 3))))
-    # Gaps between strands of hair, and beside the neck, show the backdrop well inside the mask.
-    backdrop = smoothstep(16, 7, apart) * ~grown(solid, -25 * MM)
-    line = spread(lab, inner * (1 - backdrop)) - behind
+    line = spread(lab, inner & (apart > 16)) - behind
     contrast = cv2.transform(line * line, np.ones((1, 3)))
     along = cv2.transform((lab - behind) * line, np.ones((1, 3))) / (contrast + 1)
+    # Gaps between strands of hair, and beside the neck, let the backdrop through well inside the mask.
+    mixed = smoothstep(0.8, 0.6, along) * smoothstep(12**2, 6**2, apart**2 - along**2 * contrast)
+    backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -35 * MM)
     # In front of clutter, a pixel can be like neither colour; then only the network knows.
     bends = cv2.Laplacian(cv2.GaussianBlur(lab, (0, 0), 2), -1, ksize=3)
     clutter = cv2.blur(cv2.transform(bends**2, np.ones((1, 3))) * outer, (31, 31))

@@ -6,7 +6,7 @@ from functools import cached_property
 from .faces import Face
 from .inference import Pyramid
 from .photo import Photo
-from .regions import Regions, find_regions, head_window
+from .regions import Regions, find_regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,4 +20,4 @@ class Sighting:
 
     @cached_property
     def regions(self) -> Regions:
-        return find_regions(self.pyramid, head_window(self.face.points), self.face.points)
+        return find_regions(self.pyramid, self.face)
