@@ -11,32 +11,55 @@ from .head import HAIR_KEY, Head
 from .library.format import Library, load_library
 from .options import HeadOptions
 from .shape.finish import finish_shape
-from .shape.fit import fit_shape
+from .shape.fit import first_pose, fit_shape
 from .shape.hair import grow_hair
+from .shape.learned import Learned, load_learned
+from .shape.side_views import side_sighting
 from .texture.atlas import bake_atlas
 from .texture.plain import plain_photo
 from .vision import landmarks as lm
 from .vision.faces import choose_face
-from .vision.photo import read_photo
+from .vision.photo import Photo, read_photo
+from .vision.side_view import find_side_view
 from .vision.sighting import Sighting
 
 DEFAULTS = HeadOptions()
+AS_FRONTAL = 0.03  # in the cosine of the turn
 
 
 def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head:
     if not photos:
         raise InputError("no photo was given")
     library = load_library(options.library)
-    read = [read_photo(path) for path in photos]
     return head_from(
-        [Sighting(photo, choose_face(photo, options.face)) for photo in read], library, options
+        sight([read_photo(path) for path in photos], library, options.face), library, options
     )
 
 
+def sight(photos: Sequence[Photo], library: Library, face: int | None = None) -> list[Sighting]:
+    """The person in each photo, the most frontal first. `face` picks them in the first photo."""
+    read, from_side = [], []
+    for photo, number in zip(photos, [face, *[None] * len(photos)], strict=False):
+        if len(photos) > 1 and number in (None, 1) and (view := find_side_view(photo)):
+            from_side.append(side_sighting(library, photo, view))
+        else:
+            read.append(Sighting(photo, choose_face(photo, number)))
+    if not read:
+        raise InputError(f"{photos[0].name}: all the photos are side views; add one from the front")
+    # Photos that are about as frontal keep their order, so that the first gives the expression.
+    frontal = [first_pose(library, one).towards[2] for one in read]
+    main = next(n for n, value in enumerate(frontal) if value > max(frontal) - AS_FRONTAL)
+    return [read.pop(main), *read, *from_side]
+
+
 def head_from(
-    sightings: Sequence[Sighting], library: Library, options: HeadOptions = DEFAULTS
+    sightings: Sequence[Sighting],
+    library: Library,
+    options: HeadOptions = DEFAULTS,
+    learned: Learned | None = None,
 ) -> Head:
-    shape = finish_shape(fit_shape(library, sightings, options.method), sightings)
+    estimate = fit_shape(library, sightings, learned or load_learned(), options.method)
+    shape = finish_shape(estimate, sightings)
     shape, hair = grow_hair(shape, sightings)
     atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
     plain = plain_photo(atlas.main, library)

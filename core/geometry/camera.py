@@ -39,4 +39,6 @@ class Camera:
 
     def cropped(self, corner: Floats, zoom: float, size: tuple[int, int]) -> "Camera":
         """The camera of the picture's part that starts at pixel `corner`, enlarged by `zoom`."""
-        return replace(self, focal=self.focal * zoom, centre=(self.centre - corner) * zoom, size=size)
+        return replace(
+            self, focal=self.focal * zoom, centre=(self.centre - corner) * zoom, size=size
+        )

@@ -20,7 +20,7 @@ from .format import Library
 from .layout import lay_out
 from .obj import SourceMesh
 
-MOST_MODES = 140
+MOST_MODES = 150
 EYE_RADIUS = 0.0135  # metres; head models wrap their lids round a ball a little over life size
 LIP_THICKNESS = 0.0085  # metres of lip and cheek, at least, in front of the teeth
 LOWER_JAW = np.array([152, 148, 377, 176, 400, 149, 378, 150, 379, 136, 365, 175, 171, 396])

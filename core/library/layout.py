@@ -35,7 +35,11 @@ def lay_out(
     else:
         face = smoothstep(0.15, 0.07, np.linalg.norm(vertices - [0, 0, 0.11], axis=1))
         scalp = smoothstep(0.05, 0.11, vertices[:, 1])  # hair enlarges it
-        importance = (1 + 3 * face + 1.5 * scalp) * (0.03 + smoothstep(0.02, 0.3, exposure)) * (1 + 0.5 * ears)
+        importance = (
+            (1 + 3 * face + 1.5 * scalp)
+            * (0.03 + smoothstep(0.02, 0.3, exposure))
+            * (1 + 0.5 * ears)
+        )
         skin_uv = unwrap(vertices, skin, importance)
 
     laid = own.uv.copy()

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..arrays import Floats, Mask
 from ..geometry.membrane import Membrane, membrane_over
@@ -24,6 +25,7 @@ LONG_HAIRLINE = np.array([
     (0, 92), (30, 90), (44, 78), (54, 52), (66, 25), (75, 0), (82, -38), (98, -64), (130, -82), (180, -88),
 ])
 # fmt: on
+FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
 SKULL_RADIUS = 78  # mm, to turn those degrees into lengths
 
 
@@ -35,6 +37,7 @@ class Zones:
     membrane: Membrane  # over the skin
     from_face: Floats  # along the skin; zero inside the landmarks' outline
     from_ears: Floats
+    from_features: Floats  # from the lips, lids and brows, whose colours are their own
     in_short_hair: Floats  # how far inside the hairline; negative outside
     in_long_hair: Floats
 
@@ -67,6 +70,7 @@ def zones_of(library: Library) -> Zones:
         membrane_over(mean, library.skin),
         way_from(face),
         way_from(library.ears > 0.9),
+        KDTree(library.landmarks[FEATURES].on(mean)).query(mean)[0],
         within(SHORT_HAIRLINE),
         within(LONG_HAIRLINE),
     )

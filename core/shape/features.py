@@ -53,13 +53,6 @@ def edge_misses(shape: Shape, photo: int, points: Floats) -> Floats:
     )
 
 
-def lip_gap(points: Floats) -> float:
-    """How far the middle of the lips is parted, in the points' own units."""
-    down = points[lm.CHIN, :2] - points[lm.UNDER_NOSE, :2]
-    gaps = points[lm.LOWER_INNER_LIP[3:8], :2] - points[lm.UPPER_INNER_LIP[3:8], :2]
-    return float((gaps @ down).mean() / np.linalg.norm(down))
-
-
 def match_features(shape: Shape, points: Floats) -> Shape:
     """Move the features onto the photo's, and leave the neutral lips just closed.
 
@@ -81,7 +74,7 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     gap[lm.UPPER_INNER_LIP, 1] = (lips[lm.LOWER_INNER_LIP] - lips[lm.UPPER_INNER_LIP])[:, 1] / 2
     gap[lm.LOWER_INNER_LIP] = -gap[lm.UPPER_INNER_LIP]
     # Lips that are parted at rest, with nothing to part them, stay as the photo has them.
-    opened = lip_gap(library.landmarks.on(shape.posed(0))) - lip_gap(
+    opened = lm.lip_gap(library.landmarks.on(shape.posed(0))) - lm.lip_gap(
         library.landmarks.on(shape.vertices)
     )
     own += gap[EDGES] * (opened > LIPS_MEET / 2 or smiling > 0)

@@ -21,5 +21,5 @@ def finish_shape(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
         ),
         tuple(pose.camera for pose in estimate.poses),
     )
-    points = [sighting.face.points for sighting in sightings]
-    return seat_eyes(match_features(mixed, points[0]), mixed.vertices, points)
+    points = [None if sighting.face.guessed else sighting.face.points for sighting in sightings]
+    return seat_eyes(match_features(mixed, sightings[0].face.points), mixed.vertices, points)

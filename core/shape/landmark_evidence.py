@@ -4,9 +4,7 @@ Their errors are not independent: a whole patch of the face slips together. So t
 Gaussian process over the face, and what the detector gets wrong on everybody is taken off first.
 """
 
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,29 +17,17 @@ from ..vision import landmarks as lm
 from .estimate import Estimate, Rows, whitened
 
 MM = 1e-3
-BIAS = Path(__file__).with_name("detector_bias.npy")
 ON_EDGES = np.r_[lm.EYES, lm.INNER_LIPS, lm.OUTER_LIPS, 98, 327, 64, 294, 48, 278, lm.UNDER_NOSE]
 
 
-@dataclass(frozen=True)
-class Noise:
-    """Standard errors in mm, on a face of average size seen from the front."""
-
-    edge: float = 0.8  # of a landmark on the edge of a lid, lip or nostril
-    skin: float = 1.6  # of one on plain skin
-    outline: float = 1.2  # across the face's outline
-    hidden: float = 4.0  # more, where the skin faces away
-    patch: float = 0.4  # shared within `patch_size`
-    patch_size: float = 10.0
-    region: float = 0.5  # shared within `region_size`
-    region_size: float = 35.0
-    depth: float = 2.5  # times as much in depth
-    turned: float = 1.0  # times as much more at 45 degrees
-    smiling: float = 1.0  # times as much more in a full smile
-    spacing: float = 3.0  # landmarks closer together than this say nothing new
-
-
-NOISE = Noise()
+# Standard errors in mm, on a face of average size seen from the front.
+EDGE_NOISE, SKIN_NOISE = 0.7, 1.5  # on the edge of a lid, lip or nostril, and on plain skin
+OUTLINE_NOISE = 1.2  # across the jaw's outline
+HIDDEN_NOISE = 4.0  # more, where the skin faces away
+SHARED_NOISE = ((0.4, 10.0), (0.5, 35.0))  # (this much, shared within this many mm)
+DEPTH_DOUBT = 2.5  # times as much in depth
+TURNED_DOUBT, SMILING_DOUBT = 1.0, 1.0  # times as much more at 45 degrees, and in a full smile
+SPACING = 4.0  # mm: landmarks closer together than this say nothing new
 
 
 def circumstances(estimate: Estimate, photo: int) -> Floats:
@@ -78,15 +64,13 @@ def landmark_gaps(estimate: Estimate, photo: int, points: Floats, places: Surfac
     return gaps @ pose.upright.T / (pose.scale * MM)
 
 
-def landmark_rows(
-    estimate: Estimate, photo: int, points: Floats, bias: Floats, noise: Noise = NOISE
-) -> list[Rows]:
+def landmark_rows(estimate: Estimate, photo: int, points: Floats, bias: Floats) -> list[Rows]:
     """`bias` is (4, 468, 3) in mm, for each of the `circumstances`."""
     pose, library = estimate.poses[photo], estimate.model.library
     places, out = surface_points(estimate, photo)
     state = circumstances(estimate, photo)
     gaps = landmark_gaps(estimate, photo, points, places) - np.tensordot(state, bias, 1)
-    inner, shared, own = _noise_model(library, noise)
+    inner, shared, own = _noise_model(library)
     used = np.r_[inner, lm.OUTLINE]
     jacobian = (pose.upright / (pose.scale * MM)).astype(np.float32) @ estimate.linearise(
         photo, places[used]
@@ -95,14 +79,14 @@ def landmark_rows(
     # The front view places every landmark; a turn hides those that it takes round the back.
     was_facing = places[used].on(estimate.normals[photo])[:, 2]
     hidden = smoothstep(0.2, -0.2, facing) * smoothstep(0.1, 0.4, was_facing - facing)
-    doubt = 1 + noise.turned * 2 * state[2] + noise.smiling * state[3]
+    doubt = 1 + TURNED_DOUBT * 2 * state[2] + SMILING_DOUBT * state[3]
 
     count = len(inner)
     root = np.linalg.cholesky(
-        shared[:count, :count] + np.diag(own**2 + (noise.hidden * hidden[:count]) ** 2)
+        shared[:count, :count] + np.diag(own**2 + (HIDDEN_NOISE * hidden[:count]) ** 2)
     )
     # Depth has no origin, which one more large, fully shared error expresses.
-    deep = np.linalg.cholesky(root @ root.T + 100.0) * noise.depth
+    deep = np.linalg.cholesky(root @ root.T + 100.0) * DEPTH_DOUBT
     rows = [
         whitened(axis_root * doubt, jacobian[:count, axis], gaps[inner, axis])
         for axis, axis_root in enumerate((root, root, deep))
@@ -110,7 +94,7 @@ def landmark_rows(
     # On the outline only the way across it is seen, and only well where it is a silhouette.
     out = out @ pose.upright[:2, :2].T
     unsure = (
-        noise.outline
+        OUTLINE_NOISE
         * (1 + 2 * smoothstep(0.3, 0.8, facing[count:]))
         * np.where(np.isin(lm.OUTLINE, lm.JAW), 1, 2)
     )
@@ -119,22 +103,16 @@ def landmark_rows(
     return [*rows, whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))]
 
 
-@cache
-def detector_bias() -> Floats:
-    return np.asarray(np.load(BIAS), float)
-
-
 @lru_cache(maxsize=2)
-def _noise_model(library: Library, noise: Noise) -> tuple[Ints, Floats, Floats]:
+def _noise_model(library: Library) -> tuple[Ints, Floats, Floats]:
     """The inner landmarks in use; their and the outline's shared covariance; their own errors."""
     places = library.landmarks.on(library.mean) / MM
     apart = cdist(places, places)
     chosen = set(ON_EDGES.tolist())
     for index in np.setdiff1d(np.r_[lm.MIDLINE, lm.RIGHT], lm.OUTLINE):
-        if apart[index, list(chosen)].min() > noise.spacing:
+        if apart[index, list(chosen)].min() > SPACING:
             chosen |= {index, lm.MIRROR[index]}
     inner = np.array(sorted(chosen))
     apart = apart[np.ix_(*[np.r_[inner, lm.OUTLINE]] * 2)]
-    shared = noise.patch**2 * np.exp(-((apart / noise.patch_size) ** 2) / 2)
-    shared += noise.region**2 * np.exp(-((apart / noise.region_size) ** 2) / 2)
-    return inner, shared, np.where(np.isin(inner, ON_EDGES), noise.edge, noise.skin)
+    shared = sum(size**2 * np.exp(-((apart / reach) ** 2) / 2) for size, reach in SHARED_NOISE)
+    return inner, shared, np.where(np.isin(inner, ON_EDGES), EDGE_NOISE, SKIN_NOISE)

@@ -6,42 +6,55 @@ from functools import lru_cache
 import cv2
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Ints
-from ..colour import LUMINANCE, to_linear
+from ..colour import to_linear
 from ..geometry.mesh import unit
 from ..library.zones import zones_of
-from ..vision import landmarks as lm
 from ..vision.sighting import Sighting
 from .estimate import Estimate, Model, Rows, whitened
 from .pose import FREEDOMS
 
-SPACING = 0.004
-BLUR = 2.0
-OWN, PATCH, PATCH_SIZE, REGION, REGION_SIZE = 0.1, 0.1, 0.008, 0.1, 0.03
-LIGHT = (0.5, 0.25, 0.5)
-CLEAR = 0.004
-BIAS = None
-CH = np.array([1.0, 0, 0], np.float32)
+SPACING = 0.004  # metres between the spots that are read
+CUT = 512
+# Spreads, in the logarithm of brightness: of one spot, and (shared within so many metres) of the skin.
+OWN_NOISE, PATCH, REGION = 0.1, (0.1, 0.008), (0.1, 0.03)
+OUTLIER = 0.2  # further off than this is a highlight, a frame or a strand of hair
+# The light, in the terms of `soft_light_terms`: its usual value, from the front and above, and its spread.
+USUAL_LIGHT = np.array([0, 0, 0.3, 0.7, 0, 0, 0, 0, 0, 0.6])
+LIGHT_SPREAD = np.array([10, 0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.25, 0.25, 0.5])
+
+
+def soft_light_terms(normals: Floats, openness: Floats) -> Floats:
+    """(n, 10). Soft light is quadratic in the normal (Ramamoorthi and Hanrahan, 2001), less in folds."""
+    x, y, z = normals.T
+    return np.column_stack(
+        [1 + 0 * x, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, openness]
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class _Spots:
     vertices: Ints
     by_mode: Floats  # (spots, 3, modes) how the normal changes
-    apart: Floats
+    shared: Floats  # (spots, spots) the covariance of the skin's own colour
 
 
 @lru_cache(maxsize=2)
 def _spots(model: Model) -> _Spots:
     library = model.library
     mean, zones = library.mean, zones_of(library)
-    features = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
-    plain = cdist(mean, library.landmarks[features].on(mean)).min(1) > CLEAR
-    candidates = np.flatnonzero((zones.from_face == 0) & plain & (library.openness > 0.55))
+    candidates = np.flatnonzero(
+        (zones.from_face == 0) & (zones.from_features > 0.004) & (library.openness > 0.55)
+    )
     candidates = candidates[np.argsort(abs(mean[candidates, 0]), kind="stable")]
-    apart, free, chosen = cdist(mean[candidates], mean[candidates]), np.ones(len(candidates), bool), []
+    apart, free, chosen = (
+        cdist(mean[candidates], mean[candidates]),
+        np.ones(len(candidates), bool),
+        [],
+    )
     for n in range(len(candidates)):
         if free[n]:
             chosen.append(n)
@@ -51,48 +64,69 @@ def _spots(model: Model) -> _Spots:
     corners = mean[library.skin].astype(float)
     opposite = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
     count = len(library.skin)
-    touching = sparse.csr_matrix((np.ones(3 * count), (library.skin.ravel(), np.repeat(np.arange(count), 3))), (len(mean), count))[spots]
-    x, y, z = (touching @ sparse.csr_matrix((opposite[..., k].ravel(), library.skin.ravel(), np.arange(count + 1) * 3), (count, len(mean))) for k in range(3))
+    touching = sparse.csr_matrix(
+        (np.ones(3 * count), (library.skin.ravel(), np.repeat(np.arange(count), 3))),
+        (len(mean), count),
+    )[spots]
+    x, y, z = (
+        touching
+        @ sparse.csr_matrix(
+            (opposite[..., k].ravel(), library.skin.ravel(), np.arange(count + 1) * 3),
+            (count, len(mean)),
+        )
+        for k in range(3)
+    )
     dx, dy, dz = model.modes.transpose(1, 0, 2)
     change = np.stack([y @ dz - z @ dy, z @ dx - x @ dz, x @ dy - y @ dx], axis=1)
     total = touching @ np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals = unit(total)
     change -= normals[..., None] * np.einsum("sd,sdm->sm", normals, change)[:, None]
-    return _Spots(spots, change / np.linalg.norm(total, axis=1)[:, None, None], apart[np.ix_(chosen, chosen)])
+    apart = apart[np.ix_(chosen, chosen)]
+    shared = PATCH[0] ** 2 * np.exp(-apart / PATCH[1]) + REGION[0] ** 2 * np.exp(
+        -((apart / REGION[1]) ** 2) / 2
+    )
+    return _Spots(spots, change / np.linalg.norm(total, axis=1)[:, None, None], shared)
 
 
-def observe(estimate, photo, sighting):
+def shading_rows(estimate: Estimate, photo: int, sighting: Sighting) -> list[Rows]:
+    """The light is unknown, so it counts as noise that all the spots share."""
     spots, regions, camera = _spots(estimate.model), sighting.regions, estimate.poses[photo].camera
-    points, normals = estimate.vertices[photo][spots.vertices], estimate.normals[photo][spots.vertices]
+    points, normals = (
+        estimate.vertices[photo][spots.vertices],
+        estimate.normals[photo][spots.vertices],
+    )
     pixels = camera.project(points)[:, :2]
-    light = to_linear(sighting.pyramid.cut(regions.window, 512)) @ CH
-    seen = np.log(regions_at(cv2.GaussianBlur(light, (0, 0), BLUR * 0.5), regions, pixels) + 0.004)
-    trust = regions.at(regions.skin * regions.clean, pixels) * ((normals * unit(camera.position - points)).sum(1) > 0.25)
-    return seen, trust, normals
+    # Red is the channel that blemishes and stubble change least.
+    red = cv2.GaussianBlur(to_linear(sighting.pyramid.cut(regions.window, CUT)[..., 0]), (0, 0), 1)
+    seen = np.log(regions.at(red, pixels) + 0.004)
+    trust = regions.at(regions.skin * regions.clean, pixels) * (
+        (normals * unit(camera.position - points)).sum(1) > 0.25
+    )
 
-
-def regions_at(image, regions, pixels):
-    return cv2.remap(image, (regions.window.to_window(pixels[None]) * len(image) - 0.5).astype(np.float32), None, cv2.INTER_LINEAR)[0]
-
-
-def shading_rows(estimate: Estimate, photo: int, sighting: Sighting, out=None) -> list[Rows]:
-    spots = _spots(estimate.model)
-    seen, trust, normals = observe(estimate, photo, sighting)
-    if BIAS is not None: seen = seen - BIAS
-    x, y, z = normals.T
-    one, zero = np.ones(len(x)), np.zeros(len(x))
-    terms = np.column_stack([one, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, estimate.model.library.openness[spots.vertices]])
-    sizes = np.array([10, *[LIGHT[0]] * 3, *[LIGHT[1]] * 5, LIGHT[2]])
-    shared = PATCH**2 * np.exp(-spots.apart / PATCH_SIZE) + REGION**2 * np.exp(-((spots.apart / REGION_SIZE) ** 2) / 2)
-    own = OWN**2 / (trust**4 + 1e-4)
-    usual = np.array([0, 0, 0.3, 0.7, 0, 0, 0, 0, 0, 0.6])
-    covariance = shared + np.diag(own) + terms * sizes**2 @ terms.T
-    gap = seen - terms @ usual
-    light = usual + sizes**2 * (terms.T @ np.linalg.solve(covariance, gap))
-    rest = seen - terms @ light
-    if out is not None: out.append((rest, trust, light))
-    _, a, b, c, xy, xz, yz, xx, zz, _ = light
-    slope = np.column_stack([a + xy * y + xz * z + 2 * xx * x, b + xy * x + yz * z - 2 * xx * y, c + xz * x + yz * y + 2 * zz * z])
-    jacobian = estimate.spread(photo, np.einsum("sd,sdm->sm", slope, spots.by_mode), np.zeros((len(x), FREEDOMS)))
-    root = np.linalg.cholesky(covariance + np.diag(np.maximum(abs(rest) - 0.2, 0) ** 2 * 4))
-    return [whitened(root, jacobian, gap)]
+    terms = soft_light_terms(normals, estimate.model.library.openness[spots.vertices])
+    covariance = (
+        spots.shared + np.diag(OWN_NOISE**2 / (trust**4 + 1e-4)) + terms * LIGHT_SPREAD**2 @ terms.T
+    )
+    gap = seen - terms @ USUAL_LIGHT
+    light = USUAL_LIGHT + LIGHT_SPREAD**2 * (terms.T @ cho_solve(cho_factor(covariance), gap))
+    # The terms are quadratic, so a central difference gives their slope exactly.
+    slope = np.column_stack(
+        [
+            (
+                soft_light_terms(normals + axis, 0 * seen)
+                - soft_light_terms(normals - axis, 0 * seen)
+            )
+            @ light
+            / 2
+            for axis in np.eye(3)
+        ]
+    )
+    by_mode = np.einsum("sd,sdm->sm", slope, spots.by_mode)
+    covariance += np.diag((2 * (abs(seen - terms @ light) - OUTLIER).clip(0)) ** 2)
+    return [
+        whitened(
+            np.linalg.cholesky(covariance),
+            estimate.spread(photo, by_mode, np.zeros((len(seen), FREEDOMS))),
+            gap,
+        )
+    ]

@@ -1,11 +1,9 @@
-"""Landmarks for a side view: the mean head's, once its profile lies on the photo's."""
-
-from itertools import product
+"""Landmarks for a side view: a likely head's, once its profile lies on the photo's."""
 
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry.alignment import align
 from ..geometry.camera import FRONT
 from ..library.format import Library
@@ -17,33 +15,62 @@ from ..vision.side_view import SideView
 from ..vision.sighting import Sighting
 
 # Down the middle of the face, from the brow to the chin.
-PROFILE = np.array([9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 94, 2, 164, 0, 11, 16, 17, 18, 200, 199, 175, 152])
+PROFILE = np.array(
+    [9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 94, 2, 164, 0, 11, 16, 17, 18, 200, 199, 175, 152]
+)
+KEYS = np.array([468, lm.NOSE_TIP, 13, lm.COUNT])  # as a SideView has them; the ear comes last
 EAR_CANAL = np.array([0.0, 0.0, -0.005])
 
 
 def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
-    places = library.landmarks.on(library.mean)
-    pupils = [np.tile(places[eye].mean(0), (5, 1)) for eye in (lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE])]
     turn = FRONT @ cv2.Rodrigues(np.array([0, -view.side * np.pi / 2, 0]))[0]
-    points = np.vstack([places, *pupils]) @ turn.T
-    keys = np.vstack([points[[468, lm.NOSE_TIP, 13]], turn @ EAR_CANAL])
+    # A flat nose or full lips would settle wrongly on the mean profile, so several heads are tried.
+    modes = library.landmarks.on(library.basis)
+    heads = library.landmarks.on(library.mean) + np.tensordot(
+        _unlike_profiles(library.samples, modes), modes, 1
+    )
+    pupils = [
+        heads[:, eye].mean(1, keepdims=True).repeat(5, 1)
+        for eye in (lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE])
+    ]
+    heads = (
+        np.concatenate([heads, *pupils, np.tile(EAR_CANAL, (len(heads), 1, 1))], axis=1) @ turn.T
+    )
 
-    def placed(source: Floats, target: Floats) -> Sighting:
-        move = align(source[:, :2], target)
-        return Sighting(photo, Face(np.column_stack([move(points[:, :2]), points[:, 2] * move.scale])))
+    def placed(head: Floats, which: Ints, target: Floats) -> Floats:
+        move = align(head[which, :2], target)
+        return np.column_stack([move(head[:, :2]), head[:, 2] * move.scale])
 
-    rough = placed(keys, view.points)
-    regions = rough.regions
+    regions = Sighting(photo, Face(placed(heads[0], KEYS, view.points)[: lm.COUNT])).regions
     inside = (regions.person > 0.5).astype(np.uint8)
-    off_edge = cv2.distanceTransform(inside, cv2.DIST_L2, 3) + cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
+    off_edge = sum(cv2.distanceTransform(one, cv2.DIST_L2, 3) for one in (inside, 1 - inside))
+    lines = [
+        regions.window.to_window(placed(head, KEYS, view.points)[PROFILE, :2]) * SIZE
+        for head in heads
+    ]
+    fits = [_on_edge(line, np.minimum(off_edge, 6 * MM)) for line in lines]
+    best = int(np.argmin([cost for cost, _ in fits]))
+    points = placed(heads[best], PROFILE, regions.window.to_picture(fits[best][1] / SIZE))
+    return Sighting(photo, Face(points[: lm.COUNT]))
+
+
+def _unlike_profiles(samples: Floats, modes: Floats) -> Floats:
+    """The mean head's coefficients, then those at both ends of the main ways that profiles differ."""
+    lines = modes[:, PROFILE, 1:] - modes[:, PROFILE, 1:].mean(1, keepdims=True)
+    ways = np.linalg.svd(lines.reshape(len(modes), -1), full_matrices=False)[0].T[:4]
+    return np.vstack([samples.mean(0), 2 * ways, -2 * ways])
+
+
+def _on_edge(line: Floats, off_edge: Floats) -> tuple[float, Floats]:
+    """The (n, 2) line, shifted, turned and scaled a little to lie on the edge, and at what cost."""
     # As complex numbers, a turn and a scale are one product.
-    line = (regions.window.to_window(rough.face.points[PROFILE, :2]) * SIZE) @ [1, 1j]
-    shifts = np.arange(-18, 19, 1.5) * MM
+    points = line @ [1, 1j]
+    shifts = np.arange(-12, 13, 1.5) * MM
     shifts = (shifts + 1j * shifts[:, None]).ravel()
-    best = np.inf, line
-    for growth, angle in product(np.linspace(-0.24, 0.24, 9), np.linspace(-0.24, 0.24, 9)):
-        tried = line.mean() + (line - line.mean()) * np.exp(growth + 1j * angle) + shifts[:, None]
-        row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
-        costs = np.minimum(off_edge[row, column], 6 * MM).mean(1) / np.exp(growth) + 3 * (growth**2 + angle**2) + (abs(shifts) / (30 * MM)) ** 2
-        best = min(best, (costs.min(), tried[costs.argmin()]), key=lambda one: one[0])
-    return placed(points[PROFILE], regions.window.to_picture(np.column_stack([best[1].real, best[1].imag]) / SIZE))
+    changes = np.linspace(-0.18, 0.18, 7)
+    changes = (changes + 1j * changes[:, None]).reshape(-1, 1)
+    tried = points.mean() + (points - points.mean()) * np.exp(changes)[..., None] + shifts[:, None]
+    row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
+    costs = off_edge[row, column].mean(2) + 8 * abs(changes) ** 2 + (abs(shifts) / (16 * MM)) ** 2
+    best = tried.reshape(-1, len(line))[costs.argmin()]
+    return float(costs.min()), np.column_stack([best.real, best.imag])

@@ -20,7 +20,8 @@ MM = 1e-3
 SPACING = 2.0  # mm between the points that are used
 STEP = 0.5  # mm between samples across the outline
 # Standard errors in mm. The neck bends and the ears' sliders are few, so they are held loosely.
-FACE_NOISE, LOOSE_NOISE, SHARED_SIZE = 0.6, 2.5, 15.0
+FACE_NOISE, LOOSE_NOISE, SHARED_SIZE = 0.5, 2.0, 15.0
+PROFILE_NOISE = 0.2  # of the face in a side view, whose outline is all that it offers
 THINNEST_HAIR = 2.0  # mm between the skull and the hair's outline
 
 
@@ -39,8 +40,15 @@ def silhouette_rows(estimate: Estimate, photo: int, sighting: Sighting, reach: f
     gap = _sharpened(sighting, rays, steps, end)
 
     row, margin = np.arange(len(end)), int(3.5 / STEP)
-    within, beyond = rays[row, (end - margin).clip(0)], rays[row, (end + margin).clip(0, len(steps) - 1)]
-    found = ends.any(1) & (regions.at(regions.pictured, beyond) > 0.9) & (regions.at(regions.person, beyond) < 0.3)
+    within, beyond = (
+        rays[row, (end - margin).clip(0)],
+        rays[row, (end + margin).clip(0, len(steps) - 1)],
+    )
+    found = (
+        ends.any(1)
+        & (regions.at(regions.pictured, beyond) > 0.9)
+        & (regions.at(regions.person, beyond) < 0.3)
+    )
     from_face, in_hair = places.on(np.column_stack([zones.from_face, zones.in_short_hair])).T
     is_skin = regions.at(regions.skin, within) > 0.6
     # Lips and beards are not skin-coloured, but nothing else is expected in the middle of the face.
@@ -52,9 +60,12 @@ def silhouette_rows(estimate: Estimate, photo: int, sighting: Sighting, reach: f
     used = found & (is_skin | under_hair)
     if not used.any():
         return []
-    noise = (FACE_NOISE + (LOOSE_NOISE - FACE_NOISE) * smoothstep(0.002, 0.02, from_face))[used]
+    least = PROFILE_NOISE if sighting.face.guessed else FACE_NOISE
+    noise = (least + (LOOSE_NOISE - least) * smoothstep(0.002, 0.02, from_face))[used]
     points = places.on(estimate.vertices[photo])[used] / MM
-    shared = np.outer(noise, noise) * np.exp(-cdist(points, points, "sqeuclidean") / (2 * SHARED_SIZE**2))
+    shared = np.outer(noise, noise) * np.exp(
+        -cdist(points, points, "sqeuclidean") / (2 * SHARED_SIZE**2)
+    )
     # A gap that is unlike its neighbours' is a lash, a strand or a fold of the backdrop.
     near = cdist(points, points) < 8
     odd = gap[used] - np.nanmedian(np.where(near, gap[used], np.nan), axis=1)
@@ -85,7 +96,9 @@ def _sharpened(sighting: Sighting, rays: Floats, steps: Floats, end: Ints) -> Fl
     """mm to the sharpest change of colour near the mask's edge, which is itself only good to a mm."""
     window, size = sighting.regions.window, 768
     places = (window.to_window(rays) * size - 0.5).astype(np.float32)
-    colours = cv2.remap(sighting.pyramid.cut(window, size), places, None, cv2.INTER_LINEAR).astype(np.float32)
+    colours = cv2.remap(sighting.pyramid.cut(window, size), places, None, cv2.INTER_LINEAR).astype(
+        np.float32
+    )
     change = np.linalg.norm(gaussian_filter1d(colours, 1.0, axis=1, order=1), axis=2) + 1e-3
     weights = (change * np.exp(-(((steps - steps[end, None]) / 2.5) ** 2))) ** 4
     return (weights @ steps) / weights.sum(1)

@@ -56,7 +56,9 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         chosen = cells[::2, ::2][weights[::2, ::2] > 0.5]
         if len(chosen) < 20:
             return None
-        typical = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)][int((rank - 0.2) * len(chosen)) : int((rank + 0.2) * len(chosen))]
+        typical = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)][
+            int((rank - 0.2) * len(chosen)) : int((rank + 0.2) * len(chosen))
+        ]
         return np.r_[typical[:, :3].mean(0), np.quantile(chosen[:, 3], 0.65)]
 
     def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
@@ -73,9 +75,25 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     tone = np.median(cells[grid.skin], axis=0) if tone is None else tone
     # On the scalp, whatever is not the skin's colour is hair, however like some skin it looks.
     unlike_skin = np.log((grey + 10) / (tone[:3] @ LUMINANCE + 10)) ** 2 / 0.3**2
-    unlike_skin += np.log((seen.colours[..., 0] + 10) / (seen.colours[..., 2] + 10) * (tone[2] + 10) / (tone[0] + 10)) ** 2 / 0.2**2
-    may_be_hair, scalp = cv2.split(grid.spread(smoothstep(np.array([-0.05, 0]), np.array([-0.025, 0.015]), hair.inside[:, None])))
-    is_hair = np.maximum(smoothstep(0.3, 0.7, seen.hair) * may_be_hair, smoothstep(0.8, 2, unlike_skin) * scalp * (seen.hair.max() > 0))
+    unlike_skin += (
+        np.log(
+            (seen.colours[..., 0] + 10)
+            / (seen.colours[..., 2] + 10)
+            * (tone[2] + 10)
+            / (tone[0] + 10)
+        )
+        ** 2
+        / 0.2**2
+    )
+    may_be_hair, scalp = cv2.split(
+        grid.spread(
+            smoothstep(np.array([-0.05, 0]), np.array([-0.025, 0.015]), hair.inside[:, None])
+        )
+    )
+    is_hair = np.maximum(
+        smoothstep(0.3, 0.7, seen.hair) * may_be_hair,
+        smoothstep(0.8, 2, unlike_skin) * scalp * (seen.hair.max() > 0),
+    )
     glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
     # Lips and lids carry on into the mouth and the eye, for as far as they go.
     hidden_in_face = (
@@ -117,7 +135,10 @@ def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Float
     bare, scalp = cv2.split(grid.spread(np.column_stack([bare, smoothstep(0, 0.012, fill.inside)])))
     light = (cv2.GaussianBlur(seen.colours, (0, 0), grid.size / 400) / 255) ** 2.2
     white = np.zeros_like(bare)
-    for tone, where, allowed in ((fill.tone, bare * (1 - scalp) * (1 - seen.hair), 1.25), (fill.hair_tone, scalp * seen.hair, 2.5)):
+    for tone, where, allowed in (
+        (fill.tone, bare * (1 - scalp) * (1 - seen.hair), 1.25),
+        (fill.hair_tone, scalp * seen.hair, 2.5),
+    ):
         red, green, blue = cv2.split(light - ((tone / 255) ** 2.2 * allowed).astype(np.float32))
         white += np.minimum(np.minimum(red, green), blue).clip(0) * where * seen.weight
     return (1 - SHEEN_REMOVED * white[..., None] / (light + 1e-5)).clip(0.1) ** (1 / 2.2)

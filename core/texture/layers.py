@@ -43,7 +43,13 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     side = max(2, min(len(mapping.picture), grid.size * 3 // 4))
     small = cv2.resize(mapping.picture, (side, side), interpolation=cv2.INTER_AREA)
     return Layer(
-        mapping, places, _sample(small, places, grid.size).astype(np.float32), weight, skin, hair, glimpse * as_skin
+        mapping,
+        places,
+        _sample(small, places, grid.size).astype(np.float32),
+        weight,
+        skin,
+        hair,
+        glimpse * as_skin,
     )
 
 

@@ -8,6 +8,7 @@ from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
 from ..shape.hair import Hair
+from ..shape.shading import soft_light_terms
 from .grid import Grid
 from .layers import Layer
 
@@ -25,7 +26,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     colours, weight = grid.gather(
         layer.colours, layer.weight * smoothstep(0.3, 0.8, layer.skin) * grid.skin
     )
-    weight *= _plain_skin(library)
+    weight *= smoothstep(0.004, 0.008, zones.from_features)
     area = np.zeros(len(weight))
     area[zones.membrane.used] = zones.membrane.areas
     on_face = weight * area * (zones.from_face < 0.004)
@@ -35,11 +36,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     seen -= np.average(seen, axis=0, weights=on_face)
     grey = seen @ LUMINANCE
 
-    # Soft light is a second-order function of the normal (Ramamoorthi and Hanrahan, 2001).
-    x, y, z = layer.mapping.normals.T
-    terms = np.column_stack(
-        [1 + 0 * x, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, library.openness]
-    )
+    terms = soft_light_terms(layer.mapping.normals, library.openness)
     ridge = np.diag([0, 0.001, 0.002, 0.01, 0.01, 0.01, 0.01, 0.01, 0.02, 0.01])
     share = on_face / on_face.sum()
     for _ in range(3):
@@ -60,7 +57,9 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
         (rest - lopsided) * (weight > 0.01)[:, None], weight + 0.01, EVEN_REACH
     )
     # On the face only brightness is evened out; off it, in the jaw's shadow, the colour as well.
-    off_face = np.maximum(smoothstep(0.0, 0.015, zones.from_face), smoothstep(0.75, 0.45, z))[:, None]
+    off_face = np.maximum(
+        smoothstep(0.0, 0.015, zones.from_face), smoothstep(0.75, 0.45, layer.mapping.normals[:, 2])
+    )[:, None]
     light = (
         shading
         + lopsided
@@ -74,14 +73,3 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (layer.hair.max() > 0)
     light += (HAIR_LIGHT * (light @ LUMINANCE)[:, None] - light) * on_hair
     return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]
-
-
-def _plain_skin(library: Library) -> Floats:
-    """(vertices,) 0 on lips, lids and brows, whose colour is their own."""
-    from ..vision import landmarks as lm
-    from scipy.spatial.distance import cdist
-
-    features = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
-    return smoothstep(
-        0.004, 0.008, cdist(library.mean, library.landmarks[features].on(library.mean)).min(1)
-    )

@@ -15,7 +15,7 @@ from ..geometry.camera import Camera
 from ..geometry.mesh import Part, unit, vertex_normals
 from ..geometry.surface import depth_map, in_sight
 from ..library.zones import zones_of
-from ..shape.features import LIPS_MEET, carried, edge_misses, lip_gap
+from ..shape.features import LIPS_MEET, carried, edge_misses
 from ..shape.hair import Hair
 from ..shape.shape import Shape
 from ..vision import landmarks as lm
@@ -51,7 +51,8 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     side = 1.04 * float((high - low).max())
     corner = (low + high - side) / 2
     metres = float(np.linalg.norm(camera.position - [0, 0, 0.06])) / camera.focal
-    pixels += carried(library, edge_misses(shape, photo, points)) * zones.skin[:, None]
+    if not sighting.face.guessed:
+        pixels += carried(library, edge_misses(shape, photo, points)) * zones.skin[:, None]
 
     size = int(side * metres * MASK_DETAIL)
     zoom = size / side
@@ -66,7 +67,9 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         0.06, 0.045, abs(library.mean[:, 0])
     )
     visible = in_sight(small.project(posed), nearest, 0.007 + 0.006 * in_face)
-    face_area = filled(cv2.convexHull(((points[:, :2] - corner) * zoom).astype(np.float32))[:, 0], (size, size)).astype(np.uint8)
+    face_area = filled(
+        cv2.convexHull(((points[:, :2] - corner) * zoom).astype(np.float32))[:, 0], (size, size)
+    ).astype(np.uint8)
     columns, rows = ((pixels - corner) * zoom).astype(np.intp).clip(0, size - 1).T
     is_eye = library.topology.vertices_of(Part.EYES)
     on_scalp = smoothstep(-0.015, 0.0, hair.inside)
@@ -75,13 +78,21 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     usable *= np.maximum(hair.over_ears, smoothstep(0.002, 0.008, zones.from_ears))
     trust = usable * smoothstep(0.27 - 0.3 * in_face, 0.55 - 0.35 * in_face, facing)
     trust[is_eye] = facing[is_eye] > 0.3
-    glimpse = in_sight(small.project(posed), nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
+    glimpse = (
+        in_sight(small.project(posed), nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
+    )
     glimpse *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
     # Where the face turns away at its outline, a small misfit reaches what is behind it.
-    near_outline = smoothstep(0.008, 0.004, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL)
-    only_skin = np.maximum(smoothstep(0.002, 0.012, zones.from_face), near_outline * smoothstep(0.6, 0.4, facing))
+    near_outline = smoothstep(
+        0.008, 0.004, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL
+    )
+    only_skin = np.maximum(
+        smoothstep(0.002, 0.012, zones.from_face), near_outline * smoothstep(0.6, 0.4, facing)
+    )
     only_skin *= (1 - on_scalp) * ~is_eye
-    only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(-0.002, 0.006, zones.from_face)
+    only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(
+        -0.002, 0.006, zones.from_face
+    )
 
     clean, skin, like_hair = (
         regions.warped(one, corner, zoom, (size, size))
@@ -92,7 +103,7 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         local[lm.MIRROR[lm.RIGHT_EYE]], (size, size)
     )
     holes = grown(eyes, -1)
-    if lip_gap(points) * metres > LIPS_MEET:
+    if lm.lip_gap(points) * metres > LIPS_MEET:
         holes |= grown(filled(local[lm.INNER_LIPS], (size, size)), 0.0012 * MASK_DETAIL)
     masks = np.dstack([clean * ~holes, clean * eyes, skin, like_hair]).astype(np.float32)
     sharp = int(side * metres * detail)

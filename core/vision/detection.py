@@ -31,7 +31,9 @@ ANCHORS = np.vstack([_anchors(16, 2), _anchors(8, 6)])
 def detect(pyramid: Pyramid, window: Window, least_score: float = 0.0) -> list[Detection]:
     """The faces that fill about a seventh of the window's side or more, surest first."""
     cut = pyramid.cut(window, SIZE, cv2.BORDER_CONSTANT)
-    scores, offsets = infer("face_detection_short_range", cut, ("classificators", "regressors"), darkest=-1)
+    scores, offsets = infer(
+        "face_detection_short_range", cut, ("classificators", "regressors"), darkest=-1
+    )
     left = np.flatnonzero(scores > least_score)
     left = left[np.argsort(-scores[left])]
     # Per anchor: the box's centre, its size, then six key points, the eyes first.

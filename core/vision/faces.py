@@ -107,7 +107,12 @@ def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float, Floats]:
     points = np.column_stack([window.to_picture(raw[:, :2]), raw[:, 2] * window.side])
     if window.mirrored:
         points = points[lm.MIRROR[: lm.MESH_COUNT]]
-    return points, float(score[0]), np.concatenate(inner)
+    inner[0] = inner[0].reshape(-1, 6, 2, 6, 2).mean((2, 4)).ravel()  # 12 x 12 cells are too fine
+    return (
+        points,
+        float(score[0]),
+        np.concatenate([layer / np.linalg.norm(layer) for layer in inner]),
+    )
 
 
 def window_around(points: Floats) -> Window:

@@ -67,7 +67,9 @@ class Pyramid:
         )
 
 
-def infer(network: str, pixels: Pixels, outputs: tuple[str, ...], darkest: float = 0.0) -> list[Floats]:
+def infer(
+    network: str, pixels: Pixels, outputs: tuple[str, ...], darkest: float = 0.0
+) -> list[Floats]:
     """The named tensors, flat, for pixels scaled from `darkest` to 1."""
     net = _load(network, outputs)
     net.setInput(cv2.dnn.blobFromImage(pixels, (1 - darkest) / 255) + np.float32(darkest))

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Floats
+
 MESH_COUNT = 468  # the irises follow, five points each: the centre, then four on the rim
 COUNT = 478
 
@@ -47,3 +49,14 @@ MULTI_PIE = np.array([
     61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181, 78, 82, 13, 312, 308, 317, 14, 87,
 ])
 # fmt: on
+# Zhang and Zhuang use 52 points on the outline and the features, without saying which.
+PAPER = MULTI_PIE[
+    np.setdiff1d(np.arange(68), [1, 3, 5, 7, 9, 11, 13, 15, 28, 29, 60, 61, 63, 64, 65, 67])
+]
+
+
+def lip_gap(points: Floats) -> float:
+    """How far the middle of the lips is parted, in the points' own units."""
+    down = points[CHIN, :2] - points[UNDER_NOSE, :2]
+    gaps = points[LOWER_INNER_LIP[3:8], :2] - points[UPPER_INNER_LIP[3:8], :2]
+    return float((gaps @ down).mean() / np.linalg.norm(down))

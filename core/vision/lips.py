@@ -23,16 +23,27 @@ def refine_lips(pyramid: Pyramid, points: Floats) -> None:
     """Put the inner outlines around the teeth, or both on the line between closed lips, in place."""
     across = points[291, :2] - points[61, :2]
     x, y = points[lm.INNER_LIPS, :2].mean(0)
-    window = Window(x, y, float(np.linalg.norm(across)) * SIZE / WIDTH, float(np.arctan2(across[1], across[0])))
-    upper, lower, outer = (
-        window.to_window(points[lip, :2]) * SIZE - 0.5 for lip in (lm.UPPER_INNER_LIP, lm.LOWER_INNER_LIP, lm.OUTER_LIPS)
+    window = Window(
+        x, y, float(np.linalg.norm(across)) * SIZE / WIDTH, float(np.arctan2(across[1], across[0]))
     )
-    light = np.log(cv2.GaussianBlur(pyramid.cut(window, SIZE).astype(np.float32), (0, 0), 2.5, sigmaY=0.8) + 10)
+    upper, lower, outer = (
+        window.to_window(points[lip, :2]) * SIZE - 0.5
+        for lip in (lm.UPPER_INNER_LIP, lm.LOWER_INNER_LIP, lm.OUTER_LIPS)
+    )
+    light = np.log(
+        cv2.GaussianBlur(pyramid.cut(window, SIZE).astype(np.float32), (0, 0), 2.5, sigmaY=0.8) + 10
+    )
     green, paleness = light[..., 1], light[..., 1] - light[..., 0]
 
     def down(image: Floats, starts: Floats, steps: Floats) -> Floats:
         places = starts[:, None] + steps[:, None] * [0, 1]
-        return cv2.remap(image, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(
+            image,
+            places.astype(np.float32),
+            None,
+            cv2.INTER_LINEAR,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
 
     # The lower lip is the lighter one. Teeth are paler than its reddest part, and no darker.
     thickness = float((outer[17:12:-1] - lower[3:8])[:, 1].mean())

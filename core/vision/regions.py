@@ -34,8 +34,8 @@ class Regions:
     pictured: Floats  # is inside the photo
 
     def at(self, region: Floats, pixels: Floats) -> Floats:
-        """One of the maps at (..., 2) pixels of the photo."""
-        x, y = np.moveaxis(self.window.to_window(pixels) * SIZE - 0.5, -1, 0)
+        """A map over the window, of any size, at (..., 2) pixels of the photo."""
+        x, y = np.moveaxis(self.window.to_window(pixels) * len(region) - 0.5, -1, 0)
         return np.asarray(map_coordinates(region, [y, x], order=1))
 
     def warped(self, region: Floats, corner: Floats, zoom: float, size: tuple[int, int]) -> Floats:

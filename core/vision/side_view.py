@@ -24,7 +24,11 @@ def find_side_view(photo: Photo) -> SideView | None:
     """The surest face of an upright portrait, if it is seen from the side."""
     pyramid, (height, width) = Pyramid(photo.pixels), photo.pixels.shape[:2]
     windows = [Window(width / 2, height / 2, max(width, height) * zoom) for zoom in (1.6, 1, 0.6)]
-    found = max((one for window in windows for one in detect(pyramid, window)), key=lambda one: one.score, default=None)
+    found = max(
+        (one for window in windows for one in detect(pyramid, window)),
+        key=lambda one: one.score,
+        default=None,
+    )
     if found is None:
         return None
     # The eyes overlap, so the line through them says nothing about which way is up.
@@ -35,4 +39,6 @@ def find_side_view(photo: Photo) -> SideView | None:
     if np.linalg.norm(left_eye - right_eye) > EYES_APART * again[0].window.side:
         return None
     ear = max(ears, key=lambda point: abs(point[0] - nose[0]))
-    return SideView(np.array([(right_eye + left_eye) / 2, nose, mouth, ear]), 1 if nose[0] < ear[0] else -1)
+    return SideView(
+        np.array([(right_eye + left_eye) / 2, nose, mouth, ear]), 1 if nose[0] < ear[0] else -1
+    )

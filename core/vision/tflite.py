@@ -30,4 +30,6 @@ def with_outputs(model: bytes, names: Sequence[str]) -> bytes:
     patched = bytearray(model + bytes(-len(model) % 4))
     pointer = field(graph, OUTPUTS)
     struct.pack_into("<i", patched, pointer, len(patched) - pointer)
-    return bytes(patched + struct.pack(f"<{len(names) + 1}i", len(names), *map(tensors.index, names)))
+    return bytes(
+        patched + struct.pack(f"<{len(names) + 1}i", len(names), *map(tensors.index, names))
+    )

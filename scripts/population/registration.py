@@ -17,8 +17,8 @@ FEATURES = np.r_[lm.EYES, lm.INNER_LIPS, 98, 327, 64, 294, lm.NOSE_TIP, lm.CHIN]
 SLIDING = 0.3  # how much a miss along the skin counts, beside one through it
 # Metres of miss, summed in squares over the vertices, that one unit of a slider must save. The
 # mean head is held more firmly, as every sample starts from it.
-MEAN_RIDGE, MODE_RIDGE = 0.006, 0.004
-STIFFNESS = (300, 100, 30, 10, 3, 1, 0.5)  # of the wrap that finds matching places, round by round
+MEAN_RIDGE, MODE_RIDGE = 0.005, 0.002
+STIFFNESS = (300, 100, 30, 10, 3, 1)  # of the wrap that finds matching places, round by round
 
 
 @dataclass(frozen=True, eq=False)

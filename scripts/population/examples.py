@@ -1,0 +1,80 @@
+"""The slow half of the fit: measuring real people, and rendering portraits to learn from."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from face_from_photo.core.arrays import Floats, Ints
+from face_from_photo.core.library.assembly import assemble
+from face_from_photo.core.library.folder import read_folder
+from face_from_photo.core.library.format import Library
+from face_from_photo.core.shape.learned import Learned
+from face_from_photo.core.shape.looks import looks_of
+from face_from_photo.core.vision import landmarks as lm
+
+from .london import VIEWS, Measured, fitted, measure, people_in, sightings_of, with_bias
+from .makehuman import MakeHuman
+from .portraits import portraits
+from .registration import fit_sliders
+from .sliders import Population
+
+OWN_SPREAD = 0.05  # of each slider by itself, for what the scans' hundred modes leave out
+PORTRAITS = {"neutral": 50, "smiling": 25}  # of each person
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    population: Population  # of the scans
+    library: Library  # drawn from it; the identities are in its modes
+    to_sliders: Floats  # (modes, sliders)
+    learned: Learned  # which the looks were measured with
+    people: list[Measured]
+    looks: list[Floats]  # (examples, features) for each group of features
+    identities: Floats  # (examples, modes)
+    person: Ints  # (examples,) whose skin it is
+    is_real: Ints
+
+
+def scanned_population(makehuman: MakeHuman, ict: Path) -> Population:
+    traits = makehuman.traits(60, np.random.default_rng(0))
+    ours = assemble(replace(makehuman.source(traits), indices=None))
+    sliders = makehuman.sliders[:, ours.source_indices] * (ours.source_indices >= 0)[:, None]
+    mean, modes = fit_sliders(ours, sliders, assemble(read_folder(ict)))
+    covariance = modes.T @ modes + OWN_SPREAD**2 * np.eye(len(mean))
+    return Population(makehuman.slider_names, mean + traits.mean(0), covariance)
+
+
+def gather_examples(makehuman: MakeHuman, population: Population, london: Path) -> Examples:
+    drawn = population.draw(makehuman, 1000)
+    library = assemble(makehuman.source(drawn))
+    nothing = np.zeros((0, 0))
+    face = library.landmarks.on(library.mean)
+    learned = Learned(np.zeros((4, lm.MESH_COUNT, 3)), face, nothing, nothing, nothing)
+    folders = people_in(london)
+    # The detector's bias and the heads depend on each other, so a few people go round first.
+    for some in (folders[::8], folders[1::4], folders):
+        people = [measure(folder, library, learned) for folder in some]
+        learned = with_bias(learned, people)
+        print(f"measured {len(people)} people", flush=True)
+
+    usual, random = np.mean([one.identity for one in people], axis=0), np.random.default_rng(0)
+    rows = []
+    for number, (folder, person) in enumerate(zip(folders, people, strict=True)):
+        for mood, count in PORTRAITS.items():
+            real = sightings_of(folder, library, VIEWS[:3], mood)
+            rows += [
+                (*looks_of(one, learned), person.identity, number, 1)
+                for one in real
+                if not one.face.guessed
+            ]
+            made = portraits(
+                fitted(library, real[:1], learned), real[0], person.identity, usual, count, random
+            )
+            rows += [(*looks_of(one, learned), identity, number, 0) for one, identity in made]
+    *looks, identities, owners, is_real = (np.array(column) for column in zip(*rows, strict=True))
+    to_sliders = library.samples.T @ (drawn - drawn.mean(0)) / len(drawn)
+    looks = [group.astype(np.float32) for group in looks]
+    return Examples(
+        population, library, to_sliders, learned, people, looks, identities, owners, is_real
+    )
