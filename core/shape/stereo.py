@@ -140,7 +140,7 @@ def _matches(one: Floats, other: Floats, valid: Floats) -> tuple[Ints, Ints, Flo
 
     def local(values: Floats) -> Floats:
         return cv2.GaussianBlur(
-            cv2.resize(values, (cells, cells), interpolation=cv2.INTER_AREA), (0, 0), WIN
+            cv2.resize(values, (cells, cells), interpolation=cv2.INTER_AREA), (0, 0), WINDOW
         )
 
     across, down = SEARCH
