@@ -14,6 +14,7 @@ class HeadOptions:
     method: str = "alle"
     library: Path | None = None  # None: the built-in sample heads
     face: int | None = None  # counted from 1, largest first; None: the largest
+    unattended: bool = False  # refuse a photo where it is not obvious which face is meant
     neutral: bool = False  # leave the photo's expression off
     hair: float = 1.0  # the value of the hair's shape key
     atlas_size: int = 2048

@@ -32,18 +32,18 @@ def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head
         raise InputError("no photo was given")
     library = load_library(options.library)
     return head_from(
-        sight([read_photo(path) for path in photos], library, options.face), library, options
+        sight([read_photo(path) for path in photos], library, options), library, options
     )
 
 
-def sight(photos: Sequence[Photo], library: Library, face: int | None = None) -> list[Sighting]:
-    """The person in each photo, the most frontal first. `face` picks them in the first photo."""
+def sight(photos: Sequence[Photo], library: Library, options: HeadOptions = DEFAULTS) -> list[Sighting]:
+    """The person in each photo, the most frontal first. `options.face` is of the first."""
     read, from_side = [], []
-    for photo, number in zip(photos, [face, *[None] * len(photos)], strict=False):
+    for photo, number in zip(photos, [options.face, *[None] * len(photos)], strict=False):
         if len(photos) > 1 and number in (None, 1) and (view := find_side_view(photo)):
             from_side.append(side_sighting(library, photo, view))
         else:
-            read.append(Sighting(photo, choose_face(photo, number)))
+            read.append(Sighting(photo, choose_face(photo, number, options.unattended)))
     if not read:
         raise InputError(f"{photos[0].name}: all the photos are side views; add one from the front")
     # Photos that are about as frontal keep their order, so that the first gives the expression.

@@ -7,7 +7,7 @@ Bad input raises `InputError`. Blender is imported only by the functions that ne
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ from .core.views.samples import render_samples
 from .core.views.settings import ViewOptions
 from .core.workers.pool import core_count, run_tasks
 from .datasets import poll_dataset, render_dataset
+from .libraries import build_library
 from .saving import check_outputs, export_here, saving_to
 from .scene.options import DEFAULT_LOOK, Look, files_of
 
@@ -34,6 +35,7 @@ __all__ = [
     "Person",
     "ViewOptions",
     "add_head",
+    "build_library",
     "find_people",
     "poll_dataset",
     "read_head",
@@ -79,6 +81,7 @@ def save_people(
     jobs: int | None = None,
 ) -> Iterator[tuple[Path, Exception | None]]:
     """Make `folder/<person>.<format>` on all cores, giving each path and its error as it ends."""
+    options = replace(options, unattended=True)
     orders = [
         _Order(person.photos, folder / f"{person.name}.{file_format}", options, look, overwrite)
         for person in people

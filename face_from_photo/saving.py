@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from .core.errors import InputError
 from .core.head import Head
@@ -32,9 +33,9 @@ def saving_to(path: Path, look: Look, overwrite: bool) -> Iterator[Callable[[Hea
         worker.submit(_load_exporter, None)
 
         def save(head: Head) -> None:
-            _wait(worker)
+            wait_for(worker)
             worker.submit(export_here, (head, path, look))
-            _wait(worker)
+            wait_for(worker)
 
         yield save
 
@@ -50,8 +51,10 @@ def _load_exporter(_: None) -> None:
     import_module(".scene.export", __package__)
 
 
-def _wait(worker: Worker) -> None:
+def wait_for(worker: Worker) -> Any:
+    """The result of the worker's task, or its error raised."""
     while (outcome := worker.poll()) is None:
         time.sleep(POLL_SECONDS)
     if outcome.error:
         raise outcome.error
+    return outcome.result

@@ -54,14 +54,21 @@ def contact_sheet(pictures: Sequence[Pixels], columns: int | None = None) -> Pix
 
 
 def preview_sheet(head: Head, size: tuple[int, int] = (300, 360)) -> Pixels:
-    """One head from all round and under a few lights, drawn by the raster engine."""
+    """One head from all round and under a few lights."""
+    return contact_sheet(portraits(head, PREVIEWS, size), columns=5)
+
+
+def portraits(
+    head: Head, shots: Sequence[tuple[float, float, str | LightPreset]], size: tuple[int, int]
+) -> list[Pixels]:
+    """The head before a grey wall at each yaw, pitch and light, drawn by the raster engine."""
     options = ViewOptions(views=1, size=size, expressions="photo")
     wall = to_linear(np.linspace((120, 126, 136), (66, 70, 78), size[1]).astype(np.uint8))[:, None]
     pictures = []
     with open_raster(head) as engine:
-        for yaw, pitch, lights in PREVIEWS:
+        for yaw, pitch, lights in shots:
             cameras = CameraPreset(yaw=fixed(yaw), pitch=fixed(pitch), fill=fixed(0.84))
             view = plan_view(head, "", replace(options, cameras=cameras, lights=lights), 0)
             drawn = engine(view, see(head, view))
             pictures.append(to_srgb(drawn[..., :3] + wall * (1 - drawn[..., 3:])))
-    return contact_sheet(pictures, columns=5)
+    return pictures

@@ -22,6 +22,8 @@ MESH_OUTPUTS = ("conv2d_31", "conv2d_21", "p_re_lu_12", "p_re_lu_15", "p_re_lu_1
 EYE_MARGIN = 2.3  # the iris network's window over the eye's width
 SMALLEST_FACE = 40  # pixels
 FACES_PER_WINDOW = 6  # the detector sees faces down to this fraction of its window
+RIVAL = 0.6  # a face this large beside the largest could as well be the one that is meant
+SETTLED = 0.015  # of its size: a window that moves less from one reading to the next is on its face
 BYSTANDER = 3  # the search stops at faces this many times smaller than the largest
 TURNED_LEVELS = 3  # how many window sizes are also searched sideways and upside down
 # Log-odds. The mesh network gives a face that it reads well 14 to 32, and an upside-down or side
@@ -73,10 +75,15 @@ def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
     return [read_face(pyramid, window) for window in sorted(found, key=lambda one: -one.side)]
 
 
-def choose_face(photo: Photo, number: int | None = None) -> Face:
-    """Face `number`, counted from 1 and largest first."""
+def choose_face(photo: Photo, number: int | None = None, unattended: bool = False) -> Face:
+    """Face `number`, counted from 1 and largest first.
+
+    `unattended`, as in a batch, refuses to guess between faces of about one size.
+    """
+    faces = find_faces(photo, at_least=number or 1)
+    if unattended and not number and len(faces) > 1 and faces[1].window.side > RIVAL * faces[0].window.side:
+        raise InputError(f"{photo.name}: {len(faces)} faces, and none stands out; crop it to one")
     number = number or 1
-    faces = find_faces(photo, at_least=number)
     if not faces:
         raise InputError(f"{photo.name}: no face found")
     if number > len(faces):
@@ -147,13 +154,21 @@ def _search(pyramid: Pyramid, tile: Window, found: list[Window]) -> None:
 
 def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
     """Settle the window on its face, if both networks then agree that it is one."""
-    for least in (0.0, SURE_MESH):
+    for least in (0.0, *[SURE_MESH] * 5):
         points, presence, _ = read_mesh(pyramid, window)
         if presence < least:
             return None
-        window = window_around(points)
-    seen = detect(pyramid, replace(window, side=window.side * 1.5), SURE_DETECTION)
-    return window if any(_same_face(one.window, window) for one in seen) else None
+        last, window = window, window_around(points)
+        change = np.array([window.x - last.x, window.y - last.y, window.side - last.side])
+        if least and abs(change).max() < SETTLED * window.side:
+            break
+
+    def score(turn: float) -> float:
+        wider = replace(window, side=window.side * 1.5, angle=window.angle + turn)
+        return max((one.score for one in detect(pyramid, wider) if _same_face(one.window, window)), default=0)
+
+    # The mesh network can take a face for an upright one when it is upside down.
+    return window if score(0) > max(SURE_DETECTION, score(np.pi) - 1) else None
 
 
 def _same_face(one: Window, other: Window) -> bool:

@@ -8,12 +8,13 @@ import argparse
 from collections.abc import Sequence
 
 from ..core.errors import InputError
-from . import reconstruct, render
+from . import library, reconstruct, render
 from .messages import UsageError, report
 
 COMMANDS = {
     "reconstruct": reconstruct,
     "render": render,
+    "library": library,
 }
 INTERRUPTED = 130  # as shells report Ctrl-C
 

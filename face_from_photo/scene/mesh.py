@@ -137,19 +137,19 @@ def _read_mesh(mesh: bpy.types.Mesh, name: str) -> Head:
         raise InputError(f"{name}: the mesh has no faces")
     record = mesh[RECORD].to_dict()
     topology = Topology(
-        corners=_take(mesh.loops, "vertex_index", np.int32),
-        sizes=_take(mesh.polygons, "loop_total", np.int32),
-        uv=_take(mesh.uv_layers[ATLAS_UV].uv, "vector", np.float32, 2),
-        parts=_take(mesh.attributes[PARTS].data, "value", np.int32),
+        corners=read_array(mesh.loops, "vertex_index", np.int32),
+        sizes=read_array(mesh.polygons, "loop_total", np.int32),
+        uv=read_array(mesh.uv_layers[ATLAS_UV].uv, "vector", np.float32, 2),
+        parts=read_array(mesh.attributes[PARTS].data, "value", np.int32),
     )
 
     def positions(points: bpy.types.bpy_prop_collection) -> Floats:
         # Loose vertices past the last one that a face uses are no part of the topology.
-        return from_blender(_take(points, "co", np.float32, 3)[: topology.vertex_count])
+        return from_blender(read_array(points, "co", np.float32, 3)[: topology.vertex_count])
 
     blocks = mesh.shape_keys.key_blocks[:] if mesh.shape_keys else []
     keys = blocks[1:]
-    origins = _take(mesh.attributes[ORIGINS].data, "vector", np.float32, 3)
+    origins = read_array(mesh.attributes[ORIGINS].data, "vector", np.float32, 3)
     nearest = KDTree(origins[: topology.vertex_count]).query(
         np.reshape(record["landmark_origins"], (-1, 3, 3))
     )[1]
@@ -164,7 +164,7 @@ def _read_mesh(mesh: bpy.types.Mesh, name: str) -> Head:
         albedo=read_image(skin_image(mesh, ALBEDO)),
         colours=read_image(skin_image(mesh, COLOURS)),
         photo=read_image(skin_image(mesh, PHOTO)),
-        photo_uv=_take(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
+        photo_uv=read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
         camera=Camera(
             rotation=np.reshape(record["rotation"], (3, 3)),
             translation=np.array(record["translation"]),
@@ -181,7 +181,7 @@ def _put(items: bpy.types.bpy_prop_collection, field: str, values: NDArray[Any])
     items.foreach_set(field, np.ascontiguousarray(values, kind).ravel())
 
 
-def _take(
+def read_array(
     items: bpy.types.bpy_prop_collection, field: str, kind: type[np.generic], *width: int
 ) -> NDArray[Any]:
     values = np.empty((len(items), *width), kind)

@@ -1,0 +1,48 @@
+"""Reading a sample head with Blender's importers. This empties the open file, so a worker runs it."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.library.obj import SourceMesh
+from .frames import from_blender
+from .mesh import read_array
+
+_IMPORTERS = {
+    ".fbx": bpy.ops.import_scene.fbx,
+    ".glb": bpy.ops.import_scene.gltf,
+    ".gltf": bpy.ops.import_scene.gltf,
+    ".ply": bpy.ops.wm.ply_import,
+    ".stl": bpy.ops.wm.stl_import,
+}
+
+
+def import_mesh(path: Path) -> SourceMesh:
+    """All the file's meshes as one, in the order of their names."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    try:
+        _IMPORTERS[path.suffix.lower()](filepath=str(path))
+    except Exception as error:  # the importers raise all kinds on damaged files
+        raise InputError(f"{path}: not a usable mesh") from error
+    owners = sorted((one for one in bpy.data.objects if one.type == "MESH" and one.data.polygons), key=lambda one: one.name)
+    if not owners:
+        raise InputError(f"{path}: not a usable mesh: it holds no polygons")
+    vertices, corners, sizes, uv, groups = [], [], [], [], []
+    for owner in owners:
+        mesh, matrix = owner.data, np.array(owner.matrix_world)
+        corners.append(read_array(mesh.loops, "vertex_index", np.int32) + sum(map(len, vertices)))
+        vertices.append(read_array(mesh.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3])
+        sizes.append(read_array(mesh.polygons, "loop_total", np.int32))
+        if mesh.uv_layers:
+            uv.append(read_array(mesh.uv_layers[0].uv, "vector", np.float32, 2))
+        names = [slot.name for slot in owner.material_slots] or [owner.name]
+        groups += [names[slot] for slot in read_array(mesh.polygons, "material_index", np.int32)]
+    return SourceMesh(
+        from_blender(np.vstack(vertices)),
+        np.concatenate(corners).astype(np.intp),
+        np.concatenate(sizes).astype(np.intp),
+        np.vstack(uv).astype(float) if len(uv) == len(owners) else None,
+        tuple(groups),
+    )
