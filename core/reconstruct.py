@@ -36,7 +36,9 @@ def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head
     )
 
 
-def sight(photos: Sequence[Photo], library: Library, options: HeadOptions = DEFAULTS) -> list[Sighting]:
+def sight(
+    photos: Sequence[Photo], library: Library, options: HeadOptions = DEFAULTS
+) -> list[Sighting]:
     """The person in each photo, the most frontal first. `options.face` is of the first."""
     read, from_side = [], []
     for photo, number in zip(photos, [options.face, *[None] * len(photos)], strict=False):

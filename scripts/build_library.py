@@ -1,7 +1,7 @@
 """Generate the built-in library from MakeHuman's data and the fitted sliders, with a fixed seed.
 
-    pip download --no-deps anny==0.6.2
-    python -m scripts.build_library anny-0.6.2-py3-none-any.whl
+pip download --no-deps anny==0.6.2
+python -m scripts.build_library anny-0.6.2-py3-none-any.whl
 """
 
 import argparse

@@ -28,7 +28,9 @@ def write_folds(makehuman: MakeHuman, examples: Examples, folder: Path) -> None:
         place.mkdir(parents=True, exist_ok=True)
         save_library(population.library(makehuman), place / "library.npz")
         learned.save(place / "learned.npz")
-        (place / "left_out.txt").write_text(" ".join(one.name for one in examples.people[fold::FOLDS]))
+        (place / "left_out.txt").write_text(
+            " ".join(one.name for one in examples.people[fold::FOLDS])
+        )
 
 
 def main() -> None:

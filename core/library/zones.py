@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Mask
+from ..geometry.alignment import smoothstep
 from ..geometry.membrane import Membrane, membrane_over
 from ..geometry.mesh import Part
 from ..geometry.surface import distance_along
@@ -38,6 +39,7 @@ class Zones:
     from_face: Floats  # along the skin; zero inside the landmarks' outline
     from_ears: Floats
     from_features: Floats  # from the lips, lids and brows, whose colours are their own
+    beard: Floats  # 1 where one may grow
     in_short_hair: Floats  # how far inside the hairline; negative outside
     in_long_hair: Floats
 
@@ -65,12 +67,16 @@ def zones_of(library: Library) -> Zones:
     def way_from(sources: Mask) -> Floats:
         return np.minimum(distance_along(mean, library.skin, np.flatnonzero(sources)), 1)
 
+    from_face = way_from(face)
+    # A beard's edge runs from the corner of the mouth up to the sideburn.
+    below = np.interp(abs(mean[:, 0]), [0.03, 0.055, 0.07], [-0.022, -0.022, 0.005]) - mean[:, 1]
     return Zones(
         skin,
         membrane_over(mean, library.skin),
-        way_from(face),
+        from_face,
         way_from(library.ears > 0.9),
         KDTree(library.landmarks[FEATURES].on(mean)).query(mean)[0],
+        smoothstep(-0.005, 0.015, below) * smoothstep(0.03, 0.012, from_face),
         within(SHORT_HAIRLINE),
         within(LONG_HAIRLINE),
     )

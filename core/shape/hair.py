@@ -22,10 +22,9 @@ SHELL_REACH = 0.009  # metres over which the shell is smoothed
 
 @dataclass(frozen=True, eq=False)
 class Hair:
-    """Per vertex."""
-
-    inside: Floats  # metres inside the hairline that this length of hair usually has
-    over_ears: Floats  # 1 on the side where hair covers the ear
+    inside: Floats  # (vertices,) metres inside the hairline that this length of hair usually has
+    over_ears: Floats  # (vertices,) 1 on the side where hair covers the ear
+    colour: Floats | None  # sRGB codes, in the main photo; None on a bald head
 
 
 def grow_hair(shape: Shape, sightings: Sequence[Sighting]) -> tuple[Shape, Hair]:
@@ -67,7 +66,7 @@ def grow_hair(shape: Shape, sightings: Sequence[Sighting]) -> tuple[Shape, Hair]
     ]
     values = tuple({**one, HAIR_KEY: 1.0} for one in shape.values)
     return replace(shape, keys={**shape.keys, HAIR_KEY: key}, values=values), Hair(
-        inside, over_ears
+        inside, over_ears, sightings[0].regions.hair_colour
     )
 
 
@@ -77,15 +76,17 @@ def _ears_covered(shape: Shape, sightings: Sequence[Sighting]) -> Floats:
     for side, sign in enumerate((-1, 1)):
         ear = shape.vertices[(library.ears > 0.9) & (library.mean[:, 0] * sign > 0)]
         for camera, sighting in zip(shape.cameras, sightings, strict=True):
-            if len(ear) and unit(camera.position)[0] * sign > -0.17:
+            if len(ear):
                 pixels, regions = camera.project(ear)[:, :2], sighting.regions
                 hair, skin = (
                     regions.at(one * regions.person, pixels).mean()
                     for one in (regions.hair, regions.skin)
                 )
-                seen[side] += hair, hair + 1.3 * skin + 0.1
+                # The far ear soon goes behind the cheek, whose skin says nothing of it.
+                view = smoothstep(-0.1, -0.02, unit(camera.position)[0] * sign)
+                seen[side] += view * np.array([hair, hair + 1.3 * skin + 0.1])
     for side in range(2):
-        hair, total = seen[side] + 0.01 * seen[1 - side]
+        hair, total = seen[side] + 0.3 * seen[1 - side]
         covered[side] = total > 1e-3 and hair / total > 0.55
     return np.interp(library.mean[:, 0], [-0.05, 0.05], covered)
 
@@ -110,7 +111,9 @@ def _measure(
     edge = np.isinf(depth[ray[..., 1], ray[..., 0]]).argmax(1)
     ray = (start[:, None] + way[:, None] * (edge[:, None] + steps)[..., None]) / zoom + corner
     hair = regions.at(
-        regions.person * np.maximum(regions.hair, 0.6 - regions.skin) * (regions.hair.max() > 0),
+        regions.person
+        * np.maximum(regions.hair, 0.6 - regions.skin)
+        * (regions.hair_colour is not None),
         ray,
     )
     # The hair ends where going further out stops gaining hair.

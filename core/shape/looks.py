@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, Mask
 from ..geometry.alignment import align, multiquadric
 from ..library.format import Library
 from ..vision import landmarks as lm
-from ..vision.regions import filled, grown
+from ..vision.masks import filled, grown
 from ..vision.sighting import Sighting
 from .estimate import Estimate, Rows
 from .learned import Learned

@@ -66,6 +66,10 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
         photos = _over(_gained(part.layer.sharp(size), part.gain * matt), photos, part.share)
     albedo = _over(photos, albedo, seen.weight * grid.skin)
     paint_eyes(albedo, eyes, shape, grid)
+    if not any(
+        one.regions.coloured for one in sightings
+    ):  # gums and ears were given their usual red
+        albedo = cv2.cvtColor(cv2.cvtColor(albedo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     colours = _over(sharp, _gained(albedo, 1 / parts[0].gain), layers[0].weight)
     return Atlas(albedo, colours, mappings[0])
 

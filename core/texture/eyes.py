@@ -12,7 +12,7 @@ from ..shape.eyes import ball_of
 from ..shape.shape import Shape
 from ..vision import landmarks as lm
 from ..vision.inference import Window
-from ..vision.regions import filled
+from ..vision.masks import filled
 from ..vision.sighting import Sighting
 from .grid import Grid
 

@@ -19,8 +19,8 @@ REACH = 0.003  # metres over which what is seen is smoothed, before it is contin
 SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
 EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
 HAIRLINE_SOFTNESS = 0.007
+SKIN_GLOW, HAIR_GLOW = 1.25, 2.5  # up to this many times the usual colour is not yet sheen
 SHEEN_REMOVED = 0.85
-SHEEN = 0.42  # hair's own colour is this far up its brightness; the light's sheen is above
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +52,15 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     roughness = np.minimum(abs(grey - cv2.blur(grey, (5, 5))) / (grey + 12), 0.3)
     cells = cv2.merge([*cv2.split(seen.colours), roughness])
 
-    def usual(weights: Floats, rank: float = 0.5) -> Floats | None:
+    def usual(weights: Floats) -> Floats | None:
         chosen = cells[::2, ::2][weights[::2, ::2] > 0.5]
         if len(chosen) < 20:
             return None
-        typical = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)][
-            int((rank - 0.2) * len(chosen)) : int((rank + 0.2) * len(chosen))
-        ]
+        chosen = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)]
+        # Where the brightness ranges widely, much of it is sheen, and the true colour is lower down.
+        dark, bright = chosen[[len(chosen) // 10, -len(chosen) // 4], :3] @ LUMINANCE + 10
+        start = int(np.interp(bright / dark, [1.5, 2.2], [0.3, 0.05]) * len(chosen))
+        typical = chosen[start : start + len(chosen) // 3]
         return np.r_[typical[:, :3].mean(0), np.quantile(chosen[:, 3], 0.65)]
 
     def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
@@ -74,7 +76,7 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     tone = usual(known * seen.skin * grid.spread(zones.from_face == 0))
     tone = np.median(cells[grid.skin], axis=0) if tone is None else tone
     # On the scalp, whatever is not the skin's colour is hair, however like some skin it looks.
-    unlike_skin = np.log((grey + 10) / (tone[:3] @ LUMINANCE + 10)) ** 2 / 0.3**2
+    unlike_skin = np.log((grey + 10) / (tone[:3] @ LUMINANCE + 10)).clip(max=0) ** 2 / 0.3**2
     unlike_skin += (
         np.log(
             (seen.colours[..., 0] + 10)
@@ -92,14 +94,21 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     )
     is_hair = np.maximum(
         smoothstep(0.3, 0.7, seen.hair) * may_be_hair,
-        smoothstep(0.8, 2, unlike_skin) * scalp * (seen.hair.max() > 0),
+        smoothstep(0.8, 2, unlike_skin) * scalp * (hair.colour is not None),
     )
+    # Whoever has any hair has it at the sides, even when it is cropped too close to tell from skin.
+    sides = smoothstep(0.055, 0.065, abs(library.mean[:, 0])) * smoothstep(0.01, 0.02, hair.inside)
+    is_hair = np.maximum(is_hair, grid.spread(sides) * (hair.colour is not None))
     glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
     # Lips and lids carry on into the mouth and the eye, for as far as they go.
     hidden_in_face = (
         (zones.from_face < 0.02) & (library.mean[:, 2] > 0.06) & (library.openness < 0.5)
     )
-    skin = continued(known * (1 - is_hair), tone, np.where(hidden_in_face, 0.2, SKIN_MEMORY))
+    skin = continued(
+        known * (1 - is_hair),
+        tone,
+        np.where(hidden_in_face, 0.2, SKIN_MEMORY * (1 + 2 * zones.beard)),
+    )
     ears = library.ears[:, None]
     skin[:, :3] *= 1 + ears * (EAR_TINT - 1)
     # Folds are darker, and redder for the light that bounces in them.
@@ -109,9 +118,12 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         0.38,
     ]
 
-    hair_tone = usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01), SHEEN)
-    if hair_tone is None:
+    hair_tone = usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01))
+    if hair.colour is None:
         return Fill(skin, skin, np.full(len(skin), -1.0), tone[:3], tone[:3])
+    # In a tight crop, the little hair that shows may not fall on the mesh at all.
+    if hair_tone is None or (glimpsed * seen.hair * scalp).sum() < 0.02 * scalp.sum():
+        hair_tone = np.r_[hair.colour, 0.04]
     # Where the photo has hair further out or further back than most people, so has the unseen side.
     share, weight = grid.gather(is_hair, glimpsed)
     surprise = (
@@ -134,14 +146,16 @@ def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Float
     bare = (zones.from_face < 0.05) * smoothstep(-0.025, -0.012, library.mean[:, 1])
     bare, scalp = cv2.split(grid.spread(np.column_stack([bare, smoothstep(0, 0.012, fill.inside)])))
     light = (cv2.GaussianBlur(seen.colours, (0, 0), grid.size / 400) / 255) ** 2.2
-    white = np.zeros_like(bare)
-    for tone, where, allowed in (
-        (fill.tone, bare * (1 - scalp) * (1 - seen.hair), 1.25),
-        (fill.hair_tone, scalp * seen.hair, 2.5),
-    ):
-        red, green, blue = cv2.split(light - ((tone / 255) ** 2.2 * allowed).astype(np.float32))
-        white += np.minimum(np.minimum(red, green), blue).clip(0) * where * seen.weight
-    return (1 - SHEEN_REMOVED * white[..., None] / (light + 1e-5)).clip(0.1) ** (1 / 2.2)
+    red, green, blue = cv2.split(light - ((fill.tone / 255) ** 2.2 * SKIN_GLOW).astype(np.float32))
+    white = np.minimum(np.minimum(red, green), blue).clip(0) * bare * (1 - scalp) * (1 - seen.hair)
+    grey = cv2.transform(light, LUMINANCE[None]) + 1e-5
+    shine = (
+        (1 - HAIR_GLOW * float((fill.hair_tone / 255) ** 2.2 @ LUMINANCE + 0.004) / grey).clip(0)
+        * scalp
+        * seen.hair
+    )
+    sheen = (white[..., None] / (light + 1e-5) + shine[..., None]) * seen.weight[..., None]
+    return (1 - SHEEN_REMOVED * sheen).clip(0.1) ** (1 / 2.2)
 
 
 def paint(

@@ -17,6 +17,7 @@ EVEN_REACH = 0.008
 EVEN_SHARE = 0.65  # of what is the same on both sides; the rest is taken for stubble, blush and tan
 TRUE_TONE = 0.6  # the skin has its own tone where it is lit more than this share of the face
 HAIR_LIGHT = 0.6  # how much of the skin's light is also taken off the hair
+BEARD_SHARE = 0.45
 STRONGEST = 1.1  # the logarithm of the largest gain, in sRGB codes
 
 
@@ -60,8 +61,12 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     off_face = np.maximum(
         smoothstep(0.0, 0.015, zones.from_face), smoothstep(0.75, 0.45, layer.mapping.normals[:, 2])
     )[:, None]
+    # Where a beard may grow, much of the darkness may be the beard.
+    grey = (shading + even @ LUMINANCE[:, None]).clip(max=0)
+    stubble = BEARD_SHARE * zones.beard[:, None] * grey
     light = (
         shading
+        - stubble
         + lopsided
         + EVEN_SHARE * (1 - off_face) * (even @ LUMINANCE)[:, None]
         + off_face * even
@@ -70,6 +75,6 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     light -= (light @ LUMINANCE)[
         order[np.searchsorted(np.cumsum(on_face[order]), TRUE_TONE * on_face.sum())]
     ]
-    on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (layer.hair.max() > 0)
+    on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (hair.colour is not None)
     light += (HAIR_LIGHT * (light @ LUMINANCE)[:, None] - light) * on_hair
     return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]

@@ -20,7 +20,7 @@ from ..shape.hair import Hair
 from ..shape.shape import Shape
 from ..vision import landmarks as lm
 from ..vision.inference import Window
-from ..vision.regions import filled, grown
+from ..vision.masks import filled, grown, hull
 from ..vision.sighting import Sighting
 
 MASK_DETAIL = 1500  # pixels per metre, for deciding what is in sight
@@ -67,9 +67,7 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         0.06, 0.045, abs(library.mean[:, 0])
     )
     visible = in_sight(small.project(posed), nearest, 0.007 + 0.006 * in_face)
-    face_area = filled(
-        cv2.convexHull(((points[:, :2] - corner) * zoom).astype(np.float32))[:, 0], (size, size)
-    ).astype(np.uint8)
+    face_area = filled(hull((points[:, :2] - corner) * zoom), (size, size)).astype(np.uint8)
     columns, rows = ((pixels - corner) * zoom).astype(np.intp).clip(0, size - 1).T
     is_eye = library.topology.vertices_of(Part.EYES)
     on_scalp = smoothstep(-0.015, 0.0, hair.inside)
@@ -86,9 +84,8 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     near_outline = smoothstep(
         0.008, 0.004, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL
     )
-    only_skin = np.maximum(
-        smoothstep(0.002, 0.012, zones.from_face), near_outline * smoothstep(0.6, 0.4, facing)
-    )
+    far_side = smoothstep(0.1, 0.3, normals[:, 2] - facing) * smoothstep(0.7, 0.5, facing)
+    only_skin = np.maximum(smoothstep(0.002, 0.012, zones.from_face), near_outline * far_side)
     only_skin *= (1 - on_scalp) * ~is_eye
     only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(
         -0.002, 0.006, zones.from_face
@@ -119,7 +116,7 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         needs,
         small,
         clean,
-        np.isfinite(depth),
+        np.isfinite(depth) | (face_area > 0),  # with the gap between the lips
     )
 
 

@@ -8,7 +8,7 @@ from ..geometry.alignment import smoothstep
 from ..geometry.mesh import Part, vertex_normals
 from ..library.format import Library
 from ..vision import landmarks as lm
-from ..vision.regions import filled
+from ..vision.masks import filled
 from ..vision.sighting import Sighting
 
 # sRGB codes, as they look in a well exposed portrait

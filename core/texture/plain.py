@@ -11,7 +11,7 @@ from ..geometry.camera import Camera
 from ..geometry.mesh import Part
 from ..geometry.surface import edge_graph
 from ..library.format import Library
-from ..vision.regions import spread
+from ..vision.masks import spread
 from .mapping import Mapping
 
 LONGEST_SPAN = 0.12  # of the picture: a polygon that spans more would smear the face over itself

@@ -24,7 +24,7 @@ DEGRADATIONS = {
     "grey": 0.08,
     "jpeg": 0.4,
 }
-SIZE_LIMITS = (16, 2048)
+SIZE_LIMITS = (16, 1024)  # twice the side would take a worker over 2 GB
 MOST_VIEWS = 100_000  # the files of one person are numbered with five digits
 
 

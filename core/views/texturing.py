@@ -40,7 +40,8 @@ def texturer(head: Head) -> Texturer:
         texels = uv_per_metre * atlas(head, name).shape[1] / per_metre
         texture = halved(name, int(math.log2(max(texels, 1))))
         uv = fragments.interpolate(topology.uv, topology.triangle_corners)
-        return look_up(texture, uv[:, 0] * texture.shape[1], (1.0 - uv[:, 1]) * texture.shape[0])
+        height, width = texture.shape[:2]
+        return look_up(texture, uv[:, 0] * float(width), (uv[:, 1] - 1.0) * -float(height))
 
     return colours
 

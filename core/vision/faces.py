@@ -81,7 +81,12 @@ def choose_face(photo: Photo, number: int | None = None, unattended: bool = Fals
     `unattended`, as in a batch, refuses to guess between faces of about one size.
     """
     faces = find_faces(photo, at_least=number or 1)
-    if unattended and not number and len(faces) > 1 and faces[1].window.side > RIVAL * faces[0].window.side:
+    if (
+        unattended
+        and not number
+        and len(faces) > 1
+        and faces[1].window.side > RIVAL * faces[0].window.side
+    ):
         raise InputError(f"{photo.name}: {len(faces)} faces, and none stands out; crop it to one")
     number = number or 1
     if not faces:
@@ -165,7 +170,10 @@ def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
 
     def score(turn: float) -> float:
         wider = replace(window, side=window.side * 1.5, angle=window.angle + turn)
-        return max((one.score for one in detect(pyramid, wider) if _same_face(one.window, window)), default=0)
+        return max(
+            (one.score for one in detect(pyramid, wider) if _same_face(one.window, window)),
+            default=0,
+        )
 
     # The mesh network can take a face for an upright one when it is upside down.
     return window if score(0) > max(SURE_DETECTION, score(np.pi) - 1) else None

@@ -11,9 +11,11 @@ from ..geometry.alignment import smoothstep
 from . import landmarks as lm
 from .faces import Face
 from .inference import Pyramid, Window
+from .masks import filled, grown, hull, spread
 from .person import person_mask
 
 SIZE = 384
+SQUARE = (SIZE, SIZE)
 FACE_HEIGHT = 0.165  # metres from the forehead's landmark to the chin, on average
 SIDE = 0.5  # metres of picture around the head
 MM = SIZE / SIDE / 1000  # pixels
@@ -32,6 +34,8 @@ class Regions:
     skin: Floats  # looks like the face's skin
     hair: Floats  # looks like the hair on top; zero on a bald head
     pictured: Floats  # is inside the photo
+    hair_colour: Floats | None  # sRGB codes
+    coloured: bool  # False in a black-and-white photo
 
     def at(self, region: Floats, pixels: Floats) -> Floats:
         """A map over the window, of any size, at (..., 2) pixels of the photo."""
@@ -52,54 +56,73 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
     lab = cv2.cvtColor(cut, cv2.COLOR_RGB2Lab).astype(np.float32)
     points = window.to_window(seen.points[:, :2]) * SIZE - 0.5
     height, width = pyramid.levels[0].shape[:2]
-    pictured = filled(
-        window.to_window(np.array([[0, 0], [width, 0], [width, height], [0, height]])) * SIZE - 0.5
-    )
-    face = filled(cv2.convexHull(points.astype(np.float32))[:, 0])
-    core = grown(face, (-20 if seen.guessed else -8) * MM)
-    person, backdrop = _matte(lab, np.maximum(person_mask(cut), core), pictured)
+    frame = np.array([[0, 0], [width, 0], [width, height], [0, height]])
+    pictured = filled(window.to_window(frame) * SIZE - 0.5, SQUARE)
+    face, rough = filled(hull(points), SQUARE), person_mask(cut)
+    # The hull of a turned face also spans the backdrop between the nose and the cheek.
+    core = grown(face, -20 * MM) | (grown(face, -8 * MM) & (rough > 0.8) & (not seen.guessed))
+    person, backdrop = _matte(lab, np.maximum(rough, core), pictured)
     person = np.maximum(person, core) * pictured
     inside = cv2.distanceTransform((person > 0.6).astype(np.uint8), cv2.DIST_L2, 3)
-    clean = np.maximum(
-        smoothstep(1.5 * MM, 5 * MM, inside) * (1 - backdrop), core * grown(pictured, -2)
+    clean = smoothstep(1.5 * MM, 5 * MM, inside) * (1 - backdrop)
+    clean = np.maximum(clean, core * grown(pictured, -2))
+    coloured = bool(np.quantile(abs(lab[core][:, 1:] - 128), 0.9) > 2.5) if core.any() else True
+    skin, hair, seeds = _skin_and_hair(
+        lab,
+        points,
+        core & pictured,
+        (clean > 0.6) & ~grown(face, 4 * MM) & grown(face, 75 * MM),
+        coloured,
     )
+    maps = person, clean, skin, hair * (person > 0.3), pictured
+    person, clean, skin, hair, framed = (one.astype(np.float32) for one in maps)
+    hair_colour = np.median(cut[seeds], axis=0) if hair.any() else None
+    return Regions(window, person, clean, skin, hair, framed, hair_colour, coloured)
 
-    features = filled(points[lm.OUTER_LIPS])
+
+def _skin_and_hair(
+    lab: Floats, points: Floats, face: Mask, around: Mask, coloured: bool
+) -> tuple[Floats, Floats, Mask]:
+    """How far each pixel looks like the cheeks, and like what is on top of the head and is not skin.
+
+    Also gives the pixels that were taken for that hair.
+    """
+    features = filled(points[lm.OUTER_LIPS], SQUARE)
     for side in (np.arange(lm.COUNT), lm.MIRROR):
-        features |= filled(
-            cv2.convexHull(points[side[np.r_[lm.RIGHT_EYE, lm.RIGHT_BROW]]].astype(np.float32))[
-                :, 0
-            ]
-        )
+        features |= filled(hull(points[side[np.r_[lm.RIGHT_EYE, lm.RIGHT_BROW]]]), SQUARE)
     rows = np.arange(SIZE)[:, None]
-    plain = core & pictured & ~grown(features, 3 * MM)
     # Between the brows and the mouth there is neither fringe nor beard.
-    cheeks = plain & (rows > points[9, 1] - 8 * MM) & (rows < points[lm.UNDER_NOSE, 1])
-    bins = _bins(lab)
-    skin = _density(
-        lab, bins, cheeks if cheeks.any() else core, shades=(0.6, 0.75, 0.88, 1, 1, 1.1)
+    cheeks = (
+        face
+        & ~grown(features, 3 * MM)
+        & (rows > points[9, 1] - 8 * MM)
+        & (rows < points[lm.UNDER_NOSE, 1])
     )
-    unknown = 1.5 / np.prod(BINS)
-    above = (clean > 0.9) & ~grown(face, 8 * MM) & grown(face, 75 * MM)
-    above &= rows < points[lm.EYE_CORNERS, 1].mean() - 12 * MM
-    seeds = above & (skin < 12 * unknown)
-    hair = np.zeros_like(skin)
-    if seeds.sum() > 0.2 * above.sum() > 0:
-        # Once there is hair, all of the crown is taken for it: fair hair shares colours with skin.
+    if not cheeks.any():
+        return np.zeros(SQUARE, np.float32), np.zeros(SQUARE, np.float32), cheeks
+    bins = _bins(lab)
+    # Without colour, darkness is all that tells hair from skin, so less of it passes for shadow.
+    skin = _density(bins, cheeks, (0.6, 0.75, 0.88, 1, 1, 1.1) if coloured else (0.9, 1, 1.1))
+    usual = float(np.median(skin[cheeks]))
+    unknown = 1.5 / np.prod(BINS) if coloured else 0.015 * usual
+    above = around & (rows < points[lm.EYE_CORNERS, 1].mean() - 12 * MM)
+    seeds, hair = above & (skin < 12 * unknown), np.zeros_like(skin)
+    if not coloured:
+        dark = above & (lab[..., 0] < 0.7 * np.median(lab[..., 0][cheeks]))
+        seeds = (
+            dark
+            if dark.sum() > 0.1 * above.sum()
+            else above & (bins[..., 3] > np.quantile(bins[..., 3][cheeks], 0.7))
+        )
+    if seeds.sum() > (0.2 if coloured else 0.1) * above.sum() > 0:
+        # Where most is hair, all of the crown is taken for it: fair hair shares colours with skin.
         seeds |= (
             above & (rows < points[lm.FOREHEAD, 1] - 35 * MM) & (seeds.sum() > 0.45 * above.sum())
         )
-        hair = _density(lab, bins, seeds, shades=(0.6, 0.8, 1, 1))
+        hair = _density(bins, seeds, (0.6, 0.8, 1, 1))
     total = skin + hair + 2 * unknown
     skin, hair = (cv2.GaussianBlur(one / total, (0, 0), 1.2 * MM) for one in (skin, hair))
-    return Regions(
-        window,
-        person,
-        clean.astype(np.float32),
-        skin,
-        hair * (person > 0.3),
-        pictured.astype(np.float32),
-    )
+    return skin, hair, seeds
 
 
 def _head_window(points: Floats) -> Window:
@@ -108,35 +131,6 @@ def _head_window(points: Floats) -> Window:
     return Window(
         x, y, SIDE * float(np.linalg.norm(up)) / FACE_HEIGHT, float(np.arctan2(up[0], -up[1]))
     )
-
-
-def filled(outline: Floats, size: tuple[int, int] = (SIZE, SIZE)) -> Mask:
-    """The pixels inside an outline that is given in pixel indices."""
-    canvas = np.zeros(size[::-1], np.uint8)
-    return cv2.fillPoly(canvas, [np.round(outline * 16).astype(np.int32)], (1,), shift=4) > 0
-
-
-def grown(mask: Mask, by: float) -> Mask:
-    """Larger by this many pixels, or smaller."""
-    if by < 0:
-        return ~grown(~mask, -by)
-    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3) <= by
-
-
-def spread(values: Floats, weights: Floats) -> Floats:
-    """A (height, width, 3) picture, with what has no weight filled in from ever wider around."""
-    weights = weights.astype(np.float32)
-    if min(weights.shape) < 2:
-        return np.broadcast_to(
-            (values * weights[..., None]).sum((0, 1)) / (weights.sum() + 1e-9), values.shape
-        )
-    fine = cv2.merge([weights] * 3)
-    share = cv2.pyrDown(weights)
-    coarse = spread(
-        cv2.pyrDown(values * fine) / cv2.merge([share + 1e-9] * 3), np.minimum(4 * share, 1)
-    )
-    around = cv2.pyrUp(np.ascontiguousarray(coarse, np.float32), dstsize=weights.shape[::-1])
-    return around + (values - around) * fine
 
 
 def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
@@ -174,7 +168,7 @@ def _bins(lab: Floats) -> Floats:
     return np.dstack([smooth[..., 0] / 16, chroma, 1.5 * np.log2(1 + rough * 0.8)])
 
 
-def _density(lab: Floats, bins: Floats, seeds: Mask, shades: tuple[float, ...]) -> Floats:
+def _density(bins: Floats, seeds: Mask, shades: tuple[float, ...]) -> Floats:
     """How common each pixel's look is among the seeds, had those been lit more or less."""
 
     def cell(places: Floats) -> Floats:

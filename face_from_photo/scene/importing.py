@@ -26,14 +26,19 @@ def import_mesh(path: Path) -> SourceMesh:
         _IMPORTERS[path.suffix.lower()](filepath=str(path))
     except Exception as error:  # the importers raise all kinds on damaged files
         raise InputError(f"{path}: not a usable mesh") from error
-    owners = sorted((one for one in bpy.data.objects if one.type == "MESH" and one.data.polygons), key=lambda one: one.name)
+    owners = sorted(
+        (one for one in bpy.data.objects if one.type == "MESH" and one.data.polygons),
+        key=lambda one: one.name,
+    )
     if not owners:
         raise InputError(f"{path}: not a usable mesh: it holds no polygons")
     vertices, corners, sizes, uv, groups = [], [], [], [], []
     for owner in owners:
         mesh, matrix = owner.data, np.array(owner.matrix_world)
         corners.append(read_array(mesh.loops, "vertex_index", np.int32) + sum(map(len, vertices)))
-        vertices.append(read_array(mesh.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3])
+        vertices.append(
+            read_array(mesh.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+        )
         sizes.append(read_array(mesh.polygons, "loop_total", np.int32))
         if mesh.uv_layers:
             uv.append(read_array(mesh.uv_layers[0].uv, "vector", np.float32, 2))

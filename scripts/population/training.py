@@ -18,7 +18,7 @@ from .sliders import Population
 MEAN_SHARE, COVARIANCE_SHARE = 0.75, 0.3
 TRAITS = 60
 GROUP_WEIGHTS = (0.25, 0.55, 0.2)  # of the landmarks, the network's layers and the shading
-RENDER_RIDGE, REAL_RIDGE = 2.0, 0.2
+RENDER_RIDGE, REAL_RIDGE = 2.0, 0.6
 REAL_ONLY = 0.5  # how freely the regressor may treat real photos differently from renders
 
 
@@ -34,23 +34,33 @@ def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
         (1 - COVARIANCE_SHARE) * scans.covariance + to_sliders.T @ spread @ to_sliders,
     )
     modes = examples.library.landmarks.on(examples.library.basis).reshape(len(mean), -1)
-    traits = _main_traits(examples.library, modes, (1 - COVARIANCE_SHARE) * np.eye(len(mean)) + spread)
+    traits = _main_traits(
+        examples.library, modes, (1 - COVARIANCE_SHARE) * np.eye(len(mean)) + spread
+    )
     used = np.isin(examples.person, people)
     targets = (examples.identities[used] - mean) @ modes @ traits.T
     looks = [group[used] for group in examples.looks]
     readout, errors = _regress(looks, targets, examples.is_real[used], examples.person[used])
     # Real photos are too few to give a whole covariance, so renders give its form and they its size.
     real, made = errors[examples.is_real[used] == 1], errors[examples.is_real[used] == 0]
-    covariance = 0.7 * made.T @ made / len(made) * (real**2).mean() / (made**2).mean() + 0.3 * real.T @ real / len(real)
+    covariance = 0.7 * made.T @ made / len(made) * (real**2).mean() / (
+        made**2
+    ).mean() + 0.3 * real.T @ real / len(real)
     learned = with_bias(examples.learned, measured)
-    return population, replace(learned, traits=traits, readout=readout, precision=np.linalg.inv(covariance))
+    return population, replace(
+        learned, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
+    )
 
 
 def _main_traits(library: Library, modes: Floats, covariance: Floats) -> Floats:
     """The landmarks' principal components, leaving out asymmetry, size and pose."""
     arms = library.landmarks.on(library.mean)
     arms = arms - arms.mean(0)
-    motions = [arms, *(np.cross(axis, arms) for axis in np.eye(3)), *(axis + 0 * arms for axis in np.eye(3))]
+    motions = [
+        arms,
+        *(np.cross(axis, arms) for axis in np.eye(3)),
+        *(axis + 0 * arms for axis in np.eye(3)),
+    ]
     motions = np.linalg.qr(np.reshape(motions, (7, -1)).T)[0]
     moves = (np.linalg.cholesky(covariance).T @ modes).reshape(len(modes), -1, 3)
     moves = (moves + moves[:, lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]).reshape(len(modes), -1) / 2
@@ -58,10 +68,17 @@ def _main_traits(library: Library, modes: Floats, covariance: Floats) -> Floats:
     return axes[:TRAITS] / spread[:TRAITS, None]
 
 
-def _regress(looks: list[Floats], targets: Floats, is_real: Ints, person: Ints) -> tuple[Floats, Floats]:
+def _regress(
+    looks: list[Floats], targets: Floats, is_real: Ints, person: Ints
+) -> tuple[Floats, Floats]:
     """Ridge regression: the readout for real photos, and each example's error with its person left out."""
     middle = np.concatenate([group.mean(0) for group in looks])
-    scale = np.concatenate([np.full(group.shape[1], np.sqrt(weight / group.var(0).sum())) for group, weight in zip(looks, GROUP_WEIGHTS, strict=True)])
+    scale = np.concatenate(
+        [
+            np.full(group.shape[1], np.sqrt(weight / group.var(0).sum()))
+            for group, weight in zip(looks, GROUP_WEIGHTS, strict=True)
+        ]
+    )
     features = ((np.hstack(looks) - middle) * scale).astype(np.float32)
     both_real = np.outer(is_real, is_real)
     kernel = features @ features.T * (1 + REAL_ONLY * both_real) + 1 + both_real

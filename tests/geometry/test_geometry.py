@@ -28,7 +28,9 @@ def test_a_fragment_projects_back_to_its_pixel_and_no_pixel_is_missed(seed):
     assert len(fragments.pixels) == 40 * 30
     seen = camera.project(fragments.interpolate(vertices, triangles).astype(float))
     row, column = np.divmod(fragments.pixels, 40)
-    np.testing.assert_allclose(seen, np.column_stack([column + 0.5, row + 0.5, fragments.depth]), atol=1e-3)
+    np.testing.assert_allclose(
+        seen, np.column_stack([column + 0.5, row + 0.5, fragments.depth]), atol=1e-3
+    )
     assert len(rasterise(camera.project(vertices), triangles[:, ::-1], camera.size).pixels) == 0
 
 
@@ -68,7 +70,11 @@ def test_closest_points_lie_below_their_points(seed):
     random = np.random.default_rng(seed)
     vertices, triangles = sheet(random)
     points = random.uniform(-0.9, 0.9, (30, 3))
-    np.testing.assert_allclose(closest_points(vertices, triangles, points, 0.02).on(vertices), points * [1, 1, 0], atol=0.02)
+    np.testing.assert_allclose(
+        closest_points(vertices, triangles, points, 0.02).on(vertices),
+        points * [1, 1, 0],
+        atol=0.02,
+    )
 
 
 def test_srgb_survives_linear_light(seed):

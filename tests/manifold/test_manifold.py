@@ -28,7 +28,9 @@ def test_the_manifold_needs_numpy_alone():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_lle_agrees_with_scikit_learn(seed):
     samples = curved_sheet(np.random.default_rng(seed), 150)
-    theirs = LocallyLinearEmbedding(n_neighbors=10, n_components=2, eigen_solver="dense").fit_transform(samples)
+    theirs = LocallyLinearEmbedding(
+        n_neighbors=10, n_components=2, eigen_solver="dense"
+    ).fit_transform(samples)
     np.testing.assert_allclose(abs(embed(samples, 2, Fixed(10)).T @ theirs), np.eye(2), atol=1e-5)
 
 
@@ -60,7 +62,7 @@ def test_contraction_never_goes_below_two_more_than_the_dimensions(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_on_a_curved_manifold_local_methods_beat_pca(seed):
     random = np.random.default_rng(seed)
-    samples, truths = curved_sheet(random, 400), curved_sheet(random, 15) 
+    samples, truths = curved_sheet(random, 400), curved_sheet(random, 15)
     rule = Adaptive(dimensions=2, most=15)
     embedding, features = embed(samples, 2, rule), samples[:, :2]
     methods = {
@@ -84,4 +86,6 @@ def test_alle_gives_lle_weights_of_the_nearest_samples(seed):
     used = np.flatnonzero(weights)
     assert len(used) < 300
     assert set(nearest(point, features, 10)) <= set(used)
-    np.testing.assert_allclose(weights[used], reconstruction_weights(point, features[used], ridge=len(used)), atol=1e-8)
+    np.testing.assert_allclose(
+        weights[used], reconstruction_weights(point, features[used], ridge=len(used)), atol=1e-8
+    )

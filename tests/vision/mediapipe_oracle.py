@@ -17,8 +17,14 @@ def landmarks(picture, refined):
 def answer(picture):
     with solutions.selfie_segmentation.SelfieSegmentation(model_selection=0) as segmentation:
         person = (segmentation.process(picture).segmentation_mask[::4, ::4] > 0.5).tolist()
-    return {"mesh": landmarks(picture, False), "irises": landmarks(picture, True)[468:], "person": person}
+    return {
+        "mesh": landmarks(picture, False),
+        "irises": landmarks(picture, True)[468:],
+        "person": person,
+    }
 
 
 folder = Path(sys.argv[1])
-(folder / "answers.json").write_text(json.dumps([answer(one) for one in np.load(folder / "pictures.npy")]))
+(folder / "answers.json").write_text(
+    json.dumps([answer(one) for one in np.load(folder / "pictures.npy")])
+)

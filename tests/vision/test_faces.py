@@ -25,7 +25,9 @@ def landmarks(pixels):
 
 def miss(found, expected):
     """The mean distance, over that of the eyes' outer corners."""
-    return np.linalg.norm(found - expected, axis=1).mean() / np.linalg.norm(np.diff(expected[lm.EYE_CORNERS], axis=0))
+    return np.linalg.norm(found - expected, axis=1).mean() / np.linalg.norm(
+        np.diff(expected[lm.EYE_CORNERS], axis=0)
+    )
 
 
 @pytest.mark.skipif("MEDIAPIPE_PYTHON" not in os.environ, reason="needs a Python with mediapipe")

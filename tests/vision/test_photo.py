@@ -7,7 +7,21 @@ from face_from_photo.core.people import find_people
 from face_from_photo.core.vision.photo import read_photo
 
 # What a camera stores so that each EXIF orientation shows the picture upright.
-STORED = dict(enumerate([None, "FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_90", "TRANSVERSE", "ROTATE_270"], 1))
+STORED = dict(
+    enumerate(
+        [
+            None,
+            "FLIP_LEFT_RIGHT",
+            "ROTATE_180",
+            "FLIP_TOP_BOTTOM",
+            "TRANSPOSE",
+            "ROTATE_90",
+            "TRANSVERSE",
+            "ROTATE_270",
+        ],
+        1,
+    )
+)
 
 
 @pytest.fixture(scope="module")
@@ -25,13 +39,24 @@ def test_every_orientation_is_read_upright(picture, tmp_path, orientation):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     turn = STORED[orientation]
-    (picture.transpose(Image.Transpose[turn]) if turn else picture).save(tmp_path / "a.png", exif=exif)
+    (picture.transpose(Image.Transpose[turn]) if turn else picture).save(
+        tmp_path / "a.png", exif=exif
+    )
     assert off_by(tmp_path / "a.png", picture) == 0
 
 
 @pytest.mark.parametrize(
     ("kind", "mode"),
-    [("JPEG", "RGB"), ("JPEG", "CMYK"), ("PNG", "RGBA"), ("PNG", "P"), ("WEBP", "RGB"), ("TIFF", "RGB"), ("BMP", "RGB"), ("AVIF", "RGB")],
+    [
+        ("JPEG", "RGB"),
+        ("JPEG", "CMYK"),
+        ("PNG", "RGBA"),
+        ("PNG", "P"),
+        ("WEBP", "RGB"),
+        ("TIFF", "RGB"),
+        ("BMP", "RGB"),
+        ("AVIF", "RGB"),
+    ],
 )
 def test_formats_give_the_same_pixels_under_any_name(picture, tmp_path, kind, mode):
     path = tmp_path / "顔 é.JPG"
@@ -80,7 +105,15 @@ def test_damaged_files_are_read_or_refused_in_one_line(picture, tmp_path, kind):
 
 
 def test_people_are_photos_and_subfolders(tmp_path):
-    for name in ["a.JPG", "b/1.png", "b/2.heic", "b/._1.png", ".DS_Store", "Thumbs.db", "empty/notes.txt"]:
+    for name in [
+        "a.JPG",
+        "b/1.png",
+        "b/2.heic",
+        "b/._1.png",
+        ".DS_Store",
+        "Thumbs.db",
+        "empty/notes.txt",
+    ]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [(one.name, len(one.photos)) for one in find_people(tmp_path)] == [("a", 1), ("b", 2)]

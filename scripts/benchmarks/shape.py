@@ -1,0 +1,196 @@
+"""Measure the shape on real people.
+
+    python scripts/benchmarks/shape.py DATA SCORER [--folds FOLDER] [--library FILE] [CONDITION ...]
+
+DATA holds london/, scans/ and photos/zoom_*. SCORER is a program that takes `profiles` or `scans`
+and a folder of OBJ files, and prints NAME:MILLIMETRES for each. With the --folds that
+scripts.fit_population wrote, each person of London is made by what was fitted without them.
+"""
+
+import argparse
+import csv
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from face_from_photo.core.arrays import Floats
+from face_from_photo.core.geometry.alignment import align
+from face_from_photo.core.library.format import Library, load_library
+from face_from_photo.core.library.zones import zones_of
+from face_from_photo.core.reconstruct import sight
+from face_from_photo.core.shape.finish import finish_shape
+from face_from_photo.core.shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
+from face_from_photo.core.shape.learned import Learned, load_learned
+from face_from_photo.core.shape.shape import Shape
+from face_from_photo.core.shape.solver import best_step
+from face_from_photo.core.vision.photo import read_photo
+from face_from_photo.core.vision.sighting import Sighting
+
+FRONT = ("front",)
+THREE = ("front", "left_3quarter", "right_3quarter")
+
+
+@dataclass(frozen=True)
+class Condition:
+    views: tuple[str, ...] = FRONT
+    method: str = "alle"  # or paper, pca, mean, or ridge: all the evidence, with no neighbourhood
+    trust: Trust = FULL_TRUST
+
+
+CONDITIONS = {
+    "default": Condition(),
+    "mean": Condition(method="mean"),
+    "paper": Condition(method="paper"),
+    "pca": Condition(method="pca"),
+    "ridge": Condition(method="ridge"),
+    "landmarks": Condition(trust=BASELINE_TRUST),
+    "no-looks": Condition(trust=replace(FULL_TRUST, looks=0)),
+    "no-shading": Condition(trust=replace(FULL_TRUST, shading=0)),
+    "turned": Condition(("left_3quarter",)),
+    "side": Condition(("front", "left_profile")),
+    "three": Condition(THREE),
+    "three-no-stereo": Condition(THREE, trust=replace(FULL_TRUST, stereo=0)),
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    scorer: Path
+    folds: Path | None
+    library: Path | None
+
+    def people(self) -> list[str]:
+        """In the order of the folds, so that each library is read once."""
+        names = sorted(path.parent.name for path in self.data.glob("london/*/neutral_front.jpg"))
+        return sorted(names, key=lambda name: str(self.fold_of(name)))
+
+    def fold_of(self, person: str) -> Path | None:
+        lists = self.folds.glob("*/left_out.txt") if self.folds else []
+        return next((one.parent for one in lists if person in one.read_text().split()), None)
+
+    def fitted_without(self, person: str) -> tuple[Library, Learned]:
+        if fold := self.fold_of(person):
+            return load_library(self.library or fold / "library.npz"), load_learned(
+                fold / "learned.npz"
+            )
+        return load_library(self.library), load_learned()
+
+    def shape(self, person: str, photos: tuple[Path, ...], condition: Condition) -> Shape:
+        library, learned = self.fitted_without(person)
+        if condition.method == "mean":
+            return Shape(library, library.mean, {}, ({},), ())
+        sightings = _sightings(photos)
+        if condition.method == "ridge":
+            estimate, system = converge(library, sightings, learned, condition.trust)
+            return finish_shape(estimate.moved(best_step(estimate, system)), sightings)
+        return finish_shape(
+            fit_shape(library, sightings, learned, condition.method, condition.trust), sightings
+        )
+
+    def london(self, person: str, condition: Condition, mood: str = "neutral") -> Shape:
+        photos = tuple(
+            self.data / "london" / person / f"{mood}_{view}.jpg" for view in condition.views
+        )
+        return self.shape(person, photos, condition)
+
+    def score(self, test: str, shapes: dict[str, Shape]) -> dict[str, float]:
+        with TemporaryDirectory() as folder:
+            for name, shape in shapes.items():
+                with Path(folder, f"{name}.obj").open("w") as file:
+                    np.savetxt(file, shape.posed(0), "v %.6f %.6f %.6f")
+                    np.savetxt(file, shape.library.topology.triangles + 1, "f %d %d %d")
+            printed = subprocess.check_output(
+                [sys.executable, self.scorer, test, folder], text=True
+            )
+        return {name: float(value) for name, value in re.findall(r"(\S+):([\d.]+)", printed)}
+
+
+@cache
+def _sightings(photos: tuple[Path, ...]) -> list[Sighting]:
+    return sight([read_photo(path) for path in photos], load_library())
+
+
+def accuracy(bench: Bench, name: str) -> None:
+    condition = CONDITIONS[name]
+    errors = bench.score("profiles", {one: bench.london(one, condition) for one in bench.people()})
+    print(f"{name}: profiles {np.mean(list(errors.values())):.3f} mm")
+    if name in ("default", "mean", "three"):
+        groups = defaultdict(list)
+        for row in csv.DictReader((bench.data / "london" / "info.csv").read_text().splitlines()):
+            for group in (row["face_gender"], row["face_eth"]):
+                groups[group] += [errors[row["face_id"]]] if row["face_id"] in errors else []
+        print(
+            "   ",
+            ", ".join(
+                f"{key} {np.mean(one):.2f} ({len(one)})" for key, one in groups.items() if one
+            ),
+        )
+    if condition.views == FRONT:
+        scans = {
+            path.parent.name: bench.shape("", (path,), condition)
+            for path in bench.data.glob("scans/*/photo.png")
+        }
+        errors = bench.score("scans", scans)
+        print(f"    scans {np.mean(list(errors.values())):.3f} mm", errors, flush=True)
+
+
+def steadiness(bench: Bench) -> None:
+    """How far one person's neutral heads are apart, beside two people's."""
+    face = zones_of(bench.fitted_without("")[0]).from_face == 0
+
+    def apart(one: Shape, other: Shape) -> float:
+        here, there = one.vertices[face], other.vertices[face]
+        gaps: Floats = align(here, there)(here) - there
+        return float(np.linalg.norm(gaps, axis=1).mean() * 1000)
+
+    pairs = [
+        [bench.london(one, Condition(), mood) for mood in ("neutral", "smiling")]
+        for one in bench.people()
+    ]
+    same = np.mean([apart(*pair) for pair in pairs])
+    different = np.mean([apart(one[0], other[0]) for one, other in combinations(pairs, 2)])
+    print(
+        f"neutral to smiling {same:.2f} mm, two people {different:.2f} mm: {same / different:.2f}"
+    )
+    selfies = [
+        bench.shape("", (path,), Condition()) for path in sorted(bench.data.glob("photos/zoom_*"))
+    ]
+    print(
+        "selfies, from the furthest:",
+        [round(apart(one, selfies[-1]), 2) for one in selfies[:-1]],
+        "mm",
+    )
+    print(
+        "their distances:",
+        [round(float(one.cameras[0].position[2]) - 0.1, 2) for one in selfies],
+        "m",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("scorer", type=Path)
+    parser.add_argument("conditions", nargs="*", default=[*CONDITIONS, "steadiness"])
+    parser.add_argument("--folds", type=Path)
+    parser.add_argument("--library", type=Path)
+    arguments = parser.parse_intermixed_args()
+    bench = Bench(arguments.data, arguments.scorer, arguments.folds, arguments.library)
+    for name in arguments.conditions:
+        if name == "steadiness":
+            steadiness(bench)
+        else:
+            accuracy(bench, name)
+
+
+if __name__ == "__main__":
+    main()

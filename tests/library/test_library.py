@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from face_from_photo.cli import main
+from face_from_photo.core.arkit import ARKIT
+from face_from_photo.core.errors import InputError
+from face_from_photo.core.geometry.alignment import align
+from face_from_photo.core.geometry.mesh import Part
+from face_from_photo.core.geometry.raster import rasterise
+from face_from_photo.core.library.format import BUILT_IN, load_library, save_library
+from face_from_photo.core.library.obj import parse_obj, read_obj
+from face_from_photo.core.options import HeadOptions
+from face_from_photo.core.reconstruct import reconstruct
+from face_from_photo.core.vision import landmarks as lm
+
+SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
+
+
+def overlap(topology, size=1024):
+    """The UV triangles' total area over the area that they cover."""
+    points = np.column_stack([topology.uv * size, np.ones(len(topology.uv))])
+    covered = len(rasterise(points, topology.triangle_corners, (size, size), cull=False).pixels)
+    a, b, c = points[topology.triangle_corners.T]
+    return abs(np.cross(b - a, c - a)).sum() / 2 / covered
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    """Bare skins without UVs, in centimetres with Z up, and one expression."""
+    folder, library = tmp_path_factory.mktemp("studio"), load_library()
+    quads = library.topology.corners.reshape(-1, 4)
+    quads = quads[(quads <= library.skin.max()).all(1) & (library.topology.parts != Part.EYES)]
+    heads = {f"head {n}": library.head(sample) for n, sample in enumerate(library.samples[:12])}
+    heads["jawOpen"] = heads["head 3"] + library.expressions["jawOpen"]
+    for name, head in heads.items():
+        with (folder / f"{name}.obj").open("w") as file:
+            np.savetxt(
+                file,
+                Rotation.from_euler("x", 90, degrees=True).apply(head[: quads.max() + 1]) * 100 + 7,
+                "v %.4f %.4f %.4f",
+            )
+            np.savetxt(file, quads + 1, "f %d %d %d %d")
+    return folder
+
+
+def test_the_built_in_library_is_whole():
+    library = load_library()
+    assert len(library.samples) >= 2000
+    assert BUILT_IN.stat().st_size < 10**7
+    assert set(library.topology.sizes) == {4}
+    assert set(library.topology.parts) == set(Part)
+    assert tuple(sorted(library.expressions)) == ARKIT
+    assert len(ARKIT) == 52
+    assert overlap(library.topology) == pytest.approx(1, abs=0.002)
+    corners = library.landmarks[lm.EYE_CORNERS].on(library.mean)
+    assert 0.085 < corners[1, 0] - corners[0, 0] < 0.1
+
+
+def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, tmp_path):
+    assert main(["library", "build", str(studio), "-o", str(tmp_path / "own.npz")]) == 0
+    own, built_in = load_library(tmp_path / "own.npz"), load_library()
+    assert len(own.samples) == 12
+    assert set(own.topology.parts) == set(Part)
+    assert overlap(own.topology) == pytest.approx(1, abs=0.002)
+    kept = np.flatnonzero(own.source_indices >= 0)
+    made, given = (
+        own.head(own.samples[0])[kept],
+        built_in.head(built_in.samples[0])[own.source_indices[kept]],
+    )
+    np.testing.assert_allclose(made - made.mean(0), given - given.mean(0), atol=1e-4)
+    np.testing.assert_allclose(
+        own.expressions["jawOpen"][kept],
+        built_in.expressions["jawOpen"][own.source_indices[kept]],
+        atol=1e-4,
+    )
+    places, expected = (
+        own.landmarks.on(own.head(own.samples[0])),
+        built_in.landmarks.on(built_in.head(built_in.samples[0])),
+    )
+    assert np.linalg.norm(align(places, expected)(places) - expected, axis=1).mean() < 0.002
+    for method in ("alle", "paper", "pca"):
+        head = reconstruct([astronaut], HeadOptions(method, tmp_path / "own.npz", atlas_size=256))
+        assert abs(head.posed({}) - own.mean).max() < 0.06
+
+
+def test_another_topology_is_named(tmp_path, capsys):
+    for name, text in {"a": SQUARE, "b": SQUARE, "odd one": SQUARE + "v 2 2 2\n"}.items():
+        (tmp_path / f"{name}.obj").write_text(text)
+    assert main(["library", "build", str(tmp_path), "-o", str(tmp_path / "out.npz")]) == 1
+    assert "odd one.obj: another topology, with 5 vertices" in capsys.readouterr().err
+    assert not (tmp_path / "out.npz").exists()
+
+
+def test_a_library_survives_its_file(tmp_path):
+    save_library(load_library(), tmp_path / "copy")
+    np.testing.assert_array_equal(load_library(tmp_path / "copy").basis, load_library().basis)
+    np.savez(tmp_path / "newer.npz", library_version=99)
+    with pytest.raises(InputError, match="format 99 needs a newer"):
+        load_library(tmp_path / "newer.npz")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_damaged_library_is_refused(tmp_path, seed):
+    random, whole = np.random.default_rng(seed), np.fromfile(BUILT_IN, np.uint8)
+    whole[random.integers(len(whole), size=20)] ^= 0x55
+    whole[: None if seed % 2 else random.integers(len(whole))].tofile(tmp_path / "bad.npz")
+    with pytest.raises(InputError, match=r"bad\.npz: .*damaged"):
+        load_library(tmp_path / "bad.npz")
+
+
+def test_obj_as_programs_write_it(tmp_path):
+    text = "\ufeff" + SQUARE.replace("v 1 0 0", "v\t1.0e0  0 0 0.5 0.5 0.5").replace(
+        "1/1 2/2 3/2 4/1", "-4/1/1 2/2/1 3/-1/1 -1/1/1 # a quad"
+    )
+    (tmp_path / "a.obj").write_text(text, "utf-8", newline="\r\n")
+    mesh, plain = read_obj(tmp_path / "a.obj"), parse_obj(SQUARE)
+    for name in ("vertices", "corners", "sizes", "uv"):
+        np.testing.assert_array_equal(getattr(mesh, name), getattr(plain, name))
+
+
+def test_damaged_obj_is_a_mesh_or_an_error(tmp_path):
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(300):
+        letters = np.array(list(SQUARE))
+        letters[random.integers(len(letters), size=2)] = random.choice(list("09-/ \nvfe."), 2)
+        (tmp_path / "a.obj").write_text("".join(letters))
+        try:
+            mesh = read_obj(tmp_path / "a.obj")
+        except InputError:
+            refused += 1
+        else:
+            assert 0 <= mesh.corners.min() <= mesh.corners.max() < len(mesh.vertices)
+    assert 0 < refused < 300
