@@ -1,4 +1,4 @@
-"""Building a library from a folder of meshes. OBJ is read directly, and other formats by Blender."""
+"""Building a library from a folder of meshes. OBJ is read directly, the rest by Blender."""
 
 from contextlib import ExitStack, closing
 from functools import cache

@@ -19,7 +19,7 @@ class Similarity:
 
 
 def align(source: Floats, target: Floats, rescale: bool = True) -> Similarity:
-    """The turn, scale and shift, with no mirroring, that take (n, d) `source` closest to `target`."""
+    """The turn, scale and shift, unmirrored, that take (n, d) `source` closest to `target`."""
     here, there = source - source.mean(0), target - target.mean(0)
     left, spread, right = np.linalg.svd(there.T @ here)
     signs = np.r_[np.ones(len(spread) - 1), np.sign(np.linalg.det(left @ right))]
@@ -47,7 +47,7 @@ def multiquadric(
     return basis(points) @ np.linalg.solve(system, np.vstack([values, np.zeros(values.shape[1])]))
 
 
-def smoothstep(low: float | Floats, high: float | Floats, values: Floats) -> Floats:
+def smoothstep(low: float | Floats, high: float | Floats, values: float | Floats) -> Floats:
     """0 at `low`, easing to 1 at `high`, which may be the smaller of the two."""
     ramp = np.clip((values - low) / (high - low), 0, 1)
     return ramp * ramp * (3 - 2 * ramp)

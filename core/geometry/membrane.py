@@ -40,7 +40,7 @@ def membrane_over(vertices: Floats, triangles: Ints) -> Membrane:
     opposite = np.roll(triangles, -1, axis=1).ravel(), np.roll(triangles, 1, axis=1).ravel()
     links = sparse.csr_matrix((cotangents.ravel() / 2, opposite), (count, count))
     used = np.unique(triangles)
-    areas = np.bincount(triangles.ravel(), np.repeat(doubled / 6, 3), count)
+    areas = np.bincount(triangles.ravel(), np.repeat(doubled / 6, 3), count).astype(float)
     return Membrane(
         count, used, areas[used], csgraph.laplacian((links + links.T)[used][:, used]).tocsc()
     )

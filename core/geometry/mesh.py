@@ -38,7 +38,7 @@ class Topology:
 
     @cached_property
     def triangle_corners(self) -> Ints:
-        """(triangles, 3) indices into `corners` and `uv`: a fan from each polygon's first corner."""
+        """(triangles, 3) into `corners` and `uv`: a fan from each polygon's first corner."""
         first = (np.cumsum(self.sizes) - self.sizes)[self.triangle_polygons]
         step = counted(self.sizes - 2)
         return np.column_stack([first, first + step + 1, first + step + 2])
@@ -68,7 +68,7 @@ class SurfacePoints:
 
     def on(self, values: Floats) -> Floats:
         """Interpolate (..., vertices, d) values to (..., n, d)."""
-        return sum(values[..., self.vertices[:, k], :] * self.weights[:, k, None] for k in range(3))
+        return np.einsum("...nkd,nk->...nd", values[..., self.vertices, :], self.weights)
 
     def __getitem__(self, which: Ints | Mask) -> "SurfacePoints":
         return SurfacePoints(self.vertices[which], self.weights[which])

@@ -1,10 +1,11 @@
 """A scanline rasteriser with a depth buffer, vectorised over all triangles at once."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Values
 from .mesh import counted
 
 
@@ -23,12 +24,12 @@ class Fragments:
         at_corners = values.astype(np.float32).take(triangles.take(self.triangles, axis=0), axis=0)
         return np.einsum("nk,nkd->nd", self.weights, at_corners)
 
-    def image(self, values: Floats, background: float = 0.0) -> Floats:
+    def image(self, values: Values, background: float = 0.0) -> Values:
         """(n, ...) values at the fragments -> (height, width, ...)."""
         width, height = self.size
         flat = np.full((height * width, *values.shape[1:]), background, values.dtype)
         flat[self.pixels] = values
-        return flat.reshape(height, width, *values.shape[1:])
+        return cast(Values, flat.reshape(height, width, *values.shape[1:]))
 
 
 def rasterise(

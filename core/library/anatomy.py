@@ -21,7 +21,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Arch:
-    """One jaw's teeth, from the middle back, in mm: average crowns after Wheeler's Dental Anatomy."""
+    """One jaw's teeth, from the middle back, in mm: average adult crowns."""
 
     widths: tuple[float, ...]
     heights: tuple[float, ...]
@@ -40,7 +40,7 @@ LOWER = Arch(
     (5.3, 5.9, 6.9, 7.0, 7.0, 11.0, 10.4), (9.0, 9.2, 10.0, 8.5, 8.0, 7.5, 7.0),
     (5.0, 5.2, 7.0, 7.5, 8.0, 10.0, 10.0), 25.5, 37.0, -1, (1.5, -3.0),
 )  # fmt: skip
-# A crown's rings from the biting edge to the root: height, width, and depth for front and back teeth.
+# A crown's rings from biting edge to root: height, width, and depth for front and back teeth.
 CROWN = np.array(
     [
         [0.0, 0.84, 0.22, 0.7],

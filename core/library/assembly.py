@@ -83,7 +83,7 @@ def assemble(source: Source) -> Library:
     number[used] = np.arange(len(used))
     mean = np.vstack([vertices[used], *(one.piece.vertices for one in additions)])
     added = len(mean) - len(used)
-    origin = places[[234, 454]].mean(0) + [0, -0.005, -0.015]  # between the ear canals
+    origin = places[[234, 454]].mean(0) - np.array([0, 0.005, 0.015])  # between the ear canals
     origin[0] = np.median(places[lm.MIDLINE, 0]) if abs(origin[0]) > 0.001 else 0
     mean -= origin
     exposure = np.r_[exposure[used], np.zeros(added)]
@@ -115,7 +115,7 @@ def assemble(source: Source) -> Library:
         expressions,
         SurfacePoints(number[landmarks.vertices], landmarks.weights),
         SurfacePoints(number[tracks.vertices], tracks.weights),
-        closest_points(mean, number[skin_triangles], mean * [-1, 1, 1]),
+        closest_points(mean, number[skin_triangles], mean * [-1.0, 1, 1]),
         exposure,
         ears,
         np.r_[used if source.indices is None else source.indices[used], np.full(added, -1)],

@@ -1,8 +1,10 @@
 """Finding the landmarks' places on a head, by rendering it and detecting them."""
 
+from typing import cast
+
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, Values
 from ..colour import to_srgb
 from ..geometry.alignment import multiquadric
 from ..geometry.camera import FRONT, Camera
@@ -72,10 +74,10 @@ def anchor(
         points = points + multiquadric(np.vstack([points[moved], still]), shifts, points, 20, 0.1)
         points[moved] = places
 
-    index = _at(fragments.image(np.arange(len(fragments.pixels)), -1), points)
+    index: Ints = _at(fragments.image(np.arange(len(fragments.pixels)), -1), points)
     hit = _at(is_skin, points)
     hit[lm.OUTLINE] = False  # the skin is edge-on there, so the detector's depth places them better
-    # A ray through parted lips, a nostril or past a fold meets skin that is far behind the landmark.
+    # A ray through parted lips, a nostril or past a fold meets skin far behind the landmark.
     depth = _at(fragments.image(fragments.depth, np.nan), points)
     behind = depth - (DISTANCE - in_space[:, 2])
     around = np.argsort(np.linalg.norm(points[:, None] - points, axis=2), axis=1)[:, :14]
@@ -106,9 +108,9 @@ def outline_tracks(anchors: Floats, vertices: Floats, triangles: Ints) -> Surfac
     return closest_points(vertices, triangles, chords.reshape(-1, 3))
 
 
-def _at(image: Floats, points: Floats) -> Floats:
+def _at(image: Values, points: Floats) -> Values:
     column, row = np.floor(points[:, :2]).astype(np.intp).clip(0, SIZE - 1).T
-    return image[row, column]
+    return cast(Values, image[row, column])
 
 
 def _unproject(points: Floats, depth: Floats) -> Floats:
@@ -151,7 +153,7 @@ def _lip_edges(
     """Where the lips part: there, one pixel down is a long way off along the skin."""
     seen = CAMERA.project(vertices)
     nose = np.argmin(np.linalg.norm(seen[:, :2] - points[lm.NOSE_TIP], axis=1) * PIXEL + seen[:, 2])
-    way = np.minimum(distance_along(vertices, triangles, nose), 1.0)
+    way = np.minimum(distance_along(vertices, triangles, np.array([nose])), 1.0)
     way = fragments.image(fragments.interpolate(way[:, None], triangles)[:, 0], 1.0)
     left, top = points[lm.INNER_LIPS].min(0).astype(int) - int(0.006 / PIXEL)
     right, bottom = points[lm.INNER_LIPS].max(0).astype(int) + int(0.006 / PIXEL)

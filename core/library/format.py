@@ -82,7 +82,7 @@ def save_library(library: Library, path: Path) -> None:
 
 
 def load_library(path: Path | None = None) -> Library:
-    """The library in this file, or the built-in one. It is read again only once the file changes."""
+    """The library in this file, or the built-in one. It is read again only if the file changes."""
     path = path or BUILT_IN
     try:
         return _read(path.resolve(), path.stat().st_mtime_ns)

@@ -23,7 +23,7 @@ def lay_out(
     exposure: Floats,
     ears: Floats,
 ) -> Topology:
-    """Join the added pieces on. The skin keeps its own `uv`, scaled to fit, unless that overlaps."""
+    """Join the added pieces on. The skin keeps its own `uv`, scaled to fit, unless it overlaps."""
     starts = np.cumsum(own.sizes) - own.sizes
     on_skin = own.vertices_of(Part.SKIN)
     # The mouth's lining is one sheet with the skin, and is laid out with it.

@@ -1,5 +1,7 @@
 """A UV layout for the skin: one piece, cut up the back, with most room for the face."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
@@ -16,7 +18,8 @@ def unwrap(vertices: Floats, topology: Topology, importance: Floats) -> Floats:
     """(corners, 2) in the unit square; each vertex gets room in proportion to its `importance`.
 
     Every inner vertex is a positive mix of its neighbours inside a convex outline, so by Tutte's
-    theorem nothing overlaps. The mix is then reweighted where it is stretched (Yoshizawa et al., 2004).
+    theorem nothing overlaps. The mix is then reweighted where it is stretched (Yoshizawa et al.,
+    2004).
     """
     cut, original = _cut_open(vertices, topology)
     vertices, importance = vertices[original], importance[original]
@@ -43,7 +46,7 @@ def unwrap(vertices: Floats, topology: Topology, importance: Floats) -> Floats:
 
 
 def _cut_open(vertices: Floats, topology: Topology) -> tuple[Ints, Ints]:
-    """Split the vertices from the nape to the crown: each corner's new vertex, and each one's old."""
+    """Split the vertices from nape to crown: each corner's new vertex, and each one's old."""
     starts = np.cumsum(topology.sizes) - topology.sizes
     following = np.arange(len(topology.corners)) + 1
     following[starts + topology.sizes - 1] = starts
@@ -61,8 +64,8 @@ def _cut_open(vertices: Floats, topology: Topology) -> tuple[Ints, Ints]:
     while before[seam[-1]] >= 0:
         seam.append(before[seam[-1]])
 
-    # Corners at one vertex stay together where their polygons share an edge that is not on the seam.
-    along = {frozenset(pair) for pair in zip(seam, seam[1:], strict=False)}
+    # Corners at one vertex stay together where their polygons share an edge off the seam.
+    along = {frozenset(pair) for pair in pairwise(seam)}
     corner_of = {(a, b): corner for corner, (a, b) in enumerate(edges[:, :2].tolist())}
     joined = np.array(
         [
@@ -105,7 +108,7 @@ def _on_outline(loop: Floats) -> Floats:
 
 
 def _mean_value_weights(vertices: Floats, triangles: Ints) -> sparse.csr_matrix:
-    """Floater's positive weights: tan(half the angle) over the length, for both edges of a corner."""
+    """Floater's positive weights: tan(half the angle) over the length, for a corner's edges."""
     here, sides = triangles.ravel(), [np.roll(triangles, step, 1).ravel() for step in (1, -1)]
     arms = [vertices[side] - vertices[here] for side in sides]
     cosine = (unit(arms[0]) * unit(arms[1])).sum(1).clip(-0.999, 0.999)

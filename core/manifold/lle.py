@@ -14,7 +14,7 @@ def reconstruction_weights(point: Floats, neighbours: Floats, ridge: float | Non
     gram = gaps @ gaps.T
     if ridge is None:
         ridge = TEXTBOOK_RIDGE * (np.trace(gram) or 1.0)
-    # With sum(w) = 1 the cost is w' (gram + ridge I) w, least where that matrix times w is constant.
+    # With sum(w) = 1 the cost is w' (gram + ridge I) w, least where that matrix times w is even.
     weights = np.linalg.solve(gram + ridge * np.eye(len(gram)), np.ones(len(gram)))
     return weights / weights.sum()
 

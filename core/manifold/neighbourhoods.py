@@ -50,7 +50,7 @@ class Adaptive:
         return min(ratios, key=ratios.__getitem__, default=len(ordered))
 
     def expand(self, ordered: Floats, kept: int) -> Ints:
-        """The first `kept` neighbours, and the others that lie more along their patch than off it."""
+        """The first `kept` neighbours, and others that lie more along their patch than off it."""
         centred = ordered - ordered[:kept].mean(0)
         patch = np.linalg.svd(centred[:kept], full_matrices=False)[2][: self.dimensions]
         along = ((centred @ patch.T) ** 2).sum(1)

@@ -1,7 +1,7 @@
 """Rebuilding a whole sample from a few of its features.
 
 Each method takes the features of the new sample, (features,), and those of the library's samples,
-(samples, features). It gives (samples,) weights that sum to one, to be applied to the whole samples.
+(samples, features). It gives (samples,) weights that sum to one, for the whole samples.
 """
 
 import numpy as np

@@ -79,7 +79,7 @@ class Estimate:
         return np.array([vertex_normals(one, self.model.library.skin) for one in self.vertices])
 
     def linearise(self, photo: int, points: SurfacePoints) -> tuple[Floats, Floats]:
-        """Where a photo shows the points, (n, 3) as `Pose.linearise` gives it, and (n, 3, unknowns)."""
+        """Where a photo shows the points, (n, 3) as in `Pose.linearise`, and (n, 3, unknowns)."""
         seen, by_point, by_pose = self.poses[photo].linearise(points.on(self.vertices[photo]))
         # Blending a triangle's three corners and projecting them is one product for each point.
         blend = (by_point[:, :, None] * points.weights[:, None, :, None]).reshape(-1, 3, 9)

@@ -6,12 +6,13 @@ import numpy as np
 
 from ..arrays import Floats
 
-# Each key's typical value where it is used at all. The keys that mostly move the face in depth, such
+# Each key's typical value where it is used at all. Keys that mostly move the face in depth, such
 # as jawForward, are left out: one photo cannot tell them from the person's own profile.
 _PAIRED = {
     "browDown": 0.15, "browOuterUp": 0.15, "cheekSquint": 0.3, "eyeBlink": 0.4, "eyeSquint": 0.3,
-    "eyeWide": 0.15, "mouthDimple": 0.15, "mouthFrown": 0.12, "mouthLowerDown": 0.3, "mouthPress": 0.12,
-    "mouthSmile": 0.5, "mouthStretch": 0.2, "mouthUpperUp": 0.3, "noseSneer": 0.12, "mouth": 0.06,
+    "eyeWide": 0.15, "mouthDimple": 0.15, "mouthFrown": 0.12, "mouthLowerDown": 0.3,
+    "mouthPress": 0.12, "mouthSmile": 0.5, "mouthStretch": 0.2, "mouthUpperUp": 0.3,
+    "noseSneer": 0.12, "mouth": 0.06,
 }  # fmt: skip
 _SINGLE = {"browInnerUp": 0.15, "jawOpen": 0.15, "mouthPucker": 0.1}
 FITTED = _SINGLE | {

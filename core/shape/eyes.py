@@ -101,7 +101,7 @@ def _pupils(shape: Shape, photo: int, points: Floats | None) -> Floats:
         centre, radius = ball_of(shape.vertices[ball])
         ray = unit(np.r_[(pupil[:2] - camera.centre) / camera.focal, 1] @ camera.rotation)
         closest = camera.position - centre - ray * ((camera.position - centre) @ ray)
-        offsets[eye] = (closest - ray * np.sqrt(max(0, radius**2 - closest @ closest)))[:2]
+        offsets[eye] = (closest - ray * np.sqrt(np.maximum(0, radius**2 - closest @ closest)))[:2]
     # In a turned head the far eye is half hidden, so the near one speaks for both.
     turn = unit(camera.position)[0]
     offsets[int(turn < 0)] += (offsets[int(turn >= 0)] - offsets[int(turn < 0)]) * smoothstep(

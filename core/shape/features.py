@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.alignment import multiquadric, smoothstep
+from ..geometry.mesh import Part
 from ..library.format import Library
 from ..vision import landmarks as lm
 from .shape import Shape
@@ -38,7 +39,7 @@ def carried(library: Library, moves: Floats) -> Floats:
 
 
 def edge_misses(shape: Shape, photo: int, points: Floats) -> Floats:
-    """(EDGES, 2) pixels from the head's features to the photo's; zero where they are out of sight."""
+    """(EDGES, 2) pixels from the head's features to the photo's; zero where out of sight."""
     camera, posed = shape.cameras[photo], shape.posed(photo)
     places = shape.library.landmarks[EDGES].on(posed)
     seen = camera.project(places)
@@ -63,9 +64,9 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     moves = edge_misses(shape, 0, points) @ across
     smiles = {name: values.get(name, 0.0) for name in ("mouthSmileRight", "mouthSmileLeft")}
     on_mouth = np.isin(EDGES, np.r_[lm.INNER_LIPS, lm.OUTER_LIPS, NOSTRILS])[:, None]
-    smiling = smoothstep(0.08, 0.25, np.array(min(smiles.values())))
+    smiling = smoothstep(0.08, 0.25, min(smiles.values()))
     own = moves * np.where(
-        on_mouth, 1 - smiling, 1 - smoothstep(0.3, 0.7, np.array(values.get("eyeBlinkLeft", 0.0)))
+        on_mouth, 1 - smiling, 1 - smoothstep(0.3, 0.7, values.get("eyeBlinkLeft", 0.0))
     )
 
     lips = library.landmarks.on(shape.vertices)
@@ -79,7 +80,7 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     )
     own += gap[EDGES] * (opened > LIPS_MEET / 2 or smiling > 0)
     fields = carried(library, np.hstack([own, (moves - own) * on_mouth * smiling]))
-    fields *= library.topology.vertices_of(0)[:, None]
+    fields *= library.topology.vertices_of(Part.SKIN)[:, None]
 
     keys, left = dict(shape.keys), smoothstep(-0.015, 0.015, library.mean[:, :1])
     if smiling > 0:

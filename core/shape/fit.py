@@ -72,15 +72,9 @@ def converge(
     traits = None
     if trust.looks:
         # Looks tell most from the front.
-        weights = [
-            0 if one.face.guessed else max(pose.towards[2], 0.1) ** 8
-            for one, pose in zip(sightings, poses, strict=True)
-        ]
-        traits = sum(
-            weight * predict_traits(one, learned)
-            for one, weight in zip(sightings, weights, strict=True)
-            if weight
-        ) / sum(weights)
+        read = [pair for pair in zip(sightings, poses, strict=True) if not pair[0].face.guessed]
+        weights = [max(pose.towards[2], 0.1) ** 8 for _, pose in read]
+        traits = np.average([predict_traits(one, learned) for one, _ in read], 0, weights)
     rounds = ONE_PHOTO if len(sightings) == 1 else SEVERAL_PHOTOS
     *reaches, last = rounds if trust.silhouette or trust.shading or trust.stereo else LANDMARKS_ONLY
     for reach in reaches:

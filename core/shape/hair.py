@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from ..geometry.mesh import unit, vertex_normals
 from ..geometry.surface import depth_map, in_sight
@@ -92,11 +92,11 @@ def _ears_covered(shape: Shape, sightings: Sequence[Sighting]) -> Floats:
 
 
 def _measure(
-    shape: Shape, photo: int, sighting: Sighting, skull: Floats, away: Floats, scalp: Floats
+    shape: Shape, photo: int, sighting: Sighting, skull: Floats, away: Floats, scalp: Mask
 ) -> tuple[Floats, Floats, Floats]:
-    """Per vertex: the hair beyond the skull's outline, how well that is seen, and bare skin in view."""
+    """Per vertex: the hair beyond the skull's outline, how well it is seen, and bare skin."""
     camera, regions, library = shape.cameras[photo], sighting.regions, shape.library
-    pixels_per_metre = camera.focal / np.linalg.norm(camera.position)
+    pixels_per_metre = camera.focal / float(np.linalg.norm(camera.position))
     corner = camera.project(np.zeros((1, 3)))[0, :2] - 0.2 * pixels_per_metre
     zoom = 1 / (STEP * pixels_per_metre)
     small = camera.cropped(corner, zoom, (400, 400))

@@ -40,7 +40,7 @@ def circumstances(estimate: Estimate, photo: int) -> Floats:
 
 
 def surface_points(estimate: Estimate, photo: int) -> tuple[SurfacePoints, Floats]:
-    """The landmarks' places, with the outline's slid to the silhouette, and the (36, 2) ways out of it."""
+    """The landmarks' places, the outline's slid to the silhouette, and the (36, 2) ways out."""
     library, camera = estimate.model.library, estimate.poses[photo].camera
     tracks = camera.project(library.tracks.on(estimate.vertices[photo]))[:, :2].reshape(
         len(lm.OUTLINE), -1, 2
@@ -114,5 +114,7 @@ def _noise_model(library: Library) -> tuple[Ints, Floats, Floats]:
             chosen |= {index, lm.MIRROR[index]}
     inner = np.array(sorted(chosen))
     apart = apart[np.ix_(*[np.r_[inner, lm.OUTLINE]] * 2)]
-    shared = sum(size**2 * np.exp(-((apart / reach) ** 2) / 2) for size, reach in SHARED_NOISE)
+    shared = np.sum(
+        [size**2 * np.exp(-((apart / reach) ** 2) / 2) for size, reach in SHARED_NOISE], 0
+    )
     return inner, shared, np.where(np.isin(inner, ON_EDGES), EDGE_NOISE, SKIN_NOISE)

@@ -77,7 +77,7 @@ def _traits_by_mode(library: Library, learned: Learned) -> Floats:
 
 @lru_cache(maxsize=2)
 def _flattening(learned: Learned) -> tuple[Ints, Floats, Mask]:
-    """Some landmarks; the matrix from those to a grid over the average face; the cells on the face."""
+    """Some landmarks; the matrix from those to a grid over the average face; the cells on it."""
     pins = np.r_[
         lm.MIDLINE,
         lm.RIGHT_JAW,

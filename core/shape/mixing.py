@@ -16,7 +16,7 @@ PCA_VECTORS = 20  # the most that Zhang and Zhuang try
 
 
 def mix_by_alle(estimate: Estimate, system: System) -> Floats:
-    """The identity by ALLE, from evidence with the poses and the expressions in use factored out."""
+    """The identity by ALLE, from evidence with the poses and expressions in use factored out."""
     samples, everything = estimate.model.library.samples, np.arange(estimate.unknowns)
     free = [everything[estimate.pose_columns(n)] for n in range(len(estimate.poses))]
     free += [

@@ -38,7 +38,7 @@ class Pose:
 
     @property
     def upright(self) -> Floats:
-        """(3, 3) turns pixel x, y and depth about the line of sight until the head stands upright."""
+        """(3, 3) turns pixel x, y and depth about the line of sight until the head is upright."""
         x, y = -self.rotation[:2, 1] / np.linalg.norm(self.rotation[:2, 1])
         return np.array([[y, -x, 0], [x, y, 0], [0, 0, 1]])
 

@@ -28,7 +28,7 @@ def lens_rows(estimate: Estimate, photo: int, focal: float | None) -> Rows:
 
 
 def size_rows(estimate: Estimate) -> Rows:
-    """No photo tells a head's size. Left free, it shrinks, as that makes every deviation go further."""
+    """No photo tells a head's size. Left free, it shrinks, so that each deviation goes further."""
     library = estimate.model.library
     arms = library.landmarks.on(library.mean)
     arms = arms - arms.mean(0)

@@ -19,16 +19,16 @@ from .pose import FREEDOMS
 
 SPACING = 0.004  # metres between the spots that are read
 CUT = 512
-# Spreads, in the logarithm of brightness: of one spot, and (shared within so many metres) of the skin.
+# Spreads, in log brightness: of one spot, and (shared within so many metres) of the skin.
 OWN_NOISE, PATCH, REGION = 0.1, (0.1, 0.008), (0.1, 0.03)
 OUTLIER = 0.2  # further off than this is a highlight, a frame or a strand of hair
-# The light, in the terms of `soft_light_terms`: its usual value, from the front and above, and its spread.
+# The light, in `soft_light_terms`: its usual value, from the front and above, and its spread.
 USUAL_LIGHT = np.array([0, 0, 0.3, 0.7, 0, 0, 0, 0, 0, 0.6])
 LIGHT_SPREAD = np.array([10, 0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.25, 0.25, 0.5])
 
 
 def soft_light_terms(normals: Floats, openness: Floats) -> Floats:
-    """(n, 10). Soft light is quadratic in the normal (Ramamoorthi and Hanrahan, 2001), less in folds."""
+    """(n, 10). Soft light is quadratic in the normal (Ramamoorthi and Hanrahan, 2001)."""
     x, y, z = normals.T
     return np.column_stack(
         [1 + 0 * x, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, openness]

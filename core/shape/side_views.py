@@ -55,7 +55,7 @@ def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
 
 
 def _unlike_profiles(samples: Floats, modes: Floats) -> Floats:
-    """The mean head's coefficients, then those at both ends of the main ways that profiles differ."""
+    """The mean head's coefficients, then those at both ends of the main ways profiles differ."""
     lines = modes[:, PROFILE, 1:] - modes[:, PROFILE, 1:].mean(1, keepdims=True)
     ways = np.linalg.svd(lines.reshape(len(modes), -1), full_matrices=False)[0].T[:4]
     return np.vstack([samples.mean(0), 2 * ways, -2 * ways])

@@ -75,7 +75,7 @@ def silhouette_rows(estimate: Estimate, photo: int, sighting: Sighting, reach: f
 
 
 def _outline(estimate: Estimate, photo: int) -> tuple[SurfacePoints, Floats]:
-    """Places on the head's outline against the backdrop, and the (n, 2) ways out of it in the photo."""
+    """Places on the head's outline against the backdrop, and the (n, 2) ways out in the photo."""
     library, pose = estimate.model.library, estimate.poses[photo]
     vertices, normals, camera = estimate.vertices[photo], estimate.normals[photo], pose.camera
     facing = (normals * unit(camera.position - vertices)).sum(1)
@@ -93,7 +93,7 @@ def _outline(estimate: Estimate, photo: int) -> tuple[SurfacePoints, Floats]:
 
 
 def _sharpened(sighting: Sighting, rays: Floats, steps: Floats, end: Ints) -> Floats:
-    """mm to the sharpest change of colour near the mask's edge, which is itself only good to a mm."""
+    """mm to the sharpest change of colour near the mask's edge, which is only good to a mm."""
     window, size = sighting.regions.window, 768
     places = (window.to_window(rays) * size - 0.5).astype(np.float32)
     colours = cv2.remap(sighting.pyramid.cut(window, size), places, None, cv2.INTER_LINEAR).astype(

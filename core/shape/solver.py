@@ -22,7 +22,7 @@ class System:
         return System(self.matrix + other.matrix, self.vector + other.vector)
 
     def reduced(self, kept: Ints, free: Ints) -> "System":
-        """The cost over the `kept` unknowns, with the `free` ones at their best and the rest still."""
+        """The cost over the `kept` unknowns, with the `free` at their best and the rest still."""
         across = self.matrix[np.ix_(free, kept)]
         follow = np.linalg.solve(self.matrix[np.ix_(free, free)], across)
         matrix = self.matrix[np.ix_(kept, kept)] - across.T @ follow

@@ -145,7 +145,7 @@ def _matches(one: Floats, other: Floats, valid: Floats) -> tuple[Ints, Ints, Flo
 
     across, down = SEARCH
     padded, energy = np.pad(other, ((down, down), (across, across))), local(one * one)
-    shifts = np.dstack(np.mgrid[-down : down + 1, -across : across + 1][::-1]).reshape(-1, 2)
+    shifts = np.mgrid[-down : down + 1, -across : across + 1][::-1].reshape(2, -1).T
     likeness = np.array(
         [local(one * padded[down + y :, across + x :][:SIZE, :SIZE]) for x, y in shifts]
     )

@@ -38,13 +38,13 @@ class Eyes:
 
 def read_eyes(shape: Shape, sighting: Sighting, tone: Floats) -> Eyes:
     camera, points = shape.cameras[0], sighting.face.points[:, :2]
-    metres = np.linalg.norm(camera.position - [0, 0, 0.08]) / camera.focal
+    metres = float(np.linalg.norm(camera.position - [0, 0, 0.08])) / camera.focal
     rings: list[list[Floats]] = [[], []]
     radii, whites = [], []
     for side in (np.arange(lm.COUNT), lm.MIRROR):
         centre, *rim = points[side[lm.RIGHT_IRIS]]
         radius = float(np.clip(np.linalg.norm(rim - centre, axis=1).mean() * metres, *IRIS_RADII))
-        window = Window(*centre, 6 * radius / metres)
+        window = Window(centre[0], centre[1], 6 * radius / metres)
         pixels = sighting.pyramid.cut(window, CUT).astype(float)
         opening = filled(window.to_window(points[side[lm.RIGHT_EYE]]) * CUT - 0.5, (CUT, CUT))
         opening = cv2.erode(opening.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
@@ -61,7 +61,9 @@ def read_eyes(shape: Shape, sighting: Sighting, tone: Floats) -> Eyes:
         own = np.array([np.median(one, axis=0) for one in ring])
         # Eyes are alike in lightness once the light is gone, though rarely they differ in hue.
         own *= (own.mean(0) @ LUMINANCE + 1) / (own @ LUMINANCE + 1)[:, None]
-        return own + (own.mean(0) - own) * smoothstep(30, 15, np.linalg.norm(own[0] - own[1]))
+        return own + (own.mean(0) - own) * smoothstep(
+            30, 15, float(np.linalg.norm(own[0] - own[1]))
+        )
 
     seen = np.vstack(whites)
     white = (

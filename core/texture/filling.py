@@ -57,7 +57,7 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         if len(chosen) < 20:
             return None
         chosen = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)]
-        # Where the brightness ranges widely, much of it is sheen, and the true colour is lower down.
+        # Where the brightness ranges widely, much of it is sheen, and the true colour is darker.
         dark, bright = chosen[[len(chosen) // 10, -len(chosen) // 4], :3] @ LUMINANCE + 10
         start = int(np.interp(bright / dark, [1.5, 2.2], [0.3, 0.05]) * len(chosen))
         typical = chosen[start : start + len(chosen) // 3]
@@ -140,7 +140,7 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
 
 
 def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Floats:
-    """(n, n, 3) the gain that takes highlights off skin and hair. They add white to the usual colour."""
+    """(n, n, 3) the gain that takes highlights, which add white, off skin and hair."""
     zones = zones_of(library)
     # Below the nose, what is white may be a beard.
     bare = (zones.from_face < 0.05) * smoothstep(-0.025, -0.012, library.mean[:, 1])
@@ -161,7 +161,7 @@ def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Float
 def paint(
     fill: Fill, others: Floats, grid: Grid, library: Library, size: int, straightness: float
 ) -> Pixels:
-    """The fill on the atlas. `others` are the (vertices, 3) colours of the parts that are not skin."""
+    """The fill on the atlas. `others` are the (vertices, 3) colours of what is not skin."""
     grain, on_skin = grain_of(library, grid, size), zones_of(library).skin[:, None]
     hair_grain = cv2.addWeighted(
         grain.strands, np.sqrt(straightness), grain.curls, np.sqrt(1 - straightness), 0
@@ -191,7 +191,7 @@ def paint(
 
 
 def straightness(picture: Pixels, hair: Floats) -> float:
-    """1 for hair that lies in strands, 0 for curls and stubble: how far its edges share a direction."""
+    """1 for hair in strands, 0 for curls and stubble: how far its edges share a direction."""
     grey = cv2.cvtColor(
         cv2.resize(picture, hair.shape[::-1], interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY
     )

@@ -33,7 +33,7 @@ def grain_of(library: Library, grid: Grid, size: int) -> Grain:
     """Over the atlas. It is laid out on the head, so it runs on across UV seams."""
     arms = library.mean - SKULL_CENTRE
     ahead = np.cross([1, 0, 0], WHORL)
-    # Round from the back both ways, with a slow wave so that the two sides do not mirror each other.
+    # Round from the back both ways, with a slow wave so that the two sides differ.
     wave = 0.035 * np.sin(arms @ [31, 47, 23]) + 0.02 * np.sin(arms @ [-67, 83, 41] + 1)
     x, front, up, wave = cv2.split(
         grid.spread(np.column_stack([arms[:, 0], arms @ ahead, arms @ WHORL, wave]))

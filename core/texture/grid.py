@@ -21,7 +21,7 @@ class Grid:
     pool: sparse.csr_matrix  # (vertices, size * size) each vertex's mean over the cells around it
     skin: Mask  # (size, size)
 
-    def spread(self, values: Floats) -> Floats:
+    def spread(self, values: Floats | Mask) -> Floats:
         """(vertices,) or (vertices, d) -> (size, size) or (size, size, d)."""
         return (self.blend @ values.astype(np.float32)).reshape(
             self.size, self.size, *values.shape[1:]

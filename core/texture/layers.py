@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Pixels, Values
 from ..geometry.alignment import smoothstep
 from .grid import Grid, enlarged
 from .mapping import Mapping
@@ -13,7 +13,7 @@ from .mapping import Mapping
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Maps over the grid. Colours are sRGB codes from 0 to 255, where light acts as a plain gain."""
+    """Maps over the grid. Colours are sRGB codes from 0 to 255, where light is a plain gain."""
 
     mapping: Mapping
     places: Floats  # (n, n, 2)
@@ -38,7 +38,7 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     weight *= (1 - only_skin * smoothstep(0.85, 0.5, skin)) * (
         1 - only_hair * smoothstep(0.8, 0.5, hair)
     )
-    # Blurring and taking the lesser fades every edge inwards, and never out onto what is not trusted.
+    # Blurring and taking the lesser fades every edge inwards, never out onto what is not trusted.
     weight = np.minimum(weight, smoothstep(0.35, 0.95, cv2.blur(weight, (3, 3))))
     side = max(2, min(len(mapping.picture), grid.size * 3 // 4))
     small = cv2.resize(mapping.picture, (side, side), interpolation=cv2.INTER_AREA)
@@ -53,6 +53,6 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     )
 
 
-def _sample(picture: Floats, places: Floats, size: int) -> Floats:
+def _sample(picture: Values, places: Floats, size: int) -> Values:
     pixels = enlarged(places * len(picture) - 0.5, size)
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

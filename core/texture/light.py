@@ -22,7 +22,7 @@ STRONGEST = 1.1  # the logarithm of the largest gain, in sRGB codes
 
 
 def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Floats:
-    """(vertices, 3) the logarithm of the gain. Skin is taken to be one colour, and alike on both sides."""
+    """(vertices, 3) the logarithm of the gain. Skin is taken to be even and symmetric."""
     zones = zones_of(library)
     colours, weight = grid.gather(
         layer.colours, layer.weight * smoothstep(0.3, 0.8, layer.skin) * grid.skin

@@ -104,7 +104,8 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
         holes |= grown(filled(local[lm.INNER_LIPS], (size, size)), 0.0012 * MASK_DETAIL)
     masks = np.dstack([clean * ~holes, clean * eyes, skin, like_hair]).astype(np.float32)
     sharp = int(side * metres * detail)
-    picture = _resampled(sighting, Window(*(corner + side / 2), side), sharp)
+    window = Window(corner[0] + side / 2, corner[1] + side / 2, side)
+    picture = sighting.pyramid.cut(window, sharp, interpolation=cv2.INTER_CUBIC)
     needs = np.column_stack([only_skin, only_hair, glimpse])
     return Mapping(
         picture,
@@ -130,8 +131,3 @@ def mirrored(mapping: Mapping, shape: Shape) -> Mapping:
         facing=mirror.on(mapping.facing[:, None])[:, 0],
         needs=mirror.on(mapping.needs),
     )
-
-
-def _resampled(sighting: Sighting, window: Window, size: int) -> Pixels:
-    """The window at `size` pixels; a small face is enlarged without blocks or ringing."""
-    return sighting.pyramid.cut(window, size, interpolation=cv2.INTER_CUBIC)

@@ -20,7 +20,7 @@ TOOTH = 0.3  # how much paler than lips a tooth is, as a logarithm
 
 
 def refine_lips(pyramid: Pyramid, points: Floats) -> None:
-    """Put the inner outlines around the teeth, or both on the line between closed lips, in place."""
+    """Put the inner outlines around the teeth, or on the line between closed lips, in place."""
     across = points[291, :2] - points[61, :2]
     x, y = points[lm.INNER_LIPS, :2].mean(0)
     window = Window(
@@ -64,7 +64,7 @@ def refine_lips(pyramid: Pyramid, points: Floats) -> None:
         upper = lower = middle
     else:
         # The lower edge moves down for as long as it is on a tooth.
-        level = max(TOOTH, 0.6 * np.quantile(between, 0.8))
+        level = max(TOOTH, 0.6 * float(np.quantile(between, 0.8)))
         on_tooth = down(tooth, lower, np.arange(0, FURTHEST * max(thickness, 2))) > level
         past = np.cumprod(on_tooth, axis=1).sum(1)
         lower[1:-1, 1] += _eased(np.median([past[:-2], past[1:-1], past[2:]], axis=0))

@@ -23,7 +23,7 @@ def grown(mask: Mask, by: float) -> Mask:
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3) <= by
 
 
-def spread(values: Floats, weights: Floats) -> Floats:
+def spread(values: Floats, weights: Floats | Mask) -> Floats:
     """A (height, width, 3) picture, with what has no weight filled in from ever wider around."""
     weights = weights.astype(np.float32)
     if min(weights.shape) < 2:

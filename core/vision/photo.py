@@ -47,7 +47,7 @@ def read_photo(path: Path) -> Photo:
         cause = getattr(error, "strerror", None) or f"damaged image ({error})"
         raise InputError(f"{path}: {' '.join(cause.split())}") from error
     picture = picture.reduce(math.ceil(max(picture.size) / LONGEST_SIDE))
-    on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm)
+    on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm, 0)
     known = isinstance(on_film, int) and on_film > 0
     focal = on_film * math.hypot(*picture.size) / FILM_DIAGONAL if known else None
     return Photo(str(path), np.asarray(picture), focal)

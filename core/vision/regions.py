@@ -83,7 +83,7 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
 def _skin_and_hair(
     lab: Floats, points: Floats, face: Mask, around: Mask, coloured: bool
 ) -> tuple[Floats, Floats, Mask]:
-    """How far each pixel looks like the cheeks, and like what is on top of the head and is not skin.
+    """How far each pixel looks like the cheeks, and like what is on top and is not skin.
 
     Also gives the pixels that were taken for that hair.
     """
@@ -134,7 +134,7 @@ def _head_window(points: Floats) -> Window:
 
 
 def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
-    """The network's soft mask moved onto the picture's edges, and what near them looks like backdrop."""
+    """The network's soft mask moved onto the picture's edges, and the backdrop near them."""
     solid = rough > 0.5
     inner, outer = grown(solid, -7 * MM), ~grown(solid, 7 * MM)
     if not (outer & pictured).any():
@@ -144,7 +144,7 @@ def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
     line = spread(lab, inner & (apart > 16)) - behind
     contrast = cv2.transform(line * line, np.ones((1, 3)))
     along = cv2.transform((lab - behind) * line, np.ones((1, 3))) / (contrast + 1)
-    # Gaps between strands of hair, and beside the neck, let the backdrop through well inside the mask.
+    # Gaps between strands of hair, and beside the neck, show the backdrop well inside the mask.
     mixed = smoothstep(0.8, 0.6, along) * smoothstep(12**2, 6**2, apart**2 - along**2 * contrast)
     backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -35 * MM)
     # In front of clutter, a pixel can be like neither colour; then only the network knows.
@@ -159,10 +159,10 @@ def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
 
 
 def _bins(lab: Floats) -> Floats:
-    """(height, width, 4) each pixel's place in the table, with roughness measured against lightness."""
+    """(height, width, 4) each pixel's place in the table of looks."""
     light = lab[..., 0]
     rough = cv2.GaussianBlur(abs(light - cv2.GaussianBlur(light, (0, 0), 1.2)), (0, 0), 2.5)
-    smooth = cv2.blur(lab, (3, 3)) - np.float32([0, 128, 128])
+    smooth = cv2.blur(lab, (3, 3)) - np.array([0, 128, 128], np.float32)
     # Skin's colours crowd near grey, where this keeps them apart.
     chroma = 12 + 7 * np.arcsinh(smooth[..., 1:] / 16)
     return np.dstack([smooth[..., 0] / 16, chroma, 1.5 * np.log2(1 + rough * 0.8)])

@@ -9,7 +9,7 @@ from .detection import detect
 from .inference import Pyramid, Window
 from .photo import Photo
 
-# The detector's eyes are this far apart, in its window: 0.18 or more at 45 degrees, 0.13 or less at 90.
+# The detector's eyes are apart by over 0.18 of its window at 45 degrees, and under 0.13 at 90.
 EYES_APART = 0.15
 SURE = 0.9  # log-odds
 

@@ -1,4 +1,4 @@
-"""Making a TensorFlow Lite model give out inner tensors, which OpenCV 5 does only for its outputs."""
+"""Making a TensorFlow Lite model's inner tensors outputs, as OpenCV 5 gives out only those."""
 
 import struct
 from collections.abc import Sequence

@@ -1,10 +1,11 @@
-"""Reading a sample head with Blender's importers. This empties the open file, so a worker runs it."""
+"""Reading a sample head with Blender's importers. It empties the open file: for a worker."""
 
 from pathlib import Path
 
 import bpy
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.library.obj import SourceMesh
 from .frames import from_blender
@@ -32,7 +33,8 @@ def import_mesh(path: Path) -> SourceMesh:
     )
     if not owners:
         raise InputError(f"{path}: not a usable mesh: it holds no polygons")
-    vertices, corners, sizes, uv, groups = [], [], [], [], []
+    vertices: list[Floats] = []
+    corners, sizes, uv, groups = [], [], [], []
     for owner in owners:
         mesh, matrix = owner.data, np.array(owner.matrix_world)
         corners.append(read_array(mesh.loops, "vertex_index", np.int32) + sum(map(len, vertices)))

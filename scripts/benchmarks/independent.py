@@ -20,7 +20,8 @@ from face_from_photo.core.arrays import Floats, Pixels
 def _models() -> tuple[Any, Any, Any]:
     # Found and not imported, because the package itself needs the retired pkg_resources.
     package = find_spec("face_recognition_models")
-    assert package and package.origin, "install face_recognition_models"
+    if not (package and package.origin):
+        raise SystemExit("install face_recognition_models")
     folder = Path(package.origin).with_name("models")
     return (
         dlib.get_frontal_face_detector(),
@@ -30,7 +31,7 @@ def _models() -> tuple[Any, Any, Any]:
 
 
 def describe(pixels: Pixels, box: tuple[int, int, int, int] | None = None) -> Floats:
-    """The 128 numbers of the face in `box` (left, top, right, bottom), or else of the surest one."""
+    """The 128 numbers of the face in `box` (left, top, right, bottom), or of the surest one."""
     detector, aligner, network = _models()
     pixels = np.ascontiguousarray(pixels)
     face = dlib.rectangle(*box) if box else detector.run(pixels, 0, -1.5)[0][0]

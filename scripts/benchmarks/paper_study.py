@@ -97,9 +97,8 @@ def main() -> None:
     for name, error in errors.items():
         print(f"{name:10} {error:.2f} %")
     plain = np.mean([errors[f"pca {n}"] for n in VECTORS])
-    print(
-        f"over plain PCA: adaptive {errors['adaptive'] / plain:.2f}, default {errors['default'] / plain:.2f}"
-    )
+    for name in ("adaptive", "default"):
+        print(f"{name} over plain PCA: {errors[name] / plain:.2f}")
     if arguments.plot:
         plot(errors, arguments.plot)
 

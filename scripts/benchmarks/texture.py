@@ -1,8 +1,8 @@
 """Measure the texture on the London set.
 
-    python scripts/benchmarks/texture.py LONDON [--every N] [likeness] [background] [light] [identity]
+    python scripts/benchmarks/texture.py LONDON [--every N] [TEST ...]
 
-`identity` needs dlib and its models, from the `benchmarks` extra.
+The tests are likeness, background, light and identity. It needs dlib; see independent.py.
 """
 
 import argparse
@@ -11,6 +11,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from independent import describe
+
+# isort: split
 import cv2
 import numpy as np
 
@@ -106,7 +109,8 @@ def likeness(people: list[Path]) -> None:
             )
         scores, misses = np.array(rows).T
         print(
-            f"{mood}: SSIM {scores.mean():.3f} (least {scores.min():.3f}), landmarks {misses.mean():.2f} % of the pupils' distance (most {misses.max():.2f})"
+            f"{mood}: SSIM {scores.mean():.3f} (least {scores.min():.3f}), "
+            f"landmarks {misses.mean():.2f} % of the pupils' distance (most {misses.max():.2f})"
         )
 
 
@@ -166,15 +170,17 @@ def light(people: list[Path]) -> None:
         rows.append(row)
     before, mole, other, after, mole_after, other_after = np.array(rows).T
     print(
-        f"cheeks differ by {after.mean():.3f} of their mean, from {before.mean():.3f}: {np.mean(after / before):.3f} (most {np.max(after / before):.3f})"
+        f"cheeks differ by {after.mean():.3f} of their mean, from {before.mean():.3f}: "
+        f"{np.mean(after / before):.3f} (most {np.max(after / before):.3f})"
     )
     print(
-        f"brightness over its surroundings: the mole {mole_after.mean():.2f}, from {mole.mean():.2f}; its mirror image {other_after.mean():.2f}, from {other.mean():.2f}"
+        f"brightness over its surroundings: "
+        f"the mole {mole_after.mean():.2f}, from {mole.mean():.2f}; "
+        f"its mirror image {other_after.mean():.2f}, from {other.mean():.2f}"
     )
 
 
 def identity(people: list[Path]) -> None:
-    describe = dlib_describer()
     heads = [front(person) for person in people]
     fronts = np.array([describe(one.pixels) for one in heads])
     for side, yaw in (("left", -45), ("right", 45)):
@@ -188,7 +194,8 @@ def identity(people: list[Path]) -> None:
             distances = np.linalg.norm(probes[:, None] - real, axis=2)
             right = (distances.argmin(1) == np.arange(len(people))).sum()
             print(
-                f"{side}: {name} matches {right} of {len(people)}, at a distance of {np.diag(distances).mean():.3f}"
+                f"{side}: {name} matches {right} of {len(people)}, "
+                f"at a distance of {np.diag(distances).mean():.3f}"
             )
 
 

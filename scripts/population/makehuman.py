@@ -65,7 +65,7 @@ class MakeHuman:
         return np.where(sideways, 0, (values + values[paired]) / 2)
 
     def traits(self, count: int, random: np.random.Generator) -> Floats:
-        """(count, sliders) for adults of every sex, age, ancestry and build, as MakeHuman mixes them."""
+        """(count, sliders) for adults of every sex, age, ancestry and build."""
         male, old = random.beta(0.3, 0.3, count), random.beta(1.0, 2.0, count)
         ancestries = random.dirichlet([0.3] * 3, count).T
         shares = dict(zip(("african", "asian", "caucasian"), ancestries, strict=True))

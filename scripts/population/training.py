@@ -41,7 +41,7 @@ def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
     targets = (examples.identities[used] - mean) @ modes @ traits.T
     looks = [group[used] for group in examples.looks]
     readout, errors = _regress(looks, targets, examples.is_real[used], examples.person[used])
-    # Real photos are too few to give a whole covariance, so renders give its form and they its size.
+    # Real photos are too few for a whole covariance, so renders give its form and they its size.
     real, made = errors[examples.is_real[used] == 1], errors[examples.is_real[used] == 0]
     covariance = 0.7 * made.T @ made / len(made) * (real**2).mean() / (
         made**2
@@ -71,7 +71,7 @@ def _main_traits(library: Library, modes: Floats, covariance: Floats) -> Floats:
 def _regress(
     looks: list[Floats], targets: Floats, is_real: Ints, person: Ints
 ) -> tuple[Floats, Floats]:
-    """Ridge regression: the readout for real photos, and each example's error with its person left out."""
+    """Ridge regression: the readout for real photos, and the errors with each person left out."""
     middle = np.concatenate([group.mean(0) for group in looks])
     scale = np.concatenate(
         [
