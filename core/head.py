@@ -6,8 +6,20 @@ from dataclasses import dataclass
 from .arrays import Floats, Pixels
 from .geometry.camera import Camera
 from .geometry.mesh import SurfacePoints, Topology
+from .options import Adjustments, Pin
 
 HAIR_KEY = "Hair Volume"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Where a head's shape came from: enough to refit it after it was edited, saved and opened."""
+
+    fit: str  # as `core.fitted.to_text` gives it
+    adjustments: Adjustments
+    textured_pins: tuple[Pin, ...]  # the pins that the texture and the hair were made for
+    places: Floats  # (vertices, 3) on the library's head, by `core.refit.library_places`
+    hair: Floats  # (vertices, 3) the hair's key as it was grown: before scaling and sculpting
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +38,7 @@ class Head:
     photo: Pixels  # the head's part of the first photo, and nothing else of it
     photo_uv: Floats  # (corners, 2) into `photo` on the skin; other parts keep their atlas UVs
     camera: Camera  # sees the posed head as `photo` does
+    source: Source | None = None
 
     def posed(self, key_values: Mapping[str, float] | None = None) -> Floats:
         """The (vertices, 3) under the head's own key values, or under these in their place."""

@@ -1,23 +1,23 @@
 """Photos of one person in, their head out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from .errors import InputError
-from .geometry.mesh import SurfacePoints
-from .head import HAIR_KEY, Head
+from .errors import InputError, NoFaceError
+from .fitted import Fit, glimpse_of, to_text
+from .head import HAIR_KEY, Head, Source
 from .library.format import Library, load_library
-from .options import HeadOptions
-from .shape.finish import finish_shape
-from .shape.fit import first_pose, fit_shape
+from .options import Adjustments, HeadOptions, Pin
+from .refit import library_places, refit
+from .shape.clicks import CLICKED, click_pixels, clicked_face
+from .shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, first_pose, fit_shape
 from .shape.hair import grow_hair
+from .shape.labels import labels_of
 from .shape.learned import Learned, load_learned
 from .shape.side_views import side_sighting
 from .texture.atlas import bake_atlas
 from .texture.plain import plain_photo
-from .vision import landmarks as lm
 from .vision.faces import choose_face
 from .vision.photo import Photo, read_photo
 from .vision.side_view import find_side_view
@@ -25,6 +25,8 @@ from .vision.sighting import Sighting
 
 DEFAULTS = HeadOptions()
 AS_FRONTAL = 0.03  # in the cosine of the turn
+# A face that had to be clicked is unlike the photos that looks and shading were learned from.
+CLICKED_TRUST = Trust(looks=0, shading=0)
 
 
 def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head:
@@ -40,18 +42,35 @@ def sight(
     photos: Sequence[Photo], library: Library, options: HeadOptions = DEFAULTS
 ) -> list[Sighting]:
     """The person in each photo, the most frontal first. `options.face` is of the first."""
-    read, from_side = [], []
-    for photo, number in zip(photos, [options.face, *[None] * len(photos)], strict=False):
-        if len(photos) > 1 and number in (None, 1) and (view := find_side_view(photo)):
-            from_side.append(side_sighting(library, photo, view))
-        else:
-            read.append(Sighting(photo, choose_face(photo, number, options.unattended)))
+    if options.clicks:
+        face = clicked_face(library, photos[0], click_pixels(photos[0], options.clicks))
+        others = (_sighting(photo, library, options, None, True) for photo in photos[1:])
+        return [Sighting(photos[0], face), *others]
+    numbers = [options.face, *[None] * len(photos)]
+    sightings = [
+        _sighting(photo, library, options, number, len(photos) > 1)
+        for photo, number in zip(photos, numbers, strict=False)
+    ]
+    read = [one for one in sightings if not one.face.guessed]
     if not read:
-        raise InputError(f"{photos[0].name}: all the photos are side views; add one from the front")
+        return sightings
     # Photos that are about as frontal keep their order, so that the first gives the expression.
     frontal = [first_pose(library, one).towards[2] for one in read]
     main = next(n for n, value in enumerate(frontal) if value > max(frontal) - AS_FRONTAL)
-    return [read.pop(main), *read, *from_side]
+    return [read.pop(main), *read, *(one for one in sightings if one.face.guessed)]
+
+
+def _sighting(
+    photo: Photo, library: Library, options: HeadOptions, number: int | None, among_others: bool
+) -> Sighting:
+    if among_others and number in (None, 1) and (view := find_side_view(photo)):
+        return side_sighting(library, photo, view)
+    try:
+        return Sighting(photo, choose_face(photo, number, options.unattended))
+    except NoFaceError:
+        if view := find_side_view(photo):
+            return side_sighting(library, photo, view)
+        raise
 
 
 def head_from(
@@ -60,37 +79,52 @@ def head_from(
     options: HeadOptions = DEFAULTS,
     learned: Learned | None = None,
 ) -> Head:
-    estimate = fit_shape(library, sightings, learned or load_learned(), options.method)
-    shape = finish_shape(estimate, sightings)
-    shape, hair = grow_hair(shape, sightings)
-    atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
+    return dress(*fit_to(sightings, library, options, learned), options)
+
+
+def fit_to(
+    sightings: Sequence[Sighting],
+    library: Library,
+    options: HeadOptions = DEFAULTS,
+    learned: Learned | None = None,
+) -> tuple[Fit, Adjustments]:
+    """The fit, and the adjustments that the options ask of it."""
+    main, learned, adjustments = sightings[0], learned or load_learned(), options.adjustments
+    if (
+        main.face.guessed and options.clicks
+    ):  # the average head in the clicks' pose, which they then pin
+        estimate = converge(library, sightings, learned, BASELINE_TRUST)[0]
+        pixels = click_pixels(main.photo, options.clicks).tolist()
+        pins = (Pin(int(landmark), *at) for landmark, at in zip(CLICKED, pixels, strict=True))
+        adjustments = replace(adjustments, pins=tuple(pins))
+    else:
+        trust = CLICKED_TRUST if options.clicks else FULL_TRUST
+        estimate = fit_shape(library, sightings, learned, options.method, trust)
+    return Fit(estimate, tuple(sightings), tuple(map(glimpse_of, sightings))), adjustments
+
+
+def dress(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -> Head:
+    """Give a fit its hair and texture. Of the options, only those of hair and atlas count."""
+    # The photos lie best on the head that is most like them, whatever the sliders say.
+    exact, final = refit(fit, Adjustments(pins=adjustments.pins)), refit(fit, adjustments)
+    main, *others = fit.sightings
+    if adjustments.pins:
+        main = Sighting(main.photo, replace(main.face, points=exact.points))
+    shape, hair = grow_hair(exact.shape, [main, *others])
+    atlas = bake_atlas(shape, hair, [main, *others], options.atlas_size)
+    library, grown = shape.library, shape.keys[HAIR_KEY]
     plain = plain_photo(atlas.main, library)
-    worn = {} if options.neutral else shape.values[0]
+    keys = {**final.shape.keys, HAIR_KEY: grown}
     return Head(
         topology=library.topology,
-        vertices=shape.vertices,
-        shape_keys=shape.keys,
-        key_values={name: float(worn.get(name, 0)) for name in shape.keys}
-        | {HAIR_KEY: options.hair},
-        landmarks=_labels(library),
+        vertices=final.shape.vertices * final.scale,
+        shape_keys={name: offsets * final.scale for name, offsets in keys.items()},
+        key_values={**final.key_values, HAIR_KEY: options.hair},
+        landmarks=labels_of(library),
         albedo=atlas.albedo,
         colours=atlas.colours,
         photo=plain.pixels,
         photo_uv=plain.uv,
-        camera=plain.camera,
+        camera=final.camera_like(plain.camera, exact),
+        source=Source(to_text(fit), adjustments, adjustments.pins, library_places(library), grown),
     )
-
-
-def _labels(library: Library) -> SurfacePoints:
-    """Multi-PIE's 68 points and the pupils."""
-    points = library.landmarks[lm.MULTI_PIE]
-    vertices, weights = [points.vertices], [points.weights]
-    for eye, side in enumerate((np.arange(lm.COUNT), lm.MIRROR)):
-        if library.eyeballs:  # the pupil is in the middle of the foremost quad, so on its diagonal
-            front = library.eyeballs[eye][np.argsort(-library.mean[library.eyeballs[eye], 2])[:4]]
-            ends = front[np.argsort(library.mean[front, :2].sum(1))[[0, 3]]]
-        else:
-            ends = library.landmarks.vertices[side[[159, 145]], 0]
-        vertices.append(ends[None, [0, 1, 1]])
-        weights.append(np.array([[0.5, 0.5, 0.0]]))
-    return SurfacePoints(np.vstack(vertices), np.vstack(weights))

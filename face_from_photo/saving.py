@@ -1,7 +1,7 @@
 """Saving heads, by a second Blender in a worker process."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from .core.errors import InputError
 from .core.head import Head
+from .core.workers.pool import poll_tasks
 from .core.workers.process import POLL_SECONDS, Worker
 from .scene.options import Look, files_of
 
@@ -38,6 +39,16 @@ def saving_to(path: Path, look: Look, overwrite: bool) -> Iterator[Callable[[Hea
             wait_for(worker)
 
         yield save
+
+
+def poll_saving(head: Head, path: Path, look: Look) -> Generator[None, None, None]:
+    """Save a head in steps that return at once, over any file. Closing the generator stops it."""
+    check_outputs(files_of(path, look), overwrite=True)
+    with closing(poll_tasks(export_here, [(head, path, look)], 1, blender=True)) as polls:
+        for ended in polls:
+            if ended and (error := ended[0][1].error):
+                raise InputError(str(error)) from error
+            yield
 
 
 def export_here(task: tuple[Head, Path, Look]) -> None:

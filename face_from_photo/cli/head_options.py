@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..core.options import ATLAS_SIZES, METHODS, HeadOptions
+from ..core.options import ATLAS_SIZES, METHODS, STRONGEST_EXPRESSION, HeadOptions
 from .messages import checking_usage
 
 
@@ -17,6 +17,26 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
         default=defaults.hair,
         metavar="0..1",
         help="how much of the hair's volume to keep (default: %(default)s)",
+    )
+    group.add_argument(
+        "--likeness",
+        type=float,
+        default=defaults.likeness,
+        metavar="0..1",
+        help="from a smooth average head to all that the photo shows (default: %(default)s)",
+    )
+    group.add_argument(
+        "--expression-strength",
+        type=float,
+        default=defaults.expression,
+        metavar=f"0..{STRONGEST_EXPRESSION:g}",
+        help="how strongly the head wears the photo's expression (default: %(default)s)",
+    )
+    group.add_argument(
+        "--eye-distance",
+        type=float,
+        metavar="MM",
+        help="the known distance between the pupils, for exact scale (default: an average size)",
     )
     group.add_argument(
         "--method",
@@ -48,4 +68,7 @@ def head_options(arguments: argparse.Namespace) -> HeadOptions:
             neutral=arguments.neutral,
             hair=arguments.hair,
             atlas_size=arguments.atlas_size,
+            likeness=arguments.likeness,
+            expression=arguments.expression_strength,
+            eye_distance=arguments.eye_distance,
         )

@@ -1,5 +1,7 @@
 """Pictures packed into the .blend file. They hold pixels only: no path, no EXIF."""
 
+import zlib
+
 import bpy
 import cv2
 import numpy as np
@@ -7,6 +9,8 @@ import numpy as np
 from ..core.arrays import Pixels
 from ..core.colour import to_srgb
 from ..core.errors import InputError
+
+CHECKSUM = "face_from_photo"  # the image's custom property, by which painting is noticed
 
 
 def encode_png(pixels: Pixels) -> bytes:
@@ -20,7 +24,15 @@ def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
     image.pack(data=png, data_len=len(png))
     image.source = "FILE"
     image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"
+    image[CHECKSUM] = f"{zlib.crc32(png):x}"
     return image
+
+
+def is_painted(image: bpy.types.Image) -> bool:
+    """Whether an image is anything but what `pack_image` made."""
+    if image.is_dirty or image.packed_file is None:
+        return True
+    return bool(image.get(CHECKSUM) != f"{zlib.crc32(image.packed_file.data):x}")
 
 
 def read_image(image: bpy.types.Image) -> Pixels:

@@ -13,13 +13,8 @@ def add_photo_camera(
     owner: bpy.types.Object, camera: Camera, photo: bpy.types.Image
 ) -> bpy.types.Object:
     """Parent a camera to a head object, in the same collection."""
-    width, height = camera.size
     lens = bpy.data.cameras.new(f"{owner.name} Photo Camera")
-    # Fitted to the height, it matches in any frame as wide as the photo or wider.
-    lens.sensor_fit, lens.sensor_height = "VERTICAL", SENSOR_MM
-    lens.lens = camera.focal * SENSOR_MM / height
-    lens.shift_x = (width / 2 - camera.centre[0]) / height
-    lens.shift_y = (camera.centre[1] - height / 2) / height
+    set_lens(lens, camera)
     lens.clip_start, lens.clip_end = 0.01 * owner.scale.x, 100 * owner.scale.x
     lens.display_size = 0.05
 
@@ -32,6 +27,15 @@ def add_photo_camera(
     viewer.matrix_basis = Matrix(camera_matrix(camera).tolist())
     owner.users_collection[0].objects.link(viewer)
     return viewer
+
+
+def set_lens(lens: bpy.types.Camera, camera: Camera) -> None:
+    width, height = camera.size
+    # Fitted to the height, it matches in any frame as wide as the photo or wider.
+    lens.sensor_fit, lens.sensor_height = "VERTICAL", SENSOR_MM
+    lens.lens = camera.focal * SENSOR_MM / height
+    lens.shift_x = (width / 2 - camera.centre[0]) / height
+    lens.shift_y = (camera.centre[1] - height / 2) / height
 
 
 def fit_background(viewer: bpy.types.Object, scene: bpy.types.Scene) -> None:

@@ -1,10 +1,15 @@
 """What marks a mesh as a head. Light to import, because the panel asks on every redraw."""
 
+import json
+from dataclasses import asdict
+
 import bpy
+from mathutils import Vector
 
 from ..core.errors import InputError
+from ..core.options import Adjustments, Pin
 
-RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera
+RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
 FORMAT_VERSION = 1
 
 
@@ -18,6 +23,12 @@ def active_head(context: bpy.types.Context) -> bpy.types.Object | None:
     return next(filter(is_head, (active, active and active.parent)), None)
 
 
+def required_head(context: bpy.types.Context) -> bpy.types.Object:
+    if (head := active_head(context)) is None:
+        raise InputError("no head is selected")
+    return head
+
+
 def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
     cameras = (child for child in owner.children if child.type == "CAMERA")
     return next((child for child in cameras if child.data.background_images), None)
@@ -26,9 +37,53 @@ def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
 def check_head(candidate: bpy.types.Object) -> None:
     if not is_head(candidate):
         raise InputError(f"{candidate.name}: not a head made by Face from Photo")
-    version = candidate.data[RECORD]["version"]
+    version = candidate.data[RECORD].get("version", FORMAT_VERSION)
     if version > FORMAT_VERSION:
         raise InputError(
             f"{candidate.name}: stored in format {version}, but this Face from Photo reads up to "
             f"format {FORMAT_VERSION}; update it"
         )
+
+
+def has_fit(mesh: bpy.types.Mesh) -> bool:
+    """Whether pins and sliders work on it. A newer format may store them in another way."""
+    return "fit" in mesh[RECORD] and mesh[RECORD].get("version") == FORMAT_VERSION
+
+
+def why_fixed(owner: bpy.types.Object) -> str | None:
+    """Why a head cannot be refitted just now, if it cannot."""
+    if not has_fit(owner.data):
+        return "This head holds no fit that this version can use"
+    if owner.data.library:
+        return "Make the linked head local first"
+    # The other modes work on a copy of the mesh or keep their own undo steps.
+    if owner.mode != "OBJECT" or owner.data.is_editmode:
+        return "Switch to Object Mode to refit"
+    return None
+
+
+def write_adjustments(
+    mesh: bpy.types.Mesh, adjustments: Adjustments, textured: tuple[Pin, ...]
+) -> None:
+    mesh[RECORD]["adjustments"] = json.dumps(asdict(adjustments))
+    mesh[RECORD]["textured_pins"] = json.dumps(textured)
+
+
+def read_adjustments(mesh: bpy.types.Mesh) -> Adjustments:
+    fields = json.loads(mesh[RECORD]["adjustments"])
+    return Adjustments(**fields | {"pins": tuple(map(Pin._make, fields["pins"]))})
+
+
+def textured_pins(mesh: bpy.types.Mesh) -> tuple[Pin, ...]:
+    return tuple(map(Pin._make, json.loads(mesh[RECORD]["textured_pins"])))
+
+
+def texture_is_stale(mesh: bpy.types.Mesh) -> bool:
+    return set(textured_pins(mesh)) != set(read_adjustments(mesh).pins)
+
+
+def stored_eye_distance(mesh: bpy.types.Mesh) -> float:
+    """Millimetres between the pupils as the fit has them, which are the last two landmarks."""
+    corners, weights = mesh[RECORD]["landmark_origins"][-18:], mesh[RECORD]["landmark_weights"][-6:]
+    weighted = [Vector(corners[3 * n : 3 * n + 3]) * weight for n, weight in enumerate(weights)]
+    return 1000 * (sum(weighted[:3], Vector()) - sum(weighted[3:], Vector())).length

@@ -1,52 +1,51 @@
 """Making a head, checking it against its photo, and exporting it."""
 
-from pathlib import Path
+from contextlib import closing
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 
-from ..core.options import HeadOptions
-from ..scene.options import FORMATS, files_of
+from ..core.errors import InputError
+from ..core.options import CLICKS
+from ..scene.options import DEFAULT_LOOK, FORMATS, files_of
 from ..scene.stored import active_head, find_photo_camera
+from . import making, modals
 from .properties import worn_look
-from .reporting import absolute_path, refuse, reports_errors
+from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse
+from .stepping import Progress, Stepping, Steps
 from .viewport import look_through, show_head
 
-NO_HEAD = "Select a head made by Face from Photo"
+
+def can_create(operator: type[bpy.types.Operator], context: bpy.types.Context) -> bool:
+    if modals.run_of(FFP_OT_create_head):
+        return refuse(operator, "A head is being made")
+    photos = context.window_manager.face_from_photo.photos
+    return bool(photos) or refuse(operator, "Choose a photo first")
 
 
-class FFP_OT_create_head(bpy.types.Operator):
+class FFP_OT_create_head(Stepping, bpy.types.Operator):
     """Make a textured head from the photo, at real size, at the 3D cursor"""
 
     bl_idname = "face_from_photo.create_head"
     bl_label = "Create Head"
     bl_options = {"UNDO"}
 
+    # In place of the detector: x and y of each of `HeadOptions.clicks`.
+    clicks: FloatVectorProperty(size=2 * len(CLICKS), options=UNLISTED)
+
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.window_manager.face_from_photo.photos) or refuse(
-            cls, "Choose a photo first"
-        )
+        return can_create(cls, context)
 
-    @reports_errors
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        if context.window:
-            context.window.cursor_set("WAIT")
-        from .. import api
+    def steps(self, context: bpy.types.Context) -> Steps:
+        from ..scene.placement import place_head
 
-        settings = context.window_manager.face_from_photo
-        photos = [Path(photo.path) for photo in settings.photos]
-        options = HeadOptions(
-            method=settings.method,
-            library=absolute_path(settings.library) if settings.library else None,
-            face=settings.face if settings.face > 1 else None,
-            neutral=settings.neutral,
-            atlas_size=int(settings.atlas_size),
-        )
-        api.add_head(api.reconstruct(photos, options), photos[0].stem)
-        settings.waiting = False
+        clicks = self.clicks[:] if self.properties.is_property_set("clicks") else ()
+        order = making.chosen_order(context, tuple(zip(clicks[::2], clicks[1::2], strict=True)))
+        head = yield from making.make_head(order)
+        place_head(context, head, order.photos[0].stem, DEFAULT_LOOK)
+        context.window_manager.face_from_photo.waiting = False
         show_head(context)
-        return {"FINISHED"}
 
 
 class FFP_OT_compare(bpy.types.Operator):
@@ -74,13 +73,13 @@ class FFP_OT_compare(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class FFP_OT_export_head(bpy.types.Operator):
+class FFP_OT_export_head(Stepping, bpy.types.Operator):
     """Save the head for another program, with its texture and shape keys, at real size"""
 
     bl_idname = "face_from_photo.export_head"
     bl_label = "Export Head"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    filepath: StringProperty(subtype="FILE_PATH", options=UNLISTED | RELATIVE)
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     file_format: EnumProperty(
         name="Format",
@@ -101,6 +100,8 @@ class FFP_OT_export_head(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
+        if modals.run_of(cls):
+            return refuse(cls, "A head is being exported")
         return active_head(context) is not None or refuse(cls, NO_HEAD)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -116,17 +117,18 @@ class FFP_OT_export_head(bpy.types.Operator):
         named, self.filepath = self.filepath, f"{bare}.{self.file_format}"
         return bool(named != self.filepath)
 
-    @reports_errors
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        from .. import api
+    def steps(self, context: bpy.types.Context) -> Steps:
+        from ..saving import poll_saving
+        from ..scene.mesh import read_head
 
         path, look = absolute_path(self.filepath), worn_look()
         for file in files_of(path, look):
             if file.exists() and not self.overwrite:
-                raise api.InputError(f"{file}: already exists; choose another name, or Overwrite")
-        api.save_head(api.read_head(active_head(context)), path, look, self.overwrite)
+                raise InputError(f"{file}: already exists; choose another name, or Overwrite")
+        with closing(poll_saving(read_head(active_head(context)), path, look)) as polls:
+            for _ in polls:
+                yield Progress(0.5, f"Writing {path.name}")
         self.report({"INFO"}, f"Exported {path}")
-        return {"FINISHED"}
 
 
 register, unregister = bpy.utils.register_classes_factory(

@@ -1,17 +1,33 @@
 """The sidebar panel. It shows one step at a time: choose a photo, create the head, work on it."""
 
+import textwrap
 from pathlib import Path
 
 import bpy
 
 from ..scene.look import has_look
-from ..scene.stored import active_head, find_photo_camera
-from . import thumbnails
+from ..scene.stored import (
+    active_head,
+    find_photo_camera,
+    has_fit,
+    read_adjustments,
+    texture_is_stale,
+)
+from . import fit_operators, modals, thumbnails, tool_operators
+from .fit_operators import (
+    FFP_OT_clear_eye_distance,
+    FFP_OT_clear_pins,
+    FFP_OT_update_texture,
+    why_not_refit,
+)
 from .head_operators import FFP_OT_compare, FFP_OT_create_head, FFP_OT_export_head
 from .photo_operators import FFP_OT_choose_face, FFP_OT_choose_photos, FFP_OT_remove_photo
+from .stepping import draw_progress
+from .tool_operators import FFP_OT_click_face, FFP_OT_edit_pins
 from .viewport import TAB, looks_through
 
 FACES_PER_ROW = 2
+LETTER = 7.0  # pixels
 
 
 def awaits_creation(context: bpy.types.Context) -> bool:
@@ -19,18 +35,32 @@ def awaits_creation(context: bpy.types.Context) -> bool:
     return bool(settings.photos) and (settings.waiting or active_head(context) is None)
 
 
+def is_busy() -> bool:
+    """Whether the panel shows one thing only, until that ends."""
+    steps = (FFP_OT_choose_photos, FFP_OT_create_head, FFP_OT_click_face, FFP_OT_edit_pins)
+    return any(map(modals.run_of, steps))
+
+
 class FFP_PT_main(bpy.types.Panel):
     bl_label = "Face from Photo"
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
 
     def draw(self, context: bpy.types.Context) -> None:
-        if awaits_creation(context):
-            _draw_photos(self.layout, context.window_manager.face_from_photo)
-        elif head := active_head(context):
-            _draw_head(self.layout, context, head)
+        layout, head = self.layout, active_head(context)
+        if draw_progress(layout, FFP_OT_choose_photos):
+            return
+        if modals.run_of(FFP_OT_click_face):
+            _paragraph(layout, context, "Click the five points that the picture asks for.")
+            modals.stop_button(layout, FFP_OT_click_face, "Cancel", "X")
+        elif modals.run_of(FFP_OT_edit_pins) and not why_not_refit(context):
+            _draw_pinning(layout, context, head)
+        elif awaits_creation(context):
+            _draw_photos(layout, context.window_manager.face_from_photo)
+        elif head:
+            _draw_head(layout, context, head)
         else:
-            _main_button(self.layout, FFP_OT_choose_photos, "Choose Photo...", "IMAGE_DATA")
-            hint = self.layout.row()
+            _main_button(layout, FFP_OT_choose_photos, "Choose Photo...", "IMAGE_DATA")
+            hint = layout.row()
             hint.alignment, hint.active = "CENTER", False
             hint.label(text="or drop one on the viewport")
 
@@ -42,19 +72,20 @@ class FFP_PT_options(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return awaits_creation(context)
+        return awaits_creation(context) and not is_busy()
 
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.window_manager.face_from_photo
-        self.layout.prop(settings, "neutral")
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         for name in ("atlas_size", "method", "library"):
             self.layout.prop(settings, name)
 
 
 def _draw_photos(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup) -> None:
+    choices = layout.column()
+    choices.enabled = not modals.run_of(FFP_OT_create_head)
     for index, photo in enumerate(settings.photos):
-        box, icons = layout.box(), thumbnails.icons_of(photo.path)
+        box, icons = choices.box(), thumbnails.icons_of(photo.path)
         title = box.row()
         title.label(text=Path(photo.path).name, translate=False)
         title.operator(FFP_OT_remove_photo.bl_idname, text="", icon="X", emboss=False).index = index
@@ -64,8 +95,19 @@ def _draw_photos(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup) 
             box.template_icon(icons[0], scale=8 if index == 0 else 4)
             if len(icons) > 1:
                 box.label(text=f"Largest of {len(icons)} faces", icon="INFO")
-    layout.operator(FFP_OT_choose_photos.bl_idname, text="Add Photo...", icon="ADD").extend = True
+    if draw_progress(layout, FFP_OT_create_head):
+        return
+    if not settings.photos[0].faces:
+        layout.label(text="No face was found", icon="INFO")
+        _main_button(layout, FFP_OT_click_face, "Click Five Points", "RESTRICT_SELECT_OFF")
+        layout.operator(FFP_OT_choose_photos.bl_idname, text="Another Photo...", icon="IMAGE_DATA")
+        return
     _main_button(layout, FFP_OT_create_head, "Create Head", "USER")
+    others = layout.column(align=True)
+    others.operator(FFP_OT_choose_photos.bl_idname, text="Add Photo...", icon="ADD").extend = True
+    others.operator(
+        FFP_OT_click_face.bl_idname, text="Mark a Missed Face", icon="RESTRICT_SELECT_OFF"
+    )
 
 
 def _draw_faces(layout: bpy.types.UILayout, icons: list[int], chosen: int) -> None:
@@ -81,26 +123,84 @@ def _draw_faces(layout: bpy.types.UILayout, icons: list[int], chosen: int) -> No
 def _draw_head(
     layout: bpy.types.UILayout, context: bpy.types.Context, head: bpy.types.Object
 ) -> None:
+    layout.label(text=head.name, icon="USER", translate=False)
+    if has_fit(head.data) and not draw_progress(layout, FFP_OT_update_texture):
+        pins = len(read_adjustments(head.data).pins)
+        text = f"Adjust Pins ({pins})" if pins else FFP_OT_edit_pins.bl_label
+        if texture_is_stale(head.data):
+            _main_button(layout, FFP_OT_update_texture, "Update Texture", "FILE_REFRESH")
+            layout.operator(FFP_OT_edit_pins.bl_idname, text=text, icon="PINNED")
+        else:
+            _main_button(layout, FFP_OT_edit_pins, text, "PINNED")
+    _draw_shape(layout, context, head)
+    if has_look(head.data):
+        _draw_look(layout, context)
+
+    comparing, buttons = looks_through(context, find_photo_camera(head)), layout.column(align=True)
+    buttons.operator(FFP_OT_compare.bl_idname, icon="CAMERA_DATA", depress=comparing)
+    if not draw_progress(buttons, FFP_OT_export_head):
+        buttons.operator(FFP_OT_export_head.bl_idname, text="Export...", icon="EXPORT")
+    buttons.operator(FFP_OT_choose_photos.bl_idname, text="New Head...", icon="IMAGE_DATA")
+
+
+def _draw_shape(
+    layout: bpy.types.UILayout, context: bpy.types.Context, head: bpy.types.Object
+) -> None:
     from ..core.head import HAIR_KEY  # brings numpy, which Blender does not load at its start
 
-    layout.label(text=head.name, icon="USER", translate=False)
-    look, dressed = context.scene.face_from_photo_look, has_look(head.data)
-    if dressed:
-        layout.row().prop(look, "texture", expand=True)
-    sliders = layout.column(align=True)
-    if dressed:
-        row = sliders.row(align=True)
-        row.active = look.texture == "atlas"
-        row.prop(look, "delighting")
+    sliders, look = layout.column(align=True), context.scene.face_from_photo_look
+    reason, settings = why_not_refit(context), context.window_manager.face_from_photo
+    if has_fit(head.data):
+        fitted = sliders.column(align=True)
+        fitted.enabled = reason is None
+        fitted.prop(look, "likeness")
+        fitted.prop(look, "expression")
+        size = fitted.row(align=True)
+        size.prop(look, "eye_distance")
+        if read_adjustments(head.data).eye_distance:
+            size.operator(FFP_OT_clear_eye_distance.bl_idname, text="", icon="X")
     if head.data.shape_keys and (hair := head.data.shape_keys.key_blocks.get(HAIR_KEY)):
         sliders.prop(hair, "value", text=HAIR_KEY)
-    if dressed and 0 < look.delighting < 1 and context.space_data.shading.type == "SOLID":
+    if reason and not modals.run_of(FFP_OT_update_texture):
+        _paragraph(layout, context, reason)
+    elif settings.problem and settings.problem_head == head.session_uid:
+        box = layout.box()
+        box.alert = True
+        _paragraph(box, context, settings.problem[0].upper() + settings.problem[1:])
+        if "library" in settings.problem or settings.library:
+            box.prop(settings, "library", text="")
+
+
+def _draw_look(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    look, column = context.scene.face_from_photo_look, layout.column(align=True)
+    column.row(align=True).prop(look, "texture", expand=True)
+    row = column.row(align=True)
+    row.active = look.texture == "atlas"
+    row.prop(look, "delighting")
+    if 0 < look.delighting < 1 and context.space_data.shading.type == "SOLID":
         layout.label(text="Material Preview shows the blend", icon="INFO")
 
-    comparing = looks_through(context, find_photo_camera(head))
-    layout.operator(FFP_OT_compare.bl_idname, icon="CAMERA_DATA", depress=comparing)
-    layout.operator(FFP_OT_export_head.bl_idname, text="Export...", icon="EXPORT")
-    layout.operator(FFP_OT_choose_photos.bl_idname, text="New Head...", icon="IMAGE_DATA")
+
+def _draw_pinning(
+    layout: bpy.types.UILayout, context: bpy.types.Context, head: bpy.types.Object
+) -> None:
+    hints = layout.column(align=True)
+    hints.label(text="Drag a dot to pin it", icon="MOUSE_LMB_DRAG")
+    hints.label(text="Remove a pin", icon="MOUSE_RMB")
+    hints.label(text="Zoom and pan the photo", icon="MOUSE_MMB")
+    done = layout.row()
+    done.scale_y = 1.6
+    modals.stop_button(done, FFP_OT_edit_pins, "Done", "CHECKMARK")
+    layout.prop(context.scene.face_from_photo_look, "likeness")
+    if read_adjustments(head.data).pins:
+        layout.operator(FFP_OT_clear_pins.bl_idname, icon="UNPINNED")
+
+
+def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str) -> None:
+    letters = context.region.width / (LETTER * context.preferences.system.ui_scale)
+    column = layout.column(align=True)
+    for line in textwrap.wrap(text, max(int(letters) - 5, 10)):
+        column.label(text=line)
 
 
 def _main_button(
@@ -111,4 +211,18 @@ def _main_button(
     row.operator(operator.bl_idname, text=text, icon=icon)
 
 
-register, unregister = bpy.utils.register_classes_factory([FFP_PT_main, FFP_PT_options])
+_register_panels, _unregister_panels = bpy.utils.register_classes_factory(
+    [FFP_PT_main, FFP_PT_options]
+)
+
+
+def register() -> None:
+    for module in (modals, fit_operators, tool_operators):
+        module.register()
+    _register_panels()
+
+
+def unregister() -> None:
+    _unregister_panels()
+    for module in (modals, fit_operators, tool_operators):
+        module.unregister()

@@ -1,35 +1,32 @@
 """Choosing the photos of a head: from the file browser, or dropped on the viewport."""
 
-from pathlib import Path
+from importlib import import_module
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty
 
+from ..core import stages
 from ..core.errors import InputError
+from ..core.options import HeadOptions
 from ..core.people import PHOTO_SUFFIXES
-from . import thumbnails
-from .reporting import absolute_path, reports_errors
+from . import background, making, modals, thumbnails
+from .browsing import AsksForPhotos
+from .reporting import UNLISTED, refuse
+from .stepping import Progress, Steps
 from .viewport import show_sidebar
 
-_UNLISTED = {"HIDDEN", "SKIP_SAVE"}
 
-
-class FFP_OT_choose_photos(bpy.types.Operator):
+class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
     """Choose a photo of a face, or several photos of one person"""
 
     bl_idname = "face_from_photo.choose_photos"
     bl_label = "Face from Photo"
 
-    filepath: StringProperty(subtype="FILE_PATH", options=_UNLISTED)
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})  # remembered
-    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_UNLISTED)
-    extend: BoolProperty(options=_UNLISTED)
-    hide_props_region: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in sorted(PHOTO_SUFFIXES)), options={"HIDDEN"}
-    )
+    extend: BoolProperty(options=UNLISTED)
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return not modals.run_of(cls) or refuse(cls, "A photo is being read")
 
     @classmethod
     def description(
@@ -41,37 +38,30 @@ class FFP_OT_choose_photos(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.filepath or self.files:  # dropped
             return self.execute(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
-    @reports_errors
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        from .face_pictures import draw_faces
-
-        found = [(str(path), draw_faces(path)) for path in self._paths()]
-        # Only the first photo must show a face with landmarks; the others may be side views.
-        found.sort(key=lambda one: not one[1].count)
-        if not (self.extend or found[0][1].count):
-            raise InputError(f"{found[0][0]}: no face found")
+    def steps(self, context: bpy.types.Context) -> Steps:
+        if not (paths := self.paths()):
+            raise InputError("no photo was chosen")
+        show_sidebar(context)
+        found = {}
+        for index, path in enumerate(paths):
+            call = stages.survey, stages.order_of((path,), HeadOptions())
+            progress = Progress((index + 0.3) / len(paths), "Looking for faces")
+            found[str(path)] = yield from background.result_of(call, progress)
         settings = context.window_manager.face_from_photo
         if not self.extend:
             settings.photos.clear()
             settings.face = 1
             thumbnails.forget_all()
-        for path, faces in found:
-            if all(photo.path != path for photo in settings.photos):
-                settings.photos.add().path = path
-            thumbnails.keep(path, faces.pictures)
+        for name, (faces, pictures) in found.items():
+            photo = next((one for one in settings.photos if one.path == name), None)
+            photo = photo or settings.photos.add()
+            photo.path, photo.faces = name, faces
+            thumbnails.keep(name, pictures)
         settings.waiting = True
-        show_sidebar(context)
-        return {"FINISHED"}
-
-    def _paths(self) -> list[Path]:
-        if names := [file.name for file in self.files if file.name]:
-            return [absolute_path(self.directory) / name for name in names]
-        if not bpy.path.basename(self.filepath):
-            raise InputError("no photo was chosen")
-        return [absolute_path(self.filepath)]
+        _put_a_face_first(context)
+        import_module("..scene.placement", __package__)  # now, so that Create Head need not wait
 
 
 class FFP_OT_remove_photo(bpy.types.Operator):
@@ -81,7 +71,7 @@ class FFP_OT_remove_photo(bpy.types.Operator):
     bl_label = "Remove Photo"
     bl_options = {"INTERNAL"}
 
-    index: IntProperty(min=0, options=_UNLISTED)
+    index: IntProperty(min=0, options=UNLISTED)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         settings = context.window_manager.face_from_photo
@@ -91,6 +81,7 @@ class FFP_OT_remove_photo(bpy.types.Operator):
         settings.photos.remove(self.index)
         if self.index == 0:
             settings.face = 1
+        _put_a_face_first(context)
         return {"FINISHED"}
 
 
@@ -101,7 +92,7 @@ class FFP_OT_choose_face(bpy.types.Operator):
     bl_label = "Choose Face"
     bl_options = {"INTERNAL"}
 
-    face: IntProperty(min=1, default=1, options=_UNLISTED)
+    face: IntProperty(min=1, default=1, options=UNLISTED)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         context.window_manager.face_from_photo.face = self.face
@@ -116,6 +107,13 @@ class FFP_FH_photo(bpy.types.FileHandler):
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:
         return context.area is not None and context.area.type == "VIEW_3D"
+
+
+def _put_a_face_first(context: bpy.types.Context) -> None:
+    """Only the first photo must show a face with landmarks; the others may be side views."""
+    photos = context.window_manager.face_from_photo.photos
+    photos.move(next((index for index, photo in enumerate(photos) if photo.faces), 0), 0)
+    making.start_early(context)
 
 
 register, unregister = bpy.utils.register_classes_factory(

@@ -9,6 +9,10 @@ import bpy
 
 from ..core.errors import InputError
 
+UNLISTED = {"HIDDEN", "SKIP_SAVE"}  # the options of a property that only carries an argument
+RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()  # takes `//`
+NO_HEAD = "Select a head made by Face from Photo"
+
 Operator = TypeVar("Operator", bound=bpy.types.Operator)
 Step = Callable[[Operator, bpy.types.Context], set[str]]
 

@@ -1,16 +1,22 @@
 """Making the 3D view show what was just done. Where there is no such view, these do nothing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from functools import partial
 
 import bpy
+from mathutils import Quaternion, Vector
 
 from ..scene.viewing import face_the_front, show_texture
 
 TAB = "Face from Photo"
+HEAD_ROOM = 1.05  # of its largest dimension
+VIEW_SENSOR = 72  # mm, which a 3D view's lens refers to
 
 
 def show_sidebar(context: bpy.types.Context) -> None:
-    if not _in_3d_view(context):
+    if not in_3d_view(context):
         return
     context.space_data.show_region_ui = True
     context.area.tag_redraw()
@@ -20,7 +26,7 @@ def show_sidebar(context: bpy.types.Context) -> None:
 
 def _open_tab(area: bpy.types.Area) -> None:
     if any(area in window.screen.areas[:] for window in bpy.context.window_manager.windows):
-        sidebar = _region(area, "UI")
+        sidebar = region_of(area, "UI")
         if not sidebar.is_property_readonly("active_panel_category"):
             sidebar.active_panel_category = TAB
             sidebar.tag_redraw()
@@ -28,7 +34,7 @@ def _open_tab(area: bpy.types.Area) -> None:
 
 def show_head(context: bpy.types.Context) -> None:
     """Frame the selected head, and let Solid shading show its texture."""
-    if not _in_3d_view(context):
+    if not in_3d_view(context):
         return
     space = context.space_data
     show_texture(space)
@@ -39,7 +45,7 @@ def show_head(context: bpy.types.Context) -> None:
             return  # the artist's own shot, which framing could move
         space.region_3d.view_perspective, space.use_local_camera = "PERSP", False
     face_the_front(space)
-    with context.temp_override(region=_region(context.area, "WINDOW")):
+    with context.temp_override(region=region_of(context.area, "WINDOW")):
         bpy.ops.view3d.view_selected()
 
 
@@ -51,7 +57,7 @@ def look_through(context: bpy.types.Context, camera: bpy.types.Object) -> None:
     space.camera = context.scene.camera if leaving else camera
     space.region_3d.view_perspective = "PERSP" if leaving else "CAMERA"
     if not leaving:
-        with context.temp_override(region=_region(context.area, "WINDOW")):
+        with context.temp_override(region=region_of(context.area, "WINDOW")):
             bpy.ops.view3d.view_center_camera()
 
 
@@ -60,9 +66,56 @@ def looks_through(context: bpy.types.Context, camera: bpy.types.Object | None) -
     return bool(space.region_3d.view_perspective == "CAMERA" and camera and space.camera == camera)
 
 
-def _in_3d_view(context: bpy.types.Context) -> bool:
+def open_part(area: bpy.types.Area) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Opposite corners, in the view's pixels, of what no header or sidebar covers."""
+    view = region_of(area, "WINDOW")
+    left, bottom, right, top = 0, 0, view.width, view.height
+    for region in area.regions:
+        x, y = region.x - view.x, region.y - view.y
+        if region.type in ("WINDOW", "HUD") or min(region.width, region.height) <= 1:
+            continue
+        if region.alignment == "LEFT":
+            left = max(left, x + region.width)
+        elif region.alignment == "RIGHT":
+            right = min(right, x)
+        elif region.alignment == "TOP":
+            top = min(top, y)
+        elif region.alignment == "BOTTOM":
+            bottom = max(bottom, y + region.height)
+    return (left, bottom), (max(right, left + 1), max(top, bottom + 1))
+
+
+def show_beside(
+    area: bpy.types.Area, head: bpy.types.Object, covered: float, rotation: Quaternion
+) -> None:
+    """Frame a head in what is left of the view when this share of it, on the left, is covered."""
+    space, region = area.spaces.active, region_of(area, "WINDOW")
+    (left, bottom), (right, top) = open_part(area)
+    width, upright = (1 - covered) * (right - left), head.matrix_world.to_quaternion()
+    pixel = max(*head.dimensions, 1e-6) * HEAD_ROOM / min(width, top - bottom)
+    middle = Vector((right - width / 2 - region.width / 2, (top + bottom - region.height) / 2, 0))
+    corners = (head.matrix_world @ Vector(corner) for corner in head.bound_box)
+    view = space.region_3d
+    view.view_perspective, view.view_rotation = "ORTHO", upright @ rotation
+    view.view_distance = pixel * max(region.width, region.height) * space.lens / VIEW_SENSOR
+    view.view_location = sum(corners, Vector()) / 8 - view.view_rotation @ middle * pixel
+
+
+@contextmanager
+def restoring_view(area: bpy.types.Area) -> Iterator[None]:
+    view, names = area.spaces.active.region_3d, ("location", "rotation", "distance", "perspective")
+    before = {f"view_{name}": copy(getattr(view, f"view_{name}")) for name in names}
+    yield
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    spaces = (space for area in areas for space in area.spaces if space.type == "VIEW_3D")
+    if any(space.region_3d == view for space in spaces):
+        for name, value in before.items():
+            setattr(view, name, value)
+
+
+def in_3d_view(context: bpy.types.Context) -> bool:
     return not bpy.app.background and context.area is not None and context.area.type == "VIEW_3D"
 
 
-def _region(area: bpy.types.Area, kind: str) -> bpy.types.Region:
+def region_of(area: bpy.types.Area, kind: str) -> bpy.types.Region:
     return next(region for region in area.regions if region.type == kind)

@@ -1,6 +1,6 @@
 """Showing the planned views, saving presets, and rendering the set."""
 
-import time
+from contextlib import closing
 from dataclasses import replace
 
 import bpy
@@ -9,15 +9,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ..core.errors import InputError
 from ..core.views.presets import save_preset
 from ..scene.stored import active_head
-from . import thumbnails
-from .head_operators import NO_HEAD
-from .reporting import absolute_path, refuse, reports_errors
+from . import modals, thumbnails
+from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse, reports_errors
+from .stepping import Progress, Stepping, Steps
 from .viewport import look_through, looks_through
 from .views_properties import move_rig, person_name, view_options
 
 SHEET = "Face from Photo Contact Sheet"
 SHEET_VIEWS, SHEET_SIDE = 24, 256
-TICK_SECONDS = 0.1
 
 
 def sheet_key(head: bpy.types.Object) -> str:
@@ -83,7 +82,7 @@ class FFP_OT_save_preset(_OnHead, bpy.types.Operator):
     bl_idname = "face_from_photo.save_preset"
     bl_label = "Save Preset"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    filepath: StringProperty(subtype="FILE_PATH", options=UNLISTED | RELATIVE)
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     kind: EnumProperty(
@@ -144,7 +143,7 @@ class FFP_OT_contact_sheet(_OnHead, bpy.types.Operator):
         return {"FINISHED"}
 
 
-class FFP_OT_render_views(bpy.types.Operator):
+class FFP_OT_render_views(Stepping, bpy.types.Operator):
     """Render the head as it is now into a labelled set of images; Esc stops, and again resumes"""
 
     bl_idname = "face_from_photo.render_views"
@@ -152,98 +151,25 @@ class FFP_OT_render_views(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        views = context.window_manager.face_from_photo_views
         if active_head(context) is None:
             return refuse(cls, NO_HEAD)
-        if views.rendering:
+        if modals.run_of(cls):
             return refuse(cls, "A set is being rendered")
-        return bool(views.folder) or refuse(cls, "Choose an output folder first")
+        folder = context.window_manager.face_from_photo_views.folder
+        return bool(folder) or refuse(cls, "Choose an output folder first")
 
-    @reports_errors
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        self._begin(context)
-        while self._advance(context):
-            time.sleep(TICK_SECONDS)
-        return {"FINISHED"}
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if "CANCELLED" in (state := self._start(context)):
-            return state
-        manager = context.window_manager
-        self._timer = manager.event_timer_add(TICK_SECONDS, window=context.window)
-        manager.face_from_photo_views.rendering = True
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type not in ("ESC", "TIMER"):
-            return {"PASS_THROUGH"}
-        state = {"CANCELLED"}
-        try:
-            state = self._tick(context) if event.type == "TIMER" else self._stop(context)
-        finally:
-            if "PASS_THROUGH" not in state:
-                self.cancel(context)
-        return state
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        """Blender also calls this when it opens another file or quits."""
-        context.window_manager.event_timer_remove(self._timer)
-        context.window_manager.face_from_photo_views.rendering = False
-        _show_status(context, None)
-        self._steps.close()
-
-    @reports_errors
-    def _start(self, context: bpy.types.Context) -> set[str]:
-        self._begin(context)
-        return {"FINISHED"}
-
-    @reports_errors
-    def _tick(self, context: bpy.types.Context) -> set[str]:
-        if not self._advance(context):
-            return {"FINISHED"}
-        _show_status(context, f"{context.window_manager.face_from_photo_views.status}. Esc stops")
-        return {"PASS_THROUGH"}
-
-    @reports_errors
-    def _stop(self, context: bpy.types.Context) -> set[str]:
-        self._steps.close()
-        self.report({"INFO"}, "Stopped; Render Views resumes")
-        return {"CANCELLED"}
-
-    def _begin(self, context: bpy.types.Context) -> None:
+    def steps(self, context: bpy.types.Context) -> Steps:
         from .. import api
-
-        owner, views = active_head(context), context.window_manager.face_from_photo_views
-        self._folder = absolute_path(views.folder)
-        people = {person_name(owner): api.read_head(owner)}
-        self._steps = api.poll_dataset(people, self._folder, view_options(context))
-        self._done, self._failures = 0, list[str]()
-        self._advance(context)
-
-    def _advance(self, context: bpy.types.Context) -> bool:
-        """Whether the work goes on."""
         from ..cli.progress import describe
 
-        progress = next(self._steps, None)
-        if progress is None:
-            if self._failures:
-                raise InputError(self._failures[0])
-            self.report({"INFO"}, f"Rendered {self._done} images to {self._folder}")
-            return False
-        self._done, self._failures = progress.done, list(progress.failures.values())
-        views = context.window_manager.face_from_photo_views
-        views.share_done, views.status = progress.done / max(progress.total, 1), describe(progress)
-        return True
-
-
-def _show_status(context: bpy.types.Context, text: str | None) -> None:
-    if context.workspace:
-        context.workspace.status_text_set(text)
-    for area in context.screen.areas if context.screen else ():
-        for region in area.regions:
-            if region.type == "UI":
-                region.tag_redraw()
+        owner, views = active_head(context), context.window_manager.face_from_photo_views
+        folder, people = absolute_path(views.folder), {person_name(owner): api.read_head(owner)}
+        with closing(api.poll_dataset(people, folder, view_options(context))) as polls:
+            for progress in polls:
+                yield Progress(progress.done / max(progress.total, 1), describe(progress))
+        if progress.failures:
+            raise InputError(next(iter(progress.failures.values())))
+        self.report({"INFO"}, f"Rendered {progress.done} images to {folder}")
 
 
 register, unregister = bpy.utils.register_classes_factory(

@@ -3,9 +3,10 @@
 import bpy
 
 from ..scene.stored import active_head
-from . import thumbnails
+from . import modals, thumbnails
 from . import views_operators as operators
-from .panel import awaits_creation
+from .panel import awaits_creation, is_busy
+from .stepping import draw_progress
 from .viewport import looks_through
 from .views_properties import CUSTOM, FILE, RANGES
 
@@ -17,13 +18,11 @@ class FFP_PT_views(bpy.types.Panel):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         has_head = active_head(context) is not None and not awaits_creation(context)
-        return has_head or context.window_manager.face_from_photo_views.rendering
+        return (has_head and not is_busy()) or bool(modals.run_of(operators.FFP_OT_render_views))
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, views = self.layout, context.window_manager.face_from_photo_views
-        if views.rendering:
-            layout.progress(factor=views.share_done, text=views.status)
-            layout.label(text="Press Esc to stop")
+        if draw_progress(layout, operators.FFP_OT_render_views):
             return
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(views, "count")
@@ -46,7 +45,7 @@ class FFP_PT_view_options(bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, views = self.layout, context.window_manager.face_from_photo_views
-        layout.enabled = not views.rendering
+        layout.enabled = not modals.run_of(operators.FFP_OT_render_views)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(views, "engine")
         if views.engine == "cycles":

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    BoolProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -20,12 +19,11 @@ from ..core.views.presets import CameraPreset, LightPreset, built_in
 from ..core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
 from ..core.views.spread import between
 from ..scene.stored import active_head
-from .reporting import absolute_path
+from .reporting import RELATIVE, absolute_path
 
 CUSTOM, FILE = "CUSTOM", "FILE"
 RANGES = ("yaw", "pitch", "roll", "distance", "fill")
 _TITLES = {"orl": "ORL", "umist": "UMIST", "multi-pie": "Multi-PIE", "cctv": "CCTV", "hdri": "HDRI"}
-_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 def view_options(context: bpy.types.Context) -> ViewOptions:
@@ -149,7 +147,7 @@ class FFP_Views(bpy.types.PropertyGroup):
         name="File",
         description="A camera preset",
         subtype="FILE_PATH",
-        options=_PATH,
+        options=RELATIVE,
         update=_changed,
     )
     yaw: _range("Yaw", "degrees turned to the picture's right", (-45, 45), (-180, 180))
@@ -168,7 +166,7 @@ class FFP_Views(bpy.types.PropertyGroup):
         name="File",
         description="A light preset",
         subtype="FILE_PATH",
-        options=_PATH,
+        options=RELATIVE,
         update=_changed,
     )
     ambient: FloatProperty(
@@ -227,7 +225,7 @@ class FFP_Views(bpy.types.PropertyGroup):
         ],
     )
     pictures: StringProperty(
-        name="Folder", description="Pictures for backgrounds", subtype="DIR_PATH", options=_PATH
+        name="Folder", description="Pictures for backgrounds", subtype="DIR_PATH", options=RELATIVE
     )
     degrade: EnumProperty(
         name="Degrade",
@@ -255,13 +253,10 @@ class FFP_Views(bpy.types.PropertyGroup):
         name="Output",
         description="A new or empty folder, or one whose rendering should resume",
         subtype="DIR_PATH",
-        options=_PATH,
+        options=RELATIVE,
     )
 
     problem: StringProperty()
-    rendering: BoolProperty()
-    share_done: FloatProperty()
-    status: StringProperty()
 
 
 def register() -> None:

@@ -79,7 +79,7 @@ def test_photos_are_added_once_and_removed(astronaut, tmp_path, settings):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("missing.png", "o such file"), ("text.png", "not an image"), ("blank.png", "no face")],
+    [("missing.png", "o such file"), ("text.png", "not an image")],
 )
 def test_a_bad_photo_is_refused_and_changes_nothing(astronaut, tmp_path, settings, name, cause):
     (tmp_path / "text.png").write_text("hello")

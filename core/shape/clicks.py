@@ -1,0 +1,80 @@
+"""Landmarks from five clicks, for a face that the detector does not find: a drawing, a statue."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..geometry.alignment import align
+from ..geometry.camera import FRONT
+from ..library.format import Library
+from ..vision import landmarks as lm
+from ..vision.faces import Face, read_face, window_around
+from ..vision.inference import Pyramid
+from ..vision.photo import Photo
+from .pose import FREEDOMS, PIVOT, Pose
+from .priors import USUAL_DISTANCE
+
+CLICKED = np.array([33, 263, lm.NOSE_TIP, 61, 291])  # as `options.CLICKS` names them
+CLICK_NOISE = 0.003  # metres, mostly in how this face differs from the average one
+TURNS = np.array([0.15, 0.5])  # radians that a head usually nods and turns
+NEAREST_EYES = 8  # pixels
+WORST_MISS = 0.025  # metres; no face in any pose is further than this from the average one
+AGREEMENT = 0.005  # metres: a reading that is this close to every click has found the face
+IRIS = 0.0058 * np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])  # its centre, then its rim
+
+
+def click_pixels(photo: Photo, clicks: tuple[tuple[float, float], ...]) -> Floats:
+    """(5, 2) in the order of CLICKED, whichever eye and corner was taken for the left one."""
+    pixels = np.multiply(clicks, photo.pixels.shape[1::-1])
+    down = pixels[3:].mean(0) - pixels[:2].mean(0)
+    for pair in (pixels[:2], pixels[3:]):
+        if np.linalg.det([pair[1] - pair[0], down]) < 0:
+            pair[:] = pair[::-1].copy()
+    return pixels
+
+
+def clicked_face(library: Library, photo: Photo, pixels: Floats) -> Face:
+    """The mesh network's reading where that agrees with the clicks, or else the average face."""
+    average = library.landmarks.on(library.mean)
+    pose = _pose_of(average[CLICKED], pixels, photo)
+    irises = [
+        average[eye].mean(0) + np.pad(IRIS, ((0, 0), (0, 1)))
+        for eye in (lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE])
+    ]
+    points = pose.linearise(np.vstack([average, *irises]))[0]
+    pyramid = Pyramid(photo.pixels)
+    read = read_face(pyramid, read_face(pyramid, window_around(points)).window)
+    agrees = _worst_miss(read.points[CLICKED], pixels) < AGREEMENT * pose.scale
+    return read if agrees else Face(points)
+
+
+def _pose_of(points: Floats, pixels: Floats, photo: Photo) -> Pose:
+    refusal = InputError(
+        f"{photo.name}: the clicks do not form a face; click the eyes, the nose, then the mouth"
+    )
+    if np.linalg.norm(pixels[1] - pixels[0]) < NEAREST_EYES:
+        raise refusal
+    flat = align(((points - PIVOT) @ FRONT)[:, :2], pixels)
+    roll = np.eye(3)
+    roll[:2, :2] = flat.rotation
+    height, width = photo.pixels.shape[:2]
+    pose = Pose(
+        roll @ FRONT, np.zeros(2), flat.scale, 1 / USUAL_DISTANCE, flat.shift, (width, height)
+    )
+    prior = np.zeros((2, FREEDOMS - 1))
+    prior[:, :3] = roll.T[:2] / TURNS[:, None]
+    turned = np.zeros(2)
+    for _ in range(6):
+        seen, _, by_pose = pose.linearise(points)
+        noise = CLICK_NOISE * flat.scale
+        rows = np.vstack([by_pose[:, :2, :-1].reshape(pixels.size, -1) / noise, prior])
+        gaps = np.r_[(pixels - seen[:, :2]).ravel() / noise, -turned]
+        step = np.linalg.lstsq(rows, gaps, rcond=None)[0]
+        pose, turned = pose.moved(np.r_[step, 0]), turned + prior @ step
+    if not _worst_miss(pose.linearise(points)[0], pixels) < WORST_MISS * pose.scale:
+        raise refusal
+    return pose
+
+
+def _worst_miss(seen: Floats, pixels: Floats) -> float:
+    return float(np.linalg.norm(seen[:, :2] - pixels, axis=1).max())

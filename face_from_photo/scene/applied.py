@@ -1,0 +1,33 @@
+"""Finding a head's own frame again after the artist has applied the object's transform."""
+
+import bpy
+import numpy as np
+
+from ..core.geometry.alignment import Similarity, align
+from .arrays import read_array, read_vectors
+from .frames import to_blender
+from .record import ORIGINS
+
+UNMOVED = Similarity(np.eye(3), 1.0, np.zeros(3))
+# Less than this is sculpting, and stays part of the shape: metres, degrees, and a factor.
+SHIFT, TURN, GROWTH = 0.02, 5.0, 2.0
+
+
+def shape_points(mesh: bpy.types.Mesh) -> bpy.types.bpy_prop_collection:
+    """The neutral shape's points, which a mesh with shape keys keeps in the first."""
+    return mesh.shape_keys.key_blocks[0].points if mesh.shape_keys else mesh.vertices
+
+
+def applied_transform(mesh: bpy.types.Mesh) -> Similarity:
+    """From the space that the mesh was made in to the one that it is in now."""
+    origins = to_blender(read_vectors(mesh, ORIGINS))
+    own = origins.any(1)  # what was joined to the head has no origins
+    if own.sum() < 3:
+        return UNMOVED
+    found = align(origins[own], read_array(shape_points(mesh), "co", np.float32, 3)[own])
+    is_sculpting = (
+        np.linalg.norm(found.shift) < SHIFT
+        and np.trace(found.rotation) > 1 + 2 * np.cos(np.radians(TURN))
+        and 1 / GROWTH < found.scale < GROWTH
+    )
+    return UNMOVED if is_sculpting or not found.scale > 0 else found

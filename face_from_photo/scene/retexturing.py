@@ -1,0 +1,86 @@
+"""Giving a refitted head its new texture and hair, without losing what was painted."""
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.geometry.mesh import Part
+from ..core.head import HAIR_KEY, Head
+from ..core.refit import Refit
+from .arrays import read_array, read_vectors, require_layers, write_array, write_vectors
+from .images import is_painted, pack_image
+from .look import ALBEDO, COLOURS, PHOTO, PHOTO_UV, skin_image
+from .record import HAIR, PARTS
+from .refitting import Transfer, mesh_axes, move_camera, transfer_to
+from .stored import find_photo_camera, read_adjustments, write_adjustments
+
+
+def painted_images(mesh: bpy.types.Mesh) -> list[bpy.types.Image]:
+    images = (skin_image(mesh, node) for node in (ALBEDO, COLOURS, PHOTO))
+    return [image for image in images if is_painted(image)]
+
+
+def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.types.Image]:
+    """Put on the images and hair of `head`. Gives the painted images, which stay in the file."""
+    assert head.source is not None
+    mesh, painted = owner.data, painted_images(owner.data)
+    require_layers(mesh, PHOTO_UV, PARTS)
+    transfer = transfer_to(mesh, fitted.shape.library)
+    hair, uv = transfer(head.source.hair), _photo_uv(mesh, head, transfer)
+    growth = (hair - read_vectors(mesh, HAIR)) * fitted.scale @ mesh_axes(mesh)
+
+    if key := mesh.shape_keys and mesh.shape_keys.key_blocks.get(HAIR_KEY):
+        write_array(key.points, "co", read_array(key.points, "co", np.float32, 3) + growth)
+    write_vectors(mesh, HAIR, hair)
+    write_array(mesh.uv_layers[PHOTO_UV].uv, "vector", uv)
+    for index, material in enumerate(mesh.materials):
+        if material and material.users > 1:  # a duplicate of the head keeps its own texture
+            mesh.materials[index] = material.copy()
+    if (viewer := find_photo_camera(owner)) and viewer.data.users > 1:
+        viewer.data = viewer.data.copy()
+    for node, pixels in {ALBEDO: head.albedo, COLOURS: head.colours, PHOTO: head.photo}.items():
+        old = skin_image(mesh, node)
+        name, new = f"{owner.name} {node}", pack_image(f"{owner.name} {node}", pixels)
+        for holder in _holders(owner):
+            if holder.image == old:
+                holder.image = new
+        if old in painted:
+            _keep(old, name)
+        elif old.users == 0:
+            bpy.data.images.remove(old)
+        if name not in bpy.data.images:
+            new.name = name
+    move_camera(owner, head.camera)
+    write_adjustments(mesh, read_adjustments(mesh), head.source.textured_pins)
+    mesh.update()
+    return painted
+
+
+def _holders(owner: bpy.types.Object) -> list[bpy.types.bpy_struct]:
+    """Everything of a head that shows an image."""
+    trees = (material.node_tree for material in owner.data.materials if material)
+    nodes = [node for tree in trees if tree for node in tree.nodes if node.type == "TEX_IMAGE"]
+    viewer = find_photo_camera(owner)
+    return [*nodes, *(viewer.data.background_images if viewer else ())]
+
+
+def _keep(image: bpy.types.Image, name: str) -> None:
+    image.use_fake_user = True
+    if image.is_dirty:
+        image.pack()
+    if image.name == name:
+        image.name = f"{name} Painted"
+
+
+def _photo_uv(mesh: bpy.types.Mesh, head: Head, transfer: Transfer) -> Floats:
+    corners, topology = read_array(mesh.loops, "vertex_index", np.int32), head.topology
+    if np.array_equal(corners, topology.corners):
+        return head.photo_uv
+    by_vertex = np.zeros((topology.vertex_count, 2))
+    for wanted in (topology.parts != Part.SKIN, topology.parts == Part.SKIN):
+        own = np.repeat(wanted, topology.sizes)
+        by_vertex[topology.corners[own]] = head.photo_uv[own]
+    parts = read_array(mesh.attributes[PARTS].data, "value", np.int32)
+    on_skin = np.repeat(parts == Part.SKIN, read_array(mesh.polygons, "loop_total", np.int32))
+    kept = read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2)
+    return np.where(on_skin[:, None], transfer(by_vertex)[corners], kept)

@@ -1,0 +1,34 @@
+"""The file browser of the operators that ask for photos."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
+
+from ..core import stages
+from ..core.people import PHOTO_SUFFIXES
+from . import background
+from .reporting import RELATIVE, UNLISTED, absolute_path
+from .stepping import Stepping
+
+
+class AsksForPhotos(Stepping):
+    filepath: StringProperty(subtype="FILE_PATH", options=UNLISTED | RELATIVE)
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"} | RELATIVE)  # remembered
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=UNLISTED)
+    hide_props_region: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(
+        default=";".join(f"*{suffix}" for suffix in sorted(PHOTO_SUFFIXES)), options={"HIDDEN"}
+    )
+
+    def browse(self, context: bpy.types.Context) -> set[str]:
+        background.start_early([(stages.warm_up, None)])
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def paths(self) -> tuple[Path, ...]:
+        if names := [file.name for file in self.files if file.name]:
+            return tuple(absolute_path(self.directory) / name for name in names)
+        return (absolute_path(self.filepath),) if bpy.path.basename(self.filepath) else ()

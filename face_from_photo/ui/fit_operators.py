@@ -1,0 +1,134 @@
+"""Taking adjustments back, and bringing the texture up to date with the pins."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..core import stages
+from ..core.errors import InputError
+from ..core.options import ATLAS_SIZES, Adjustments, HeadOptions
+from ..scene.look import ALBEDO, skin_image
+from ..scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
+from . import making, modals
+from .browsing import AsksForPhotos
+from .reporting import NO_HEAD, refuse, reports_errors
+from .stepping import Steps
+
+
+def adjust(context: bpy.types.Context, **changes: Any) -> None:
+    """Change some of the active head's adjustments."""
+    from ..scene.refitting import adjust_head
+
+    head = required_head(context)
+    adjust_head(
+        head, replace(read_adjustments(head.data), **changes), making.chosen_library(context)
+    )
+
+
+def why_not_refit(context: bpy.types.Context) -> str | None:
+    if (head := active_head(context)) is None:
+        return NO_HEAD
+    return "The texture is being made" if modals.run_of(FFP_OT_update_texture) else why_fixed(head)
+
+
+class Refitting:
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        reason = why_not_refit(context)
+        return reason is None or refuse(cls, reason)
+
+
+class FFP_OT_clear_pins(Refitting, bpy.types.Operator):
+    """Remove all pins, so that the head goes back to the automatic fit. Sculpting stays"""
+
+    bl_idname = "face_from_photo.clear_pins"
+    bl_label = "Remove All Pins"
+    bl_options = {"UNDO"}
+
+    @reports_errors
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        adjust(context, pins=())
+        return {"FINISHED"}
+
+
+class FFP_OT_clear_eye_distance(Refitting, bpy.types.Operator):
+    """Forget the known eye distance, and give the head an average size again"""
+
+    bl_idname = "face_from_photo.clear_eye_distance"
+    bl_label = "Forget Eye Distance"
+    bl_options = {"UNDO"}
+
+    @reports_errors
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        adjust(context, eye_distance=None)
+        return {"FINISHED"}
+
+
+class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
+    """Lay the photo on the head again, as the pins now have it. Painted images stay in the file"""
+
+    bl_idname = "face_from_photo.update_texture"
+    bl_label = "Update Texture"
+    bl_options = {"UNDO"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        head = required_head(context)
+        if not making.photos_of(head.data[RECORD]["fit"]):
+            self.report({"INFO"}, "Choose the photo or photos that this head was made from")
+            return self.browse(context)
+        if is_painted(head):
+            return context.window_manager.invoke_confirm(
+                self,
+                event,
+                title="This head has been painted",
+                message='It gets a new texture. Yours stays in the file, as "... Painted".',
+                confirm_text=self.bl_label,
+            )
+        return self.execute(context)
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        from ..core.library.format import load_library
+        from ..core.refit import refit
+        from ..scene.refitting import stored_fit
+        from ..scene.retexturing import retexture
+
+        owner, library = required_head(context), making.chosen_library(context)
+        fit, identity, refitted = stored_fit(owner, library), owner.session_uid, _state_of(owner)
+        if not (photos := self.paths() or making.photos_of(refitted[0])):
+            raise InputError("choose the photo or photos that this head was made from")
+        width = skin_image(owner.data, ALBEDO).size[0]
+        options = HeadOptions(
+            library=None if fit.estimate.model.library is load_library() else library,
+            atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
+        )
+        try:
+            head = yield from making.make_head(stages.order_of(photos, options, refitted))
+        except InputError:
+            making.forget_photos(refitted[0])  # so that the next press asks for them
+            raise
+        # Undo may have replaced the object meanwhile.
+        owner = next((one for one in bpy.data.objects if one.session_uid == identity), None)
+        if owner is None or why_fixed(owner) or _state_of(owner) != refitted:
+            raise InputError("the head changed while its texture was being made; update it again")
+        if painted := retexture(owner, head, refit(fit, refitted[1])):
+            names = ", ".join(f'"{image.name}"' for image in painted)
+            self.report({"WARNING"}, f"The texture is new; your painting is kept as {names}")
+
+
+def is_painted(head: bpy.types.Object) -> bool:
+    from ..scene.retexturing import painted_images
+
+    try:
+        return bool(painted_images(head.data))
+    except InputError:  # the artist's own materials
+        return True
+
+
+def _state_of(head: bpy.types.Object) -> tuple[str, Adjustments]:
+    return head.data[RECORD]["fit"], read_adjustments(head.data)
+
+
+register, unregister = bpy.utils.register_classes_factory(
+    [FFP_OT_clear_pins, FFP_OT_clear_eye_distance, FFP_OT_update_texture]
+)

@@ -1,0 +1,158 @@
+"""Dragging landmarks on the photo, with the head following beside it."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+from ..core.arrays import Floats, Pixels
+from ..core.errors import InputError
+from ..core.fitted import Fit, find_photo
+from ..core.options import Pin
+from ..core.refit import Refit, refit
+from ..core.vision.photo import read_photo
+from ..scene.images import read_image
+from ..scene.look import PHOTO, skin_image
+from ..scene.record import read_camera
+from ..scene.refitting import stored_fit
+from ..scene.stored import RECORD, read_adjustments, required_head
+from . import drawing, making
+from .canvas import CONTOUR, PINNED, SKETCH, Canvas, mouse_move
+from .fit_operators import adjust, why_not_refit
+from .viewport import show_beside
+
+PHOTO_SHARE = 0.58  # of the view's width
+REACH = 14  # pixels within which the mouse takes a landmark
+AROUND, FOCUS = 1.2, 0.68  # of the face's size, to either side: what is kept, and shown first
+TURN = 0.01  # radians for each pixel that the head is dragged
+
+
+class PinTool:
+    """It keeps no pins of its own, so undo and the sliders show at once."""
+
+    keys = "Drag a dot: pin it    Right click: unpin    Wheel: zoom    Drag the head: turn it"
+
+    def __init__(self, context: bpy.types.Context) -> None:
+        head = required_head(context)
+        self._fit, self._text = stored_fit(head, making.chosen_library(context)), _text_of(head)
+        seen = self._fitted(context).seen
+        middle, side = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0).max()
+        around, focus = (middle + np.array([[-1], [1]]) * side * one for one in (AROUND, FOCUS))
+        picture = _from_photo(self._fit, making.photos_of(self._text), around)
+        self.canvas = Canvas(
+            *picture or _from_head(head, self._fitted(context)), focus, PHOTO_SHARE
+        )
+        self._limits = around
+        self._near: int | None = None
+        # While a landmark is dragged: from the mouse to it, and the pins as they were.
+        self._drag: tuple[Floats, tuple[Pin, ...]] | None = None
+        self._turning, self._turn = False, np.array([-0.5, 0.0])
+
+    def is_over(self, context: bpy.types.Context) -> bool:
+        return why_not_refit(context) is not None or _text_of(required_head(context)) != self._text
+
+    def show_head(self, context: bpy.types.Context) -> None:
+        rotation = Euler((np.pi / 2 + self._turn[1], 0, self._turn[0])).to_quaternion()
+        show_beside(context.area, required_head(context), PHOTO_SHARE, rotation)
+
+    def handle(self, context: bpy.types.Context, event: bpy.types.Event, spot: Floats) -> bool:
+        if self._drag:
+            self._follow(context, event, spot, *self._drag)
+            return True
+        press = event.type if event.value == "PRESS" else None
+        if self._turning or (self._is_beside(spot) and press in ("LEFTMOUSE", "MIDDLEMOUSE")):
+            if event.type in ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE"):
+                self._turn += mouse_move(event) * [-TURN, TURN]
+                self.show_head(context)
+            elif event.type in ("LEFTMOUSE", "MIDDLEMOUSE"):
+                self._turning = press is not None
+            return True
+        fitted, was_near = self._fitted(context), self._near
+        apart = np.linalg.norm(self.canvas.to_spots(fitted.seen[fitted.handles]) - spot, axis=1)
+        is_near = self.canvas.holds(spot) and apart.min() < REACH * drawing.ui_scale()
+        self._near = int(fitted.handles[apart.argmin()]) if is_near else None
+        if self._near != was_near:
+            context.area.tag_redraw()
+        if self._near is not None and press == "LEFTMOUSE":
+            grip = fitted.seen[self._near] - self.canvas.to_point(spot)
+            self._drag = grip, fitted.adjustments.pins
+            set_pin(context, self._near, fitted.seen[self._near])
+        elif press == "RIGHTMOUSE" and self._near in _pinned(fitted):
+            set_pin(context, self._near, None)
+            bpy.ops.ed.undo_push(message="Remove Pin")
+        is_click = event.type.endswith("MOUSE")
+        return is_click and (self.canvas.holds(spot) or self._is_beside(spot))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        fitted = self._fitted(context)
+        spots = self.canvas.to_spots(fitted.seen)
+        with self.canvas.drawn("Drag each dot that is off to its place on the photo"):
+            drawing.draw_lines(spots[SKETCH], 1.2, CONTOUR)
+            if self._near is not None:
+                drawing.draw_dots(spots[[self._near]], 6.5, drawing.WHITE)
+            drawing.draw_dots(spots[fitted.handles], 2.8, drawing.WHITE)
+            drawing.draw_dots(spots[_pinned(fitted)], 4, PINNED)
+
+    def _follow(
+        self,
+        context: bpy.types.Context,
+        event: bpy.types.Event,
+        spot: Floats,
+        grip: Floats,
+        before: tuple[Pin, ...],
+    ) -> None:
+        assert self._near is not None
+        if event.type == "MOUSEMOVE":
+            set_pin(context, self._near, (self.canvas.to_point(spot) + grip).clip(*self._limits))
+        elif event.type in ("ESC", "RIGHTMOUSE"):
+            adjust(context, pins=before)
+            self._drag = None
+        elif event.type in ("LEFTMOUSE", "WINDOW_DEACTIVATE"):
+            bpy.ops.ed.undo_push(message="Move Pin")
+            self._drag = None
+
+    def _is_beside(self, spot: Floats) -> bool:
+        """Whether a spot is in the part of the view that shows the head."""
+        width = self.canvas.high[0] - self.canvas.low[0]
+        beyond = (spot[0] - self.canvas.high[0]) * PHOTO_SHARE / (1 - PHOTO_SHARE)
+        return bool(0 <= beyond < width and self.canvas.low[1] <= spot[1] < self.canvas.high[1])
+
+    def _fitted(self, context: bpy.types.Context) -> Refit:
+        return refit(self._fit, read_adjustments(required_head(context).data))
+
+
+def set_pin(context: bpy.types.Context, landmark: int, point: Floats | None) -> None:
+    """Pin a landmark of the active head at a pixel of its photo, or unpin it."""
+    pins = [p for p in read_adjustments(required_head(context).data).pins if p.landmark != landmark]
+    if point is not None:
+        pins.append(Pin(landmark, float(point[0]), float(point[1])))
+    adjust(context, pins=tuple(sorted(pins)))
+
+
+def _pinned(fitted: Refit) -> list[int]:
+    return [pin.landmark for pin in fitted.adjustments.pins]
+
+
+def _text_of(head: bpy.types.Object) -> str:
+    return head.data[RECORD]["fit"]
+
+
+def _from_photo(fit: Fit, paths: tuple[Path, ...], around: Floats) -> tuple[Pixels, Floats] | None:
+    """The photo around the face, and its bounds, if the file is still at hand."""
+    for path in paths:
+        try:
+            photo = find_photo(fit, 0, [read_photo(path)])
+        except InputError:
+            continue
+        if photo:
+            bounds = around.astype(int).clip(0, photo.pixels.shape[1::-1])
+            return photo.pixels[slice(*bounds[:, 1]), slice(*bounds[:, 0])], bounds.astype(float)
+    return None
+
+
+def _from_head(head: bpy.types.Object, fitted: Refit) -> tuple[Pixels, Floats]:
+    """The part of the photo that the head holds, and its bounds."""
+    crop, whole = read_camera(head.data), fitted.shape.cameras[0]
+    bounds = (np.array([[0, 0], crop.size]) - crop.centre) * whole.focal / crop.focal + whole.centre
+    return read_image(skin_image(head.data, PHOTO)), bounds
