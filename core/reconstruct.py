@@ -90,9 +90,7 @@ def fit_to(
 ) -> tuple[Fit, Adjustments]:
     """The fit, and the adjustments that the options ask of it."""
     main, learned, adjustments = sightings[0], learned or load_learned(), options.adjustments
-    if (
-        main.face.guessed and options.clicks
-    ):  # the average head in the clicks' pose, which they then pin
+    if main.face.guessed and options.clicks:  # the average head, which the clicks then pin
         estimate = converge(library, sightings, learned, BASELINE_TRUST)[0]
         pixels = click_pixels(main.photo, options.clicks).tolist()
         pins = (Pin(int(landmark), *at) for landmark, at in zip(CLICKED, pixels, strict=True))

@@ -17,7 +17,7 @@ from .shape.estimate import Estimate
 from .shape.finish import finish_shape
 from .shape.labels import eye_distance, labels_of
 from .shape.landmark_evidence import surface_points
-from .shape.pins import follow_pins, handles_of, meet_pins
+from .shape.pins import follow_pins, handles_of, is_profile, meet_pins
 from .shape.shape import Shape
 from .vision import landmarks as lm
 from .vision.sighting import Sighting
@@ -88,7 +88,7 @@ def _smoothed(fit: Fit, likeness: float) -> tuple[Estimate, Refit]:
         points = _moved(
             points, _seen(estimate, places) + likeness * misses - points[: lm.MESH_COUNT, :2]
         )
-    handles = handles_of(fit.sightings[0].face.points, estimate.poses[0].scale)
+    handles = handles_of(fit.estimate, fit.sightings[0].face.points)
     return estimate, Refit(_finished(fit, estimate, points), points, places, handles, Adjustments())
 
 
@@ -99,7 +99,7 @@ def _pinned(fit: Fit, start: Estimate, free: Refit, pins: tuple[Pin, ...]) -> Re
             raise InputError(f"landmark {landmark} cannot be pinned at {x:g}, {y:g}")
         targets[landmark] = x, y
     pinned, places = np.isin(handles, [pin.landmark for pin in pins]), free.places[handles]
-    read = not fit.sightings[0].face.guessed
+    read = not fit.sightings[0].face.guessed or is_profile(start)
     estimate = follow_pins(start, places, (targets - free.seen)[handles], pinned, handles, read)
     points = _moved(free.points, _seen(estimate, free.places) - _seen(start, free.places))
     shape = meet_pins(_finished(fit, estimate, points), places, targets[handles], pinned)

@@ -31,8 +31,7 @@ def order_of(
     photos: tuple[Path, ...], options: HeadOptions, refitted: tuple[str, Adjustments] | None = None
 ) -> Order:
     files = [*photos, *filter(None, [options.library])]
-    changed = tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in files)
-    return Order(photos, options, changed, refitted)
+    return Order(photos, options, tuple(map(_changed, files)), refitted)
 
 
 def warm_up(_: None) -> None:
@@ -69,12 +68,19 @@ def finish_head(order: Order) -> "Head":
     return dress(*_fit(order), order.options)
 
 
+def _changed(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:  # reading it will say why
+        return 0
+
+
 def _photos(order: Order) -> "list[Photo]":
     return list(map(_read, order.photos, order.changed))
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, _changed: int) -> "Photo":
+def _read(path: Path, _when: int) -> "Photo":
     from .vision.photo import read_photo
 
     return read_photo(path)

@@ -23,23 +23,36 @@ _MIDDLE = [lm.NOSE_BRIDGE, lm.NOSE_TIP, lm.UNDER_NOSE, 0, 17, lm.CHIN]
 KEY_LANDMARKS = np.r_[_RIGHT, lm.MIRROR[_RIGHT], _MIDDLE]
 INNER_LIPS, LOWER_LIP = np.array([13, 14]), np.array([14, 17])
 PARTS_LIPS = ("jawOpen", "mouthLowerDown", "mouthUpperUp")
+PROFILE = 0.85  # the sine of the turn from which the far eye is hidden
 OPEN_MOUTH = 0.003  # metres between the lips
 
 PIN_NOISE = 0.001  # metres that the modes may leave to the bump
 # How far the other key landmarks may drift, in metres, and how freely each freedom of the pose
-# moves: where the detector read the face, and where there is nothing to go by but the pins.
+# moves: where the face was fitted to the photo, and where there is nothing to go by but the pins.
 READ = 0.0015, np.array([0.02, 0.02, 0.02, 0.002, 0.002, 0.005, 1e-4])
 GUESSED = 0.02, np.array([0.1, 0.15, 0.1, 0.01, 0.01, 0.05, 1e-4])
 EXPRESSION_FIRMNESS = 2.0  # a move is more likely meant for the face than for its expression
+JAW_DRIFT = 3.0  # times as far, so that the jaw moves as one line
 HELD = 1e8  # the precision of what may not move
 BUMPS = ((0.25, 0.007), (1.0, 0.022))  # (this much, reaching this many metres)
-BUMP_SLACK = 1e-4, 0.3  # at a pin, and at the other key landmarks
+BUMP_SLACK = 1e-4, 1.0  # at a pin, and at the other key landmarks
 
 
-def handles_of(points: Floats, pixels_per_metre: float) -> Ints:
+def is_profile(estimate: Estimate) -> bool:
+    return bool(abs(estimate.poses[0].towards[0]) > PROFILE)
+
+
+def shown_landmarks(estimate: Estimate) -> Mask:
+    """(468,) all of them, but for the far half of a profile."""
+    far = lm.RIGHT if estimate.poses[0].towards[0] > 0 else lm.MIRROR[lm.RIGHT]
+    return ~(np.isin(np.arange(lm.MESH_COUNT), far) & is_profile(estimate))
+
+
+def handles_of(estimate: Estimate, points: Floats) -> Ints:
     """The landmarks that can be pinned. Closed lips have no inner edges to tell apart."""
-    is_open = lm.lip_gap(points) > OPEN_MOUTH * pixels_per_metre
-    return np.r_[KEY_LANDMARKS, INNER_LIPS] if is_open else KEY_LANDMARKS
+    is_open = lm.lip_gap(points) > OPEN_MOUTH * estimate.poses[0].scale
+    handles = np.r_[KEY_LANDMARKS, INNER_LIPS] if is_open else KEY_LANDMARKS
+    return handles[shown_landmarks(estimate)[handles]]
 
 
 def follow_pins(
@@ -47,7 +60,8 @@ def follow_pins(
 ) -> Estimate:
     """The least change that moves the `handles`, at `places`, by (n, 2) `gaps` in pixels."""
     drift, freedom = READ if read else GUESSED
-    noise = np.where(pinned, PIN_NOISE, drift)[:, None] * start.poses[0].scale
+    noise = np.where(pinned, PIN_NOISE, drift * np.where(np.isin(handles, lm.JAW), JAW_DRIFT, 1))
+    noise = noise[:, None] * start.poses[0].scale
     prior = np.eye(start.unknowns) * HELD
     modes, keys, pose = len(start.identity), start.expression_columns(0), start.pose_columns(0)
     prior[:modes, :modes] = 0  # `best_step` adds the identity's prior

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
 from ..core import stages
 from ..core.people import PHOTO_SUFFIXES
-from . import background
+from . import background, preloading
 from .reporting import RELATIVE, UNLISTED, absolute_path
 from .stepping import Stepping
 
@@ -25,6 +25,7 @@ class AsksForPhotos(Stepping):
 
     def browse(self, context: bpy.types.Context) -> set[str]:
         background.start_early([(stages.warm_up, None)])
+        preloading.begin()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

@@ -17,9 +17,10 @@ from .viewport import open_part, region_of
 LONGEST_SIDE = 2048  # pixels that are kept for drawing
 WHEEL = {"WHEELUPMOUSE": 1.2, "WHEELDOWNMOUSE": 1 / 1.2}
 ZOOMS = (0.5, 30.0)
-BACKDROP, BANNER = (0.1, 0.1, 0.1, 1.0), (0.0, 0.0, 0.0, 0.75)
+BACKDROP, BANNER = (0.1, 0.1, 0.1, 1.0), (0.0, 0.0, 0.0, 0.96)
 BANNER_HEIGHT = 30
 PINNED, CONTOUR = (1.0, 0.55, 0.1, 1.0), (0.35, 1.0, 0.55, 0.8)
+SHADOW = (0.0, 0.0, 0.0, 0.6)
 
 _RIGHT_CONTOURS = [np.r_[lm.RIGHT_EYE, lm.RIGHT_EYE[0]], lm.RIGHT_BROW[:5], [48, 64, 98, 97, 2]]
 _CONTOURS = [
@@ -59,16 +60,20 @@ class Canvas:
     def to_point(self, spot: Floats) -> Floats:
         return (spot - (self.low + self.high) / 2) / self._scale + self._middle
 
+    def take_hold(self, spot: Floats) -> None:
+        """The photo follows the mouse until its button is released."""
+        self._held = self.to_point(spot)
+
     def navigate(self, event: bpy.types.Event, spot: Floats) -> bool:
         """Zoom or pan as the Image Editor does, and say whether the event was for that."""
         under, moved = self.to_point(spot), mouse_move(event)
-        if self._held is not None and event.type in ("MOUSEMOVE", "MIDDLEMOUSE"):
+        if self._held is not None and event.type in ("MOUSEMOVE", "MIDDLEMOUSE", "LEFTMOUSE"):
             self._middle = self._middle + self._held - under
             self._held = self._held if event.type == "MOUSEMOVE" else None
         elif not self.holds(spot):
             return False
         elif (event.type, event.value) == ("MIDDLEMOUSE", "PRESS"):
-            self._held = under
+            self.take_hold(spot)
         elif event.type == "TRACKPADPAN":
             self._middle = self._middle - moved / self._scale
         elif event.type in (*WHEEL, "TRACKPADZOOM"):

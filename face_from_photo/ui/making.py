@@ -9,7 +9,7 @@ import bpy
 from ..core import stages
 from ..core.errors import InputError
 from ..core.options import HeadOptions
-from . import background
+from . import background, preloading
 from .reporting import absolute_path
 from .stepping import Progress
 
@@ -75,4 +75,5 @@ def forget_photos(fit: str) -> None:
 
 def unregister() -> None:
     background.stop()
+    preloading.stop()
     _photos.clear()

@@ -7,13 +7,14 @@ import bpy
 
 from ..scene.look import has_look
 from ..scene.stored import (
+    RECORD,
     active_head,
     find_photo_camera,
     has_fit,
     read_adjustments,
     texture_is_stale,
 )
-from . import fit_operators, modals, thumbnails, tool_operators
+from . import fit_operators, making, modals, thumbnails, tool_operators
 from .fit_operators import (
     FFP_OT_clear_eye_distance,
     FFP_OT_clear_pins,
@@ -60,9 +61,7 @@ class FFP_PT_main(bpy.types.Panel):
             _draw_head(layout, context, head)
         else:
             _main_button(layout, FFP_OT_choose_photos, "Choose Photo...", "IMAGE_DATA")
-            hint = layout.row()
-            hint.alignment, hint.active = "CENTER", False
-            hint.label(text="or drop one on the viewport")
+            _hint(layout, "or drop one on the viewport")
 
 
 class FFP_PT_options(bpy.types.Panel):
@@ -129,6 +128,8 @@ def _draw_head(
         text = f"Adjust Pins ({pins})" if pins else FFP_OT_edit_pins.bl_label
         if texture_is_stale(head.data):
             _main_button(layout, FFP_OT_update_texture, "Update Texture", "FILE_REFRESH")
+            if not making.photos_of(head.data[RECORD]["fit"]):
+                _hint(layout, "It will ask for the original photo")
             layout.operator(FFP_OT_edit_pins.bl_idname, text=text, icon="PINNED")
         else:
             _main_button(layout, FFP_OT_edit_pins, text, "PINNED")
@@ -186,14 +187,20 @@ def _draw_pinning(
 ) -> None:
     hints = layout.column(align=True)
     hints.label(text="Drag a dot to pin it", icon="MOUSE_LMB_DRAG")
-    hints.label(text="Remove a pin", icon="MOUSE_RMB")
-    hints.label(text="Zoom and pan the photo", icon="MOUSE_MMB")
+    hints.label(text="Right-click to unpin", icon="MOUSE_RMB")
+    hints.label(text="Scroll to zoom, drag to pan", icon="MOUSE_MMB")
     done = layout.row()
     done.scale_y = 1.6
     modals.stop_button(done, FFP_OT_edit_pins, "Done", "CHECKMARK")
     layout.prop(context.scene.face_from_photo_look, "likeness")
     if read_adjustments(head.data).pins:
         layout.operator(FFP_OT_clear_pins.bl_idname, icon="UNPINNED")
+
+
+def _hint(layout: bpy.types.UILayout, text: str) -> None:
+    row = layout.row()
+    row.alignment, row.active = "CENTER", False
+    row.label(text=text)
 
 
 def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str) -> None:

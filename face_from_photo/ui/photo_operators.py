@@ -1,7 +1,5 @@
 """Choosing the photos of a head: from the file browser, or dropped on the viewport."""
 
-from importlib import import_module
-
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
@@ -9,8 +7,9 @@ from ..core import stages
 from ..core.errors import InputError
 from ..core.options import HeadOptions
 from ..core.people import PHOTO_SUFFIXES
-from . import background, making, modals, thumbnails
+from . import background, making, modals, preloading, thumbnails
 from .browsing import AsksForPhotos
+from .head_operators import FFP_OT_create_head
 from .reporting import UNLISTED, refuse
 from .stepping import Progress, Steps
 from .viewport import show_sidebar
@@ -26,6 +25,8 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
+        if modals.run_of(FFP_OT_create_head):
+            return refuse(cls, "A head is being made")
         return not modals.run_of(cls) or refuse(cls, "A photo is being read")
 
     @classmethod
@@ -44,6 +45,7 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
         if not (paths := self.paths()):
             raise InputError("no photo was chosen")
         show_sidebar(context)
+        preloading.begin()
         found = {}
         for index, path in enumerate(paths):
             call = stages.survey, stages.order_of((path,), HeadOptions())
@@ -61,7 +63,6 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
             thumbnails.keep(name, pictures)
         settings.waiting = True
         _put_a_face_first(context)
-        import_module("..scene.placement", __package__)  # now, so that Create Head need not wait
 
 
 class FFP_OT_remove_photo(bpy.types.Operator):

@@ -11,6 +11,7 @@ from ..core.errors import InputError
 from ..core.fitted import Fit, find_photo
 from ..core.options import Pin
 from ..core.refit import Refit, refit
+from ..core.shape.pins import shown_landmarks
 from ..core.vision.photo import read_photo
 from ..scene.images import read_image
 from ..scene.look import PHOTO, skin_image
@@ -18,7 +19,7 @@ from ..scene.record import read_camera
 from ..scene.refitting import stored_fit
 from ..scene.stored import RECORD, read_adjustments, required_head
 from . import drawing, making
-from .canvas import CONTOUR, PINNED, SKETCH, Canvas, mouse_move
+from .canvas import CONTOUR, PINNED, SHADOW, SKETCH, Canvas, mouse_move
 from .fit_operators import adjust, why_not_refit
 from .viewport import show_beside
 
@@ -43,7 +44,10 @@ class PinTool:
         self.canvas = Canvas(
             *picture or _from_head(head, self._fitted(context)), focus, PHOTO_SHARE
         )
-        self._limits = around
+        self._limits, self._sketch = (
+            around,
+            SKETCH[shown_landmarks(self._fit.estimate)[SKETCH].all(1)],
+        )
         self._near: int | None = None
         # While a landmark is dragged: from the mouse to it, and the pins as they were.
         self._drag: tuple[Floats, tuple[Pin, ...]] | None = None
@@ -78,6 +82,8 @@ class PinTool:
             grip = fitted.seen[self._near] - self.canvas.to_point(spot)
             self._drag = grip, fitted.adjustments.pins
             set_pin(context, self._near, fitted.seen[self._near])
+        elif press == "LEFTMOUSE" and self.canvas.holds(spot):
+            self.canvas.take_hold(spot)
         elif press == "RIGHTMOUSE" and self._near in _pinned(fitted):
             set_pin(context, self._near, None)
             bpy.ops.ed.undo_push(message="Remove Pin")
@@ -88,7 +94,8 @@ class PinTool:
         fitted = self._fitted(context)
         spots = self.canvas.to_spots(fitted.seen)
         with self.canvas.drawn("Drag each dot that is off to its place on the photo"):
-            drawing.draw_lines(spots[SKETCH], 1.2, CONTOUR)
+            drawing.draw_lines(spots[self._sketch], 2.4, SHADOW)
+            drawing.draw_lines(spots[self._sketch], 1.2, CONTOUR)
             if self._near is not None:
                 drawing.draw_dots(spots[[self._near]], 6.5, drawing.WHITE)
             drawing.draw_dots(spots[fitted.handles], 2.8, drawing.WHITE)

@@ -44,8 +44,11 @@ class _OnCanvas(Mixin):
         finally:
             if state & {"FINISHED", "CANCELLED"}:
                 self.cancel(context)
-        if "FINISHED" in state:
-            self.close_tool(context)
+        try:
+            if "FINISHED" in state:
+                self.close_tool(context)
+        except RuntimeError as error:  # how the refusal of an operator that it calls arrives
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
         return state
 
     def cancel(self, context: bpy.types.Context) -> None:

@@ -11,7 +11,7 @@ from mathutils import Quaternion, Vector
 from ..scene.viewing import face_the_front, show_texture
 
 TAB = "Face from Photo"
-HEAD_ROOM = 1.05  # of its largest dimension
+VIEW_SETTINGS = ("location", "rotation", "distance", "perspective")
 VIEW_SENSOR = 72  # mm, which a 3D view's lens refers to
 
 
@@ -92,7 +92,10 @@ def show_beside(
     space, region = area.spaces.active, region_of(area, "WINDOW")
     (left, bottom), (right, top) = open_part(area)
     width, upright = (1 - covered) * (right - left), head.matrix_world.to_quaternion()
-    pixel = max(*head.dimensions, 1e-6) * HEAD_ROOM / min(width, top - bottom)
+    room = max(*head.dimensions, 1e-6)
+    # An orthographic view shows this much depth around its centre, so nothing hides the head.
+    space.clip_end, space.show_gizmo = 1.15 * room, False
+    pixel = room / min(width, top - bottom)
     middle = Vector((right - width / 2 - region.width / 2, (top + bottom - region.height) / 2, 0))
     corners = (head.matrix_world @ Vector(corner) for corner in head.bound_box)
     view = space.region_3d
@@ -103,14 +106,27 @@ def show_beside(
 
 @contextmanager
 def restoring_view(area: bpy.types.Area) -> Iterator[None]:
-    view, names = area.spaces.active.region_3d, ("location", "rotation", "distance", "perspective")
-    before = {f"view_{name}": copy(getattr(view, f"view_{name}")) for name in names}
+    """Afterwards undo `show_beside`, and keep it out of a file that is saved meanwhile."""
+    space = area.spaces.active
+    settings = [(space.region_3d, f"view_{name}") for name in VIEW_SETTINGS]
+    settings += [(space, "clip_end"), (space, "show_gizmo")]
+    other = [copy(getattr(*setting)) for setting in settings]
+
+    def swap(*_: object) -> None:
+        if any(space in area.spaces[:] for screen in bpy.data.screens for area in screen.areas):
+            values, other[:] = other[:], [copy(getattr(*setting)) for setting in settings]
+            for setting, value in zip(settings, values, strict=True):
+                setattr(*setting, value)
+
+    handlers = bpy.app.handlers
+    moments = handlers.save_pre, handlers.save_post, handlers.save_post_fail
+    for moment in moments:
+        moment.append(swap)
     yield
-    areas = (area for screen in bpy.data.screens for area in screen.areas)
-    spaces = (space for area in areas for space in area.spaces if space.type == "VIEW_3D")
-    if any(space.region_3d == view for space in spaces):
-        for name, value in before.items():
-            setattr(view, name, value)
+    for moment in moments:
+        if swap in moment:  # opening a file removes it
+            moment.remove(swap)
+    swap()
 
 
 def in_3d_view(context: bpy.types.Context) -> bool:

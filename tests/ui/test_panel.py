@@ -10,19 +10,15 @@ from PIL import Image
 
 import face_from_photo
 from face_from_photo import api
+from face_from_photo.core import stages
 from face_from_photo.scene.look import read_look
-from face_from_photo.ui import thumbnails
+from face_from_photo.ui import background, making, preloading, thumbnails
 from face_from_photo.ui.panel import awaits_creation
 
 ops = bpy.ops.face_from_photo
 
 
-@pytest.fixture(autouse=True)
-def settings(empty_scene):
-    face_from_photo.register()
-    bpy.context.window_manager.face_from_photo.atlas_size = "512"
-    yield bpy.context.window_manager.face_from_photo
-    face_from_photo.unregister()
+pytestmark = pytest.mark.usefixtures("settings")
 
 
 def create_head(photo):
@@ -35,8 +31,9 @@ def create_head(photo):
 
 def test_the_panel_makes_the_same_head_as_the_api(astronaut, astronaut_head):
     head = api.read_head(create_head(astronaut))
-    assert_allclose(head.posed(), astronaut_head.posed(), atol=1e-6)
-    assert_array_equal(head.albedo, astronaut_head.albedo)
+    # The worker sums on one thread, and so in another order.
+    assert_allclose(head.posed(), astronaut_head.posed(), atol=1e-4)
+    assert abs(head.albedo.astype(int) - astronaut_head.albedo).mean() < 1
     assert all(image.packed_file for image in bpy.data.images)
 
 
@@ -75,6 +72,9 @@ def test_photos_are_added_once_and_removed(astronaut, tmp_path, settings):
     ops.choose_photos(filepath=str(astronaut), extend=True)
     ops.remove_photo(index=0)
     assert [photo.path for photo in settings.photos] == [str(tmp_path / "b.png"), str(astronaut)]
+    ops.remove_photo(index=1)
+    ops.remove_photo(index=0)
+    assert not awaits_creation(bpy.context)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,6 @@ def test_photos_are_added_once_and_removed(astronaut, tmp_path, settings):
 )
 def test_a_bad_photo_is_refused_and_changes_nothing(astronaut, tmp_path, settings, name, cause):
     (tmp_path / "text.png").write_text("hello")
-    Image.new("RGB", (200, 200), "teal").save(tmp_path / "blank.png")
     ops.choose_photos(filepath=str(astronaut))
     with pytest.raises(RuntimeError, match=f"{name}: .*{cause}"):
         ops.choose_photos(filepath=str(tmp_path / name))
@@ -97,11 +96,44 @@ def test_a_bad_photo_is_refused_and_changes_nothing(astronaut, tmp_path, setting
 
 @pytest.mark.parametrize(
     ("operator", "reason"),
-    [("create_head", "Choose a photo"), ("compare", "Select a head"), ("export_head", "Select a")],
+    [
+        *((name, "Choose a photo") for name in ("create_head", "click_face")),
+        *((name, "Select a head") for name in ("compare", "export_head", "edit_pins")),
+    ],
 )
 def test_a_greyed_out_button_says_why(operator, reason):
     with pytest.raises(RuntimeError, match=reason):
         getattr(ops, operator)()
+
+
+def test_five_clicks_make_a_head_where_no_face_is_found(tmp_path, settings):
+    Image.new("RGB", (200, 200), "tan").save(tmp_path / "blank.png")
+    ops.choose_photos(filepath=str(tmp_path / "blank.png"))
+    assert settings.photos[0].faces == 0
+    with pytest.raises(RuntimeError, match=r"blank\.png: no face"):
+        ops.create_head()
+    with pytest.raises(RuntimeError, match="do not form a face"):
+        ops.click_face(clicks=[0.5] * 10)
+    assert not bpy.data.objects
+    ops.click_face(clicks=[0.35, 0.4, 0.65, 0.4, 0.5, 0.54, 0.42, 0.64, 0.58, 0.64])
+    assert len(api.read_head(bpy.context.object).source.adjustments.pins) == 5
+
+
+def test_the_head_is_begun_with_the_photo_and_stopping_ends_the_worker(astronaut):
+    ops.choose_photos(filepath=str(astronaut))
+    worker, order = background._state.worker, making.chosen_order(bpy.context)
+    assert background._state.running == (stages.find_face, order)
+    steps = making.make_head(order)
+    assert 0 < next(steps).share < 1
+    steps.close()
+    assert not worker.alive
+    assert not bpy.data.objects
+
+    ops.choose_photos(filepath=str(astronaut))
+    background._state.worker._process.kill()
+    with pytest.raises(RuntimeError, match="worker process stopped"):
+        ops.create_head()
+    assert ops.create_head() == {"FINISHED"}
 
 
 def test_a_head_is_one_undo_step(astronaut):
@@ -161,8 +193,13 @@ def test_every_operator_has_a_tooltip():
 
 def test_disabling_leaves_nothing_behind(astronaut, settings):
     ops.choose_photos(filepath=str(astronaut))
+    worker = background._state.worker
     face_from_photo.unregister()
     try:
+        assert not worker.alive
+        assert not any(
+            map(bpy.app.timers.is_registered, [background._tick, preloading._import_next])
+        )
         assert not [name for name in dir(bpy.types) if name.startswith(("FFP_", "FACE_FROM_"))]
         for owner in (bpy.types.Scene, bpy.types.WindowManager):
             assert not [name for name in dir(owner) if name.startswith(("face_from", "ffp"))]
