@@ -1,5 +1,9 @@
-"""The one exception that users see."""
+"""The exception that users see."""
 
 
 class InputError(Exception):
     """Something the user gave cannot be used. The message is one line that names the cause."""
+
+
+class NoFaceError(InputError):
+    """The photo shows no face whose landmarks can be read."""

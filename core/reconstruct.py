@@ -25,8 +25,8 @@ from .vision.sighting import Sighting
 
 DEFAULTS = HeadOptions()
 AS_FRONTAL = 0.03  # in the cosine of the turn
-# A face that had to be clicked is unlike the photos that looks and shading were learned from.
-CLICKED_TRUST = Trust(looks=0, shading=0)
+# A face that had to be clicked is unlike the photos that its looks were learned from.
+CLICKED_TRUST = Trust()
 
 
 def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head:

@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 @dataclass(frozen=True, eq=False)
 class Membrane:
     count: int  # of all the mesh's vertices
-    used: Ints  # those on this surface
+    used: Ints  # those on this surface, in the order that is quickest to solve in
     areas: Floats  # (used,) square metres
     stiffness: sparse.csc_matrix  # the cotangent Laplacian
 
@@ -22,10 +22,8 @@ class Membrane:
         Where the weight is 0 it is as smooth as can be. It knows no UV seam.
         """
         pull = (weights[self.used] + 1e-7) * self.areas / reach**2
-        system = (self.stiffness + sparse.diags(pull)).tocsc()
-        solver = linalg.splu(
-            system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-        )
+        system = self.stiffness + sparse.diags(pull)
+        solver = _factorised(system, "NATURAL")
         field = np.zeros((self.count, values.shape[1]), np.float32)
         field[self.used] = solver.solve(values[self.used] * pull[:, None])
         return field
@@ -41,6 +39,14 @@ def membrane_over(vertices: Floats, triangles: Ints) -> Membrane:
     links = sparse.csr_matrix((cotangents.ravel() / 2, opposite), (count, count))
     used = np.unique(triangles)
     areas = np.bincount(triangles.ravel(), np.repeat(doubled / 6, 3), count).astype(float)
-    return Membrane(
-        count, used, areas[used], csgraph.laplacian((links + links.T)[used][:, used]).tocsc()
+    stiffness = csgraph.laplacian((links + links.T)[used][:, used]).tocsc()
+    order = np.argsort(
+        _factorised(stiffness + sparse.diags(areas[used] + 1), "MMD_AT_PLUS_A").perm_c
     )
+    return Membrane(count, used[order], areas[used[order]], stiffness[order][:, order].tocsc())
+
+
+def _factorised(system: sparse.spmatrix, order: str) -> linalg.SuperLU:
+    """The system is symmetric and positive, and too sparse to gain from dense blocks."""
+    symmetric = {"SymmetricMode": True}
+    return linalg.splu(system.tocsc(), order, 0, relax=1, panel_size=1, options=symmetric)

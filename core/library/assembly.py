@@ -24,6 +24,7 @@ MOST_MODES = 150
 EYE_RADIUS = 0.0135  # metres; head models wrap their lids round a ball a little over life size
 LIP_THICKNESS = 0.0085  # metres of lip and cheek, at least, in front of the teeth
 LOWER_JAW = np.array([152, 148, 377, 176, 400, 149, 378, 150, 379, 136, 365, 175, 171, 396])
+EARS = np.array([234, 454])  # the landmarks just in front of them
 LIP_COLOUR = np.array([0.42, 0.14, 0.13])
 
 
@@ -83,7 +84,7 @@ def assemble(source: Source) -> Library:
     number[used] = np.arange(len(used))
     mean = np.vstack([vertices[used], *(one.piece.vertices for one in additions)])
     added = len(mean) - len(used)
-    origin = places[[234, 454]].mean(0) - np.array([0, 0.005, 0.015])  # between the ear canals
+    origin = places[EARS].mean(0) - np.array([0, 0.005, 0.015])  # between the ear canals
     origin[0] = np.median(places[lm.MIDLINE, 0]) if abs(origin[0]) > 0.001 else 0
     mean -= origin
     exposure = np.r_[exposure[used], np.zeros(added)]
@@ -96,9 +97,9 @@ def assemble(source: Source) -> Library:
         moved = [_carry(one, vertices, offsets, landmarks, jaw) for one in additions]
         return np.vstack([offsets[used], *moved])
 
-    basis, samples = _principal(
-        np.array([carried(mode, False) for mode in source.basis]), source.samples
-    )
+    # Where a head stands is no part of its shape: each has its origin between its ears.
+    modes = [carried(mode, False) - landmarks[EARS].on(mode).mean(0) for mode in source.basis]
+    basis, samples = _principal(np.array(modes), source.samples)
     rule = Adaptive()
     # The samples' principal coordinates keep their distances, and stand in for the vertices.
     spread = np.linalg.norm(basis.reshape(len(basis), -1), axis=1)

@@ -64,7 +64,7 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     moves = edge_misses(shape, 0, points) @ across
     smiles = {name: values.get(name, 0.0) for name in ("mouthSmileRight", "mouthSmileLeft")}
     on_mouth = np.isin(EDGES, np.r_[lm.INNER_LIPS, lm.OUTER_LIPS, NOSTRILS])[:, None]
-    smiling = smoothstep(0.08, 0.25, min(smiles.values()))
+    smiling = smoothstep(0.13, 0.4, min(smiles.values()))
     own = moves * np.where(
         on_mouth, 1 - smiling, 1 - smoothstep(0.3, 0.7, values.get("eyeBlinkLeft", 0.0))
     )
@@ -85,5 +85,5 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     keys, left = dict(shape.keys), smoothstep(-0.015, 0.015, library.mean[:, :1])
     if smiling > 0:
         for (name, value), share in zip(smiles.items(), (1 - left, left), strict=True):
-            keys[name] = keys[name] + fields[:, 3:] * share / max(value, 0.35)
+            keys[name] = keys[name] + fields[:, 3:] * share / max(value, 0.5)
     return replace(shape, vertices=shape.vertices + fields[:, :3], keys=keys)

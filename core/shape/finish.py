@@ -22,4 +22,5 @@ def finish_shape(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
         tuple(pose.camera for pose in estimate.poses),
     )
     points = [None if sighting.face.guessed else sighting.face.points for sighting in sightings]
-    return seat_eyes(match_features(mixed, sightings[0].face.points), mixed.vertices, points)
+    matched = mixed if points[0] is None else match_features(mixed, points[0])
+    return seat_eyes(matched, mixed.vertices, points)

@@ -17,13 +17,12 @@ from .looks import predict_traits, trait_rows
 from .mixing import mix_by_alle, mix_by_baseline
 from .pose import FREEDOMS, PIVOT, Pose
 from .priors import USUAL_DISTANCE, guess_rows, lens_rows, mouth_rows, size_rows
-from .shading import shading_rows
 from .silhouette import silhouette_rows
 from .solver import System, best_step, system_of
 from .stereo import pairs_to_match, stereo_rows
 
 # Round by round, the mm within which the outline is sought; 0 leaves the pixels out.
-ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 10, 8), (0, 0, 12, 10, 8, 6, 6), (0, 0, 0)
+ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), (0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,15 @@ class Trust:
     """How much each kind of evidence counts; 0 leaves it out."""
 
     landmarks: float = 1.0
-    looks: float = 1.0
+    outline: float = 1.0  # the landmarks on the jaw and the temples
+    looks: float = 0.0
     silhouette: float = 1.0
-    shading: float = 1.0
     stereo: float = 1.0
 
 
-FULL_TRUST = Trust()
-BASELINE_TRUST = Trust(looks=0, silhouette=0, shading=0, stereo=0)
+# The looks already hold most of what the landmarks say, which should not count twice.
+FULL_TRUST = Trust(landmarks=0.3, outline=0.6, looks=1.0, silhouette=0.8, stereo=0.8)
+BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
 
 def fit_shape(
@@ -48,11 +48,11 @@ def fit_shape(
     method: str = "alle",
     trust: Trust = FULL_TRUST,
 ) -> Estimate:
-    """The first sighting is the main one, and its landmarks are read, not guessed."""
+    """The first sighting is the main one."""
     estimate, system = converge(
         library, sightings, learned, trust if method == "alle" else BASELINE_TRUST
     )
-    if method == "alle":
+    if method == "alle" or sightings[0].face.guessed:  # the baselines need landmarks
         return estimate.moved(best_step(estimate, system, mix_by_alle(estimate, system)))
     identity = mix_by_baseline(estimate, sightings[0].face, learned, method)
     for _ in range(2):  # the cameras and expressions follow the new head
@@ -70,13 +70,13 @@ def converge(
     expressions = np.zeros((len(poses), len(model.names)))
     estimate = Estimate(model, np.zeros(len(library.basis)), expressions, poses)
     traits = None
-    if trust.looks:
+    read = [pair for pair in zip(sightings, poses, strict=True) if not pair[0].face.guessed]
+    if trust.looks and read:
         # Looks tell most from the front.
-        read = [pair for pair in zip(sightings, poses, strict=True) if not pair[0].face.guessed]
         weights = [max(pose.towards[2], 0.1) ** 8 for _, pose in read]
         traits = np.average([predict_traits(one, learned) for one, _ in read], 0, weights)
-    rounds = ONE_PHOTO if len(sightings) == 1 else SEVERAL_PHOTOS
-    *reaches, last = rounds if trust.silhouette or trust.shading or trust.stereo else LANDMARKS_ONLY
+    rounds = ONE_PHOTO if len(sightings) == len(read) == 1 else SEVERAL_PHOTOS
+    *reaches, last = rounds if trust.silhouette or trust.stereo else LANDMARKS_ONLY
     for reach in reaches:
         system = _evidence(estimate, sightings, learned, trust, reach, traits)
         estimate = estimate.moved(best_step(estimate, system))
@@ -120,11 +120,11 @@ def _evidence(
         if face.guessed:
             rows.append(guess_rows(estimate, photo, face))
         else:
-            add(trust.landmarks, landmark_rows(estimate, photo, face.points, learned.bias))
+            inner, outline = landmark_rows(estimate, photo, face.points, learned.bias)
+            add(trust.landmarks, inner)
+            add(trust.outline, [outline])
         if reach and trust.silhouette:
             add(trust.silhouette, silhouette_rows(estimate, photo, sighting, reach))
-    if reach and trust.shading:
-        add(trust.shading, shading_rows(estimate, 0, sightings[0]))
     if reach and trust.stereo:
         for one, other in pairs_to_match(estimate):
             add(

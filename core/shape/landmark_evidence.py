@@ -25,8 +25,8 @@ EDGE_NOISE, SKIN_NOISE = 0.7, 1.5  # on the edge of a lid, lip or nostril, and o
 OUTLINE_NOISE = 1.2  # across the jaw's outline
 HIDDEN_NOISE = 4.0  # more, where the skin faces away
 SHARED_NOISE = ((0.4, 10.0), (0.5, 35.0))  # (this much, shared within this many mm)
-DEPTH_DOUBT = 2.5  # times as much in depth
-TURNED_DOUBT, SMILING_DOUBT = 1.0, 1.0  # times as much more at 45 degrees, and in a full smile
+DEPTH_DOUBT = 6.0  # times as much in depth
+TURNED_DOUBT, SMILING_DOUBT = 1.0, 0.6  # times as much more at 45 degrees, and in a full smile
 SPACING = 4.0  # mm: landmarks closer together than this say nothing new
 
 
@@ -64,8 +64,10 @@ def landmark_gaps(estimate: Estimate, photo: int, points: Floats, places: Surfac
     return gaps @ pose.upright.T / (pose.scale * MM)
 
 
-def landmark_rows(estimate: Estimate, photo: int, points: Floats, bias: Floats) -> list[Rows]:
-    """`bias` is (4, 468, 3) in mm, for each of the `circumstances`."""
+def landmark_rows(
+    estimate: Estimate, photo: int, points: Floats, bias: Floats
+) -> tuple[list[Rows], Rows]:
+    """Those inside the face, and on its outline. `bias` is (4, 468, 3) mm, by `circumstances`."""
     pose, library = estimate.poses[photo], estimate.model.library
     places, out = surface_points(estimate, photo)
     state = circumstances(estimate, photo)
@@ -100,7 +102,7 @@ def landmark_rows(estimate: Estimate, photo: int, points: Floats, bias: Floats) 
     )
     root = np.linalg.cholesky(shared[count:, count:] + np.diag(unsure**2)) * doubt
     across = np.einsum("nd,ndu->nu", out, jacobian[count:, :2])
-    return [*rows, whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))]
+    return rows, whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))
 
 
 @lru_cache(maxsize=2)

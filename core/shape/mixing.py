@@ -10,6 +10,7 @@ from ..vision.faces import Face
 from .estimate import Estimate
 from .landmark_evidence import MM, circumstances, landmark_gaps, surface_points
 from .learned import Learned
+from .priors import size_rows
 from .solver import System
 
 PCA_VECTORS = 20  # the most that Zhang and Zhuang try
@@ -45,6 +46,11 @@ def mix_by_baseline(estimate: Estimate, face: Face, learned: Learned, method: st
     aligned = np.eye(len(gaps)) - moves @ moves.T
     features = library.samples @ (aligned @ jacobian[:, :modes]).T
     point = aligned @ (jacobian[:, :modes] @ estimate.identity + gaps)
+    # That leaves the size open, which the photo cannot tell either: the head keeps the usual one.
+    features = np.column_stack(
+        [features, library.samples @ size_rows(estimate).jacobian[0, :modes]]
+    )
+    point = np.r_[point, 0]
     if method == "paper":
         rule = Adaptive(dimensions=library.embedding.shape[1])
         return paper_weights(point, features, library.embedding, rule) @ library.samples

@@ -1,7 +1,11 @@
 """What is known before the pixels are asked: of lenses, of a head's size, of how mouths open."""
 
+from functools import lru_cache
+
 import numpy as np
 
+from ..arrays import Floats
+from ..library.format import Library
 from ..vision import landmarks as lm
 from ..vision.faces import Face
 from .estimate import Estimate, Rows
@@ -10,7 +14,7 @@ from .estimate import Estimate, Rows
 USUAL_DISTANCE, DISTANCE_SPREAD = 1.3, 0.7
 FOCAL_SPREAD = 0.05  # with EXIF; close focus and rounding to whole millimetres change it a little
 SIZE_SPREAD = 0.005
-LIPS_ALONE, JAW_OPENS = 0.012, 0.03  # metres between the lips without the jaw, and from it alone
+LIPS_ALONE, JAW_OPENS = 0.015, 0.03  # metres between the lips without the jaw, and from it alone
 GUESSED = np.array([lm.FOREHEAD, lm.NOSE_TIP, lm.CHIN, 33, 263, 61, 291, 234, 454])
 GUESS_NOISE = 0.012  # metres
 
@@ -29,29 +33,32 @@ def lens_rows(estimate: Estimate, photo: int, focal: float | None) -> Rows:
 
 def size_rows(estimate: Estimate) -> Rows:
     """No photo tells a head's size. Left free, it shrinks, so that each deviation goes further."""
-    library = estimate.model.library
-    arms = library.landmarks.on(library.mean)
-    arms = arms - arms.mean(0)
-    growth = (
-        np.tensordot(library.landmarks.on(library.basis), arms, 2) / (arms**2).sum() / SIZE_SPREAD
-    )
+    growth = _growth(estimate.model.library) / SIZE_SPREAD
     return Rows(
         np.pad(growth, (0, estimate.unknowns - len(growth)))[None],
         -growth[None] @ estimate.identity,
     )
 
 
+@lru_cache(maxsize=2)
+def _growth(library: Library) -> Floats:
+    """(modes,) the share by which each enlarges the face."""
+    arms = library.landmarks.on(library.mean)
+    arms = arms - arms.mean(0)
+    return np.tensordot(library.landmarks.on(library.basis), arms, 2) / (arms**2).sum()
+
+
 def mouth_rows(estimate: Estimate, photo: int, face: Face) -> Rows:
     """The gap between the lips limits the keys that part them, which could pass for a long chin.
 
-    The lips part on their own at first, as in a smile, and only a wider gap needs the jaw.
+    The lips part on their own at first, as in a smile, and only a wide or dark gap needs the jaw.
     """
     gap = max(lm.lip_gap(face.points) / estimate.poses[photo].scale, 0)
     names = estimate.model.names
     is_jaw = np.array([name == "jawOpen" for name in names], bool)
     is_lip = np.array([name.startswith(("mouthLowerDown", "mouthUpperUp")) for name in names], bool)
-    firmness = is_jaw / (0.005 + 1.5 * gap) + is_lip / (0.005 + 100 * gap)
-    jaw = (0.1 * gap + 0.9 * max(gap - LIPS_ALONE, 0)) / JAW_OPENS
+    firmness = is_jaw / (0.005 + (0.5 + 2 * face.gape) * gap) + is_lip / (0.005 + 100 * gap)
+    jaw = max(0.6 * face.gape * gap, gap - LIPS_ALONE) / JAW_OPENS
     jacobian = np.zeros((len(names), estimate.unknowns))
     jacobian[:, estimate.expression_columns(photo)] = np.diag(firmness)
     return Rows(jacobian, firmness * (is_jaw * jaw - estimate.expressions[photo]))

@@ -18,39 +18,44 @@ from ..vision.sighting import Sighting
 PROFILE = np.array(
     [9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 94, 2, 164, 0, 11, 16, 17, 18, 200, 199, 175, 152]
 )
-KEYS = np.array([468, lm.NOSE_TIP, 13, lm.COUNT])  # as a SideView has them; the ear comes last
-EAR_CANAL = np.array([0.0, 0.0, -0.005])
+KEYS = np.array([lm.COUNT, lm.NOSE_TIP, 13, lm.COUNT + 1])  # as a SideView has them
+EAR_CANAL = np.array([0.07, 0.0, -0.005])
 
 
 def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
-    turn = FRONT @ cv2.Rodrigues(np.array([0, -view.side * np.pi / 2, 0]))[0]
     # A flat nose or full lips would settle wrongly on the mean profile, so several heads are tried.
     modes = library.landmarks.on(library.basis)
-    heads = library.landmarks.on(library.mean) + np.tensordot(
-        _unlike_profiles(library.samples, modes), modes, 1
-    )
-    pupils = [
-        heads[:, eye].mean(1, keepdims=True).repeat(5, 1)
-        for eye in (lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE])
-    ]
-    heads = (
-        np.concatenate([heads, *pupils, np.tile(EAR_CANAL, (len(heads), 1, 1))], axis=1) @ turn.T
-    )
+    heads = library.landmarks.on(library.mean)
+    heads = heads + np.tensordot(_unlike_profiles(library.samples, modes), modes, 1)
+    eyes = lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE]
+    pupils = [heads[:, eye].mean(1, keepdims=True).repeat(5, 1) for eye in eyes]
+    ears = np.tile(EAR_CANAL * [view.side, 1, 1], (len(heads), 1, 1))
+    between_eyes = heads[:, lm.EYES].mean(1, keepdims=True)
+    heads = np.concatenate([heads, *pupils, between_eyes, ears], axis=1)
+
+    turn = np.array([0, -view.side * np.pi / 2, 0])
+    heads = heads @ (FRONT @ cv2.Rodrigues(turn)[0]).T
 
     def placed(head: Floats, which: Ints, target: Floats) -> Floats:
         move = align(head[which, :2], target)
         return np.column_stack([move(head[:, :2]), head[:, 2] * move.scale])
 
-    regions = Sighting(photo, Face(placed(heads[0], KEYS, view.points)[: lm.COUNT])).regions
-    inside = (regions.person > 0.5).astype(np.uint8)
-    off_edge = sum(cv2.distanceTransform(one, cv2.DIST_L2, 3) for one in (inside, 1 - inside))
-    lines = [
-        regions.window.to_window(placed(head, KEYS, view.points)[PROFILE, :2]) * SIZE
+    def on_keys(head: Floats) -> Floats:
+        return placed(head, KEYS, view.points)
+
+    regions = Sighting(photo, Face(on_keys(heads[0])[: lm.COUNT])).regions
+    # Where the photo ends, the face may go on: that is no edge, and not far from one either.
+    person, backdrop = regions.person > 0.5, (regions.person <= 0.5) & (regions.pictured > 0)
+    off_edge = sum(
+        cv2.distanceTransform(np.uint8(~one), cv2.DIST_L2, 3) for one in (person, backdrop)
+    )
+    off_edge = np.where(regions.pictured, np.minimum(off_edge, 6 * MM), 3 * MM)
+    fits = [
+        (*_on_edge(regions.window.to_window(on_keys(head)[PROFILE, :2]) * SIZE, off_edge), head)
         for head in heads
     ]
-    fits = [_on_edge(line, np.minimum(off_edge, 6 * MM)) for line in lines]
-    best = int(np.argmin([cost for cost, _ in fits]))
-    points = placed(heads[best], PROFILE, regions.window.to_picture(fits[best][1] / SIZE))
+    _, line, head = min(fits, key=lambda fit: fit[0])
+    points = placed(head, PROFILE, regions.window.to_picture(line / SIZE))
     return Sighting(photo, Face(points[: lm.COUNT]))
 
 
@@ -67,10 +72,10 @@ def _on_edge(line: Floats, off_edge: Floats) -> tuple[float, Floats]:
     points = line @ [1, 1j]
     shifts = np.arange(-12, 13, 1.5) * MM
     shifts = (shifts + 1j * shifts[:, None]).ravel()
-    changes = np.linspace(-0.18, 0.18, 7)
+    changes = np.linspace(-0.24, 0.24, 9)
     changes = (changes + 1j * changes[:, None]).reshape(-1, 1)
     tried = points.mean() + (points - points.mean()) * np.exp(changes)[..., None] + shifts[:, None]
     row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
-    costs = off_edge[row, column].mean(2) + 8 * abs(changes) ** 2 + (abs(shifts) / (16 * MM)) ** 2
+    costs = off_edge[row, column].mean(2) + 5 * abs(changes) ** 2 + (abs(shifts) / (16 * MM)) ** 2
     best = tried.reshape(-1, len(line))[costs.argmin()]
     return float(costs.min()), np.column_stack([best.real, best.imag])

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
@@ -94,11 +93,7 @@ def _outline(estimate: Estimate, photo: int) -> tuple[SurfacePoints, Floats]:
 
 def _sharpened(sighting: Sighting, rays: Floats, steps: Floats, end: Ints) -> Floats:
     """mm to the sharpest change of colour near the mask's edge, which is only good to a mm."""
-    window, size = sighting.regions.window, 768
-    places = (window.to_window(rays) * size - 0.5).astype(np.float32)
-    colours = cv2.remap(sighting.pyramid.cut(window, size), places, None, cv2.INTER_LINEAR).astype(
-        np.float32
-    )
+    colours = sighting.pyramid.at(rays, sighting.regions.window.side / 768).astype(np.float32)
     change = np.linalg.norm(gaussian_filter1d(colours, 1.0, axis=1, order=1), axis=2) + 1e-3
     weights = (change * np.exp(-(((steps - steps[end, None]) / 2.5) ** 2))) ** 4
     return (weights @ steps) / weights.sum(1)

@@ -111,7 +111,7 @@ def _warp(estimate: Estimate, photo: int, sighting: Sighting, fragments: Fragmen
     values = fragments.image(
         fragments.interpolate(np.column_stack([camera.project(vertices)[:, :2], visible]), skin)
     )
-    window, size = sighting.regions.window, 896
+    window = sighting.regions.window
     places = window.to_window(values[..., :2]).astype(np.float32)
     person = cv2.remap(
         sighting.regions.person, places * len(sighting.regions.person) - 0.5, None, cv2.INTER_LINEAR
@@ -119,8 +119,7 @@ def _warp(estimate: Estimate, photo: int, sighting: Sighting, fragments: Fragmen
     valid = cv2.erode(
         ((values[..., 2] > 0.2) & (person > 0.8)).astype(np.float32), np.ones((3, 3), np.uint8)
     )
-    grey = sighting.pyramid.cut(window, size)[..., 1].astype(np.float32)
-    grey = np.log(cv2.remap(grey, places * size - 0.5, None, cv2.INTER_LINEAR) + 15)
+    grey = np.log(sighting.pyramid.at(values[..., :2], window.side / 896)[..., 1] + np.float32(15))
 
     def around(image: Floats, blur: float) -> Floats:
         return cv2.GaussianBlur(image * valid, (0, 0), blur) / (

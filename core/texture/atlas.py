@@ -6,23 +6,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Pixels, Values
 from ..geometry.alignment import smoothstep
 from ..library.zones import zones_of
 from ..shape.hair import Hair
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 from .eyes import paint_eyes, read_eyes
-from .filling import Seen, continue_colours, paint, straightness, without_sheen
-from .grid import Grid, enlarged, grid_of
+from .filling import Seen, continue_colours, without_sheen
+from .grid import Grid, boxes_over, gained, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
 from .mapping import Mapping, map_photo, mirrored
 from .mouth import mouth_colours
+from .painting import paint, straightness
 
 DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 GRID = 512
-UNIT_GAIN = 80  # gains are applied as 8-bit pictures, where this code is 1
 MATCH_REACH = 0.008  # metres over which a further photo takes on the colours of those before it
 
 
@@ -53,24 +53,32 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
     fill = continue_colours(seen, grid, library, hair)
     matt = without_sheen(seen, fill, grid, library)
     eyes = read_eyes(shape, sightings[0], fill.tone)
-    strands = straightness(
-        mappings[0].picture, mappings[0].masks[..., 0] * mappings[0].masks[..., 3]
-    )
-    albedo = paint(
-        fill, mouth_colours(library, sightings[0], eyes.exposure), grid, library, size, strands
-    )
-    # The photos are laid over each other, and then over the fill, by as much as they are trusted.
-    sharp = layers[0].sharp(size)
-    photos = _gained(sharp, parts[0].gain * matt)
-    for part in parts[1:]:
-        photos = _over(_gained(part.layer.sharp(size), part.gain * matt), photos, part.share)
-    albedo = _over(photos, albedo, seen.weight * grid.skin)
-    paint_eyes(albedo, eyes, shape, grid)
-    if not any(
-        one.regions.coloured for one in sightings
-    ):  # gums and ears were given their usual red
-        albedo = cv2.cvtColor(cv2.cvtColor(albedo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    colours = _over(sharp, _gained(albedo, 1 / parts[0].gain), layers[0].weight)
+    others = mouth_colours(library, sightings[0], eyes.exposure)
+    painting = paint(fill, others, grid, library, size, straightness(mappings[0]))
+
+    # The photos lie over each other, and then over the fill, by as much as they are trusted.
+    covered, uncovered = seen.weight * grid.skin, np.ones_like(seen.weight)
+    shares = []
+    for part in reversed(parts):
+        shares.insert(0, covered * uncovered * (part.share if part is not parts[0] else 1))
+        uncovered = uncovered * (1 - part.share)
+    gains = [part.gain * matt * _tripled(share) for part, share in zip(parts, shares, strict=True)]
+    # In the main photo's light, that photo counts as it is, and the rest takes its light on.
+    own = _tripled(layers[0].weight)
+    bare, relit = _tripled(1 - covered), (1 - own) / parts[0].gain
+    albedo, colours = painting.times(bare), painting.times(bare * relit)
+    for box in paint_eyes(albedo, eyes, shape, grid):
+        colours[box] = gained(albedo[box], relit, size, box)
+    for part, gain in zip(parts, gains, strict=True):
+        lit = gain * relit + (own if part is parts[0] else 0)
+        for box in boxes_over(part.layer.weight > 0, size):
+            sharp = part.layer.sharp(size, box)
+            albedo[box] = cv2.add(albedo[box], gained(sharp, gain, size, box))
+            colours[box] = cv2.add(colours[box], gained(sharp, lit, size, box))
+    if not any(one.regions.coloured for one in sightings):  # gums and ears were painted red
+        albedo, colours = (
+            _tripled(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY)) for one in (albedo, colours)
+        )
     return Atlas(albedo, colours, mappings[0])
 
 
@@ -122,14 +130,5 @@ def _features(shape: Shape) -> Floats:
     return smoothstep(0.06, 0.075, shape.library.mean[:, 2]) * 0.5
 
 
-def _gained(picture: Pixels, gain: Floats) -> Pixels:
-    return cv2.multiply(
-        picture,
-        enlarged(cv2.convertScaleAbs(gain, alpha=UNIT_GAIN), len(picture)),
-        scale=1 / UNIT_GAIN,
-    )
-
-
-def _over(top: Pixels, bottom: Pixels, share: Floats) -> Pixels:
-    share = share.astype(np.float32)
-    return cv2.blendLinear(top, bottom, enlarged(share, len(top)), enlarged(1 - share, len(top)))
+def _tripled(grey: Values) -> Values:
+    return cv2.merge([grey] * 3)

@@ -14,13 +14,15 @@ from ..vision import landmarks as lm
 from ..vision.inference import Window
 from ..vision.masks import filled
 from ..vision.sighting import Sighting
-from .grid import Grid
+from .grid import Box, Grid, enlarged
 
 IRIS_RADII = (0.0053, 0.0066)  # metres: nearly everybody's is in this range
 PUPIL = 0.33  # of the iris
 # sRGB codes, for eyes that are shut or too small to read
 BROWN, SCLERA = np.array([74.0, 50.0, 36.0]), np.array([205.0, 194.0, 186.0])
 CUT = 96
+SPOKES = 110
+FURTHEST = 2.5  # iris radii, beyond which the white stays the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,34 +82,34 @@ def read_eyes(shape: Shape, sighting: Sighting, tone: Floats) -> Eyes:
     )
 
 
-def paint_eyes(atlas: Pixels, eyes: Eyes, shape: Shape, grid: Grid) -> list[tuple[slice, slice]]:
+def paint_eyes(atlas: Pixels, eyes: Eyes, shape: Shape, grid: Grid) -> list[Box]:
     """Paint both eyeballs in place, and give the parts of the atlas that they take."""
     zoom, boxes = len(atlas) // grid.size, []
+    topology, arms = shape.library.topology, np.zeros_like(shape.vertices)
+    for ball in shape.library.eyeballs:
+        arms[ball] = shape.vertices[ball] - ball_of(shape.vertices[ball])[0]
+    spread = grid.spread(arms)
     for eye, ball in enumerate(shape.library.eyeballs):
-        arms = np.zeros((len(shape.vertices), 4))
-        arms[ball, :3], arms[ball, 3] = shape.vertices[ball] - ball_of(shape.vertices[ball])[0], 1
-        uv = shape.library.topology.uv[np.isin(shape.library.topology.corners, ball)] * [1, -1] + [
-            0,
-            1,
-        ]
-        (left, top), (right, bottom) = (
-            (uv.min(0) * grid.size - 1).astype(int),
-            (uv.max(0) * grid.size + 2).astype(int),
-        )
-        cells = cv2.resize(grid.spread(arms[:, :3])[top:bottom, left:right], None, fx=zoom, fy=zoom)
+        uv = topology.uv[np.isin(topology.corners, ball)] * [1, -1] + [0, 1]
+        left, top = (uv.min(0) * grid.size - 1).astype(int).clip(0) * zoom
+        right, bottom = (uv.max(0) * grid.size + 2).astype(int).clip(0, grid.size) * zoom
+        boxes.append(np.s_[top:bottom, left:right])
+        cells = enlarged(spread, len(atlas), boxes[-1])
         x, y, z = cv2.split(cells / np.float32(eyes.radius))
-        out, angle = (np.hypot(x, y) + (1.2 - z).clip(0))[..., None], np.arctan2(y, x)[..., None]
-        spokes = np.random.default_rng(eye).normal(size=110)
-        fibres = np.interp(
-            angle + 0.04 * np.sin(9 * out + 5 * angle), np.linspace(-np.pi, np.pi, 110), spokes
-        )
-        iris = eyes.inner[eye] + (eyes.outer[eye] - eyes.inner[eye]) * smoothstep(0.45, 0.75, out)
-        iris *= 1.08 * (1 + 0.09 * fibres) * (1 - 0.42 * smoothstep(0.78, 0.98, out))
-        iris += (np.minimum(iris, 12) - iris) * smoothstep(PUPIL + 0.05, PUPIL - 0.03, out)
+        out = np.hypot(x, y) + (1.2 - z).clip(0)
+        # The colour depends on the way out from the pupil alone, so it is worked out once for each.
+        rings = np.linspace(0, FURTHEST, 256)[:, None]
+        iris = eyes.inner[eye] + (eyes.outer[eye] - eyes.inner[eye]) * smoothstep(0.45, 0.75, rings)
+        iris *= 1.08 * (1 - 0.42 * smoothstep(0.78, 0.98, rings))
+        iris += (np.minimum(iris, 12) - iris) * smoothstep(PUPIL + 0.05, PUPIL - 0.03, rings)
         # The white turns pink towards the corners, and lies in the upper lid's shade.
-        white = eyes.white * (1 - smoothstep(1.3, 2.4, out) * [0.1, 0.22, 0.22])
-        colours = iris + (white - iris) * smoothstep(0.95, 1.09, out)
-        colours *= 1 - 0.2 * smoothstep(-0.1, 0.8, y)[..., None]
-        boxes.append((slice(top * zoom, bottom * zoom), slice(left * zoom, right * zoom)))
-        atlas[boxes[-1]] = colours.clip(0, 255).round()
+        white = eyes.white * (1 - smoothstep(1.3, 2.4, rings) * [0.1, 0.22, 0.22])
+        table = (iris + (white - iris) * smoothstep(0.95, 1.09, rings)).astype(np.float32)
+        spokes = np.random.default_rng(eye).normal(size=SPOKES)
+        angle = np.arctan2(y, x)
+        angle += 0.04 * np.sin(9 * out + 5 * angle)
+        fibres = np.interp(angle, np.linspace(-np.pi, np.pi, SPOKES), spokes) * (out < 1)
+        shade = (1 + 0.09 * fibres) * (1 - 0.3 * smoothstep(-0.1, 0.8, y))
+        colours = table.take(cv2.convertScaleAbs(out, alpha=255 / FURTHEST), axis=0)
+        atlas[boxes[-1]] = cv2.convertScaleAbs(colours * shade[..., None].astype(np.float32))
     return boxes

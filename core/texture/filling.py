@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats
 from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
 from ..shape.hair import Hair
-from .grain import grain_of
-from .grid import Grid, enlarged
+from .grid import Grid
 
 REACH = 0.003  # metres over which what is seen is smoothed, before it is continued
 # Metres after which a continued colour has mostly given way to the person's usual one.
@@ -61,7 +60,7 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         dark, bright = chosen[[len(chosen) // 10, -len(chosen) // 4], :3] @ LUMINANCE + 10
         start = int(np.interp(bright / dark, [1.5, 2.2], [0.3, 0.05]) * len(chosen))
         typical = chosen[start : start + len(chosen) // 3]
-        return np.r_[typical[:, :3].mean(0), np.quantile(chosen[:, 3], 0.65)]
+        return np.r_[np.median(typical[:, :3], axis=0), np.quantile(chosen[:, 3], 0.65)]
 
     def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
         values, weight = grid.gather(cells, weights)
@@ -106,16 +105,16 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     )
     skin = continued(
         known * (1 - is_hair),
-        tone,
+        tone + _beard(cells, known, tone, grid, library) * zones.beard[:, None],
         np.where(hidden_in_face, 0.2, SKIN_MEMORY * (1 + 2 * zones.beard)),
     )
     ears = library.ears[:, None]
     skin[:, :3] *= 1 + ears * (EAR_TINT - 1)
     # Folds are darker, and redder for the light that bounces in them.
     skin[:, :3] *= 1 - ears * (1 - smoothstep(0.1, 0.95, library.openness))[:, None] * [
-        0.26,
-        0.36,
-        0.38,
+        0.14,
+        0.22,
+        0.24,
     ]
 
     hair_tone = usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01))
@@ -134,9 +133,26 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     inside = np.minimum(hair.inside, 0.02) + np.where(surprise < 0, 0.04, 0.012) * surprise
     inside = np.minimum(inside, zones.from_ears - 0.008 + hair.over_ears)
     matt = smoothstep(2.2, 1.3, (grey + 10) / (hair_tone[:3] @ LUMINANCE + 10))
+    # Another hue at the hair's edge is more likely the backdrop's than the hair's.
+    tint = seen.colours - cv2.merge([grey] * 3) * np.float32(
+        hair_tone[:3] / (hair_tone[:3] @ LUMINANCE + 1)
+    )
+    matt *= smoothstep(30**2, 15**2, cv2.transform(tint * tint, np.ones((1, 3))))
     strands = continued(glimpsed * is_hair * matt, hair_tone, HAIR_MEMORY)
     strands[:, 3] = max(hair_tone[3], 0.025)
     return Fill(skin, strands, inside, tone[:3], hair_tone[:3])
+
+
+def _beard(cells: Floats, known: Floats, tone: Floats, grid: Grid, library: Library) -> Floats:
+    """What a beard adds to the skin's colour and roughness, as seen beside the chin."""
+    zones, (x, y, _) = zones_of(library), library.mean.T
+    values, weight = grid.gather(cells, known)
+    weight *= zones.beard * (abs(x) > 0.032) * (y < -0.045)
+    if weight.sum() < 1:
+        return np.zeros(4)
+    seen = np.average(values, axis=0, weights=weight)
+    # Smooth skin that is darker there is only in the shade.
+    return (seen - tone) * smoothstep(1.3, 2.0, seen[3] / (tone[3] + 0.004))
 
 
 def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Floats:
@@ -156,49 +172,3 @@ def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Float
     )
     sheen = (white[..., None] / (light + 1e-5) + shine[..., None]) * seen.weight[..., None]
     return (1 - SHEEN_REMOVED * sheen).clip(0.1) ** (1 / 2.2)
-
-
-def paint(
-    fill: Fill, others: Floats, grid: Grid, library: Library, size: int, straightness: float
-) -> Pixels:
-    """The fill on the atlas. `others` are the (vertices, 3) colours of what is not skin."""
-    grain, on_skin = grain_of(library, grid, size), zones_of(library).skin[:, None]
-    hair_grain = cv2.addWeighted(
-        grain.strands, np.sqrt(straightness), grain.curls, np.sqrt(1 - straightness), 0
-    )
-    # Strands reach over the hairline, so that it is no clean curve.
-    inside = enlarged(
-        grid.spread(np.where(on_skin[:, 0], fill.inside, -1) / (2 * HAIRLINE_SOFTNESS) + 0.5), size
-    )
-    is_hair = np.clip(cv2.scaleAdd(hair_grain, -0.13, inside), 0, 1)
-    layers = []
-    for colours, noise, strength in (
-        (np.where(on_skin, fill.skin, np.pad(others, ((0, 0), (0, 1)))), grain.pores, 1.5),
-        (fill.hair, hair_grain, 2.2),
-    ):
-        gain = cv2.multiply(
-            enlarged(grid.spread(np.minimum(colours[:, 3] * strength, 0.2) * 128), size), noise
-        )
-        gain = cv2.cvtColor(cv2.convertScaleAbs(gain, beta=128), cv2.COLOR_GRAY2RGB)
-        layers.append(
-            cv2.multiply(
-                enlarged(cv2.convertScaleAbs(grid.spread(colours[:, :3])), size),
-                gain,
-                scale=1 / 128,
-            )
-        )
-    return cv2.blendLinear(layers[1], layers[0], is_hair, 1 - is_hair)
-
-
-def straightness(picture: Pixels, hair: Floats) -> float:
-    """1 for hair in strands, 0 for curls and stubble: how far its edges share a direction."""
-    grey = cv2.cvtColor(
-        cv2.resize(picture, hair.shape[::-1], interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY
-    )
-    larger, smaller = cv2.split(cv2.cornerEigenValsAndVecs(grey, 11, 3))[:2]
-    inner = cv2.erode(hair, np.ones((9, 9), np.uint8)) > 0.6
-    if not inner.any():
-        return 0.0
-    return float(
-        smoothstep(0.38, 0.6, np.median(((larger - smaller) / (larger + smaller + 1e-9))[inner]))
-    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Pixels, Values
 from ..geometry.alignment import smoothstep
-from .grid import Grid, enlarged
+from .grid import Box, Grid, enlarged
 from .mapping import Mapping
 
 
@@ -23,29 +23,29 @@ class Layer:
     hair: Floats
     glimpse: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
 
-    def sharp(self, size: int) -> Pixels:
-        """The photo on the atlas itself."""
-        return _sample(self.mapping.picture, self.places, size)
+    def sharp(self, size: int, box: Box) -> Pixels:
+        """The photo on a part of the atlas itself."""
+        return _sample(self.mapping.picture, enlarged(self.places, size, box))
 
 
 def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     places = grid.spread(mapping.places)
-    as_skin, as_eye, skin, hair = cv2.split(_sample(mapping.masks, places, grid.size))
+    as_skin, as_eye, skin, hair = cv2.split(_sample(mapping.masks, places))
     trust, only_skin, only_hair, glimpse = cv2.split(
         grid.spread(np.column_stack([mapping.trust, mapping.needs]))
     )
     weight = np.where(grid.skin, as_skin, as_eye) * smoothstep(0.15, 1.0, trust)
-    weight *= (1 - only_skin * smoothstep(0.85, 0.5, skin)) * (
+    # The masks are blurred, so skin only counts as such a little inside its edge.
+    surely_skin = cv2.erode(skin, np.ones((5, 5), np.uint8))
+    weight *= (1 - only_skin * smoothstep(0.85, 0.5, surely_skin)) * (
         1 - only_hair * smoothstep(0.8, 0.5, hair)
     )
     # Blurring and taking the lesser fades every edge inwards, never out onto what is not trusted.
     weight = np.minimum(weight, smoothstep(0.35, 0.95, cv2.blur(weight, (3, 3))))
-    side = max(2, min(len(mapping.picture), grid.size * 3 // 4))
-    small = cv2.resize(mapping.picture, (side, side), interpolation=cv2.INTER_AREA)
     return Layer(
         mapping,
         places,
-        _sample(small, places, grid.size).astype(np.float32),
+        _sample(mapping.small, places).astype(np.float32),
         weight,
         skin,
         hair,
@@ -53,6 +53,6 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     )
 
 
-def _sample(picture: Values, places: Floats, size: int) -> Values:
-    pixels = enlarged(places * len(picture) - 0.5, size)
+def _sample(picture: Values, places: Floats) -> Values:
+    pixels = places * len(picture) - 0.5
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

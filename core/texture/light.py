@@ -8,7 +8,6 @@ from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
 from ..shape.hair import Hair
-from ..shape.shading import soft_light_terms
 from .grid import Grid
 from .layers import Layer
 
@@ -37,7 +36,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     seen -= np.average(seen, axis=0, weights=on_face)
     grey = seen @ LUMINANCE
 
-    terms = soft_light_terms(layer.mapping.normals, library.openness)
+    terms = _soft_light_terms(layer.mapping.normals, library.openness)
     ridge = np.diag([0, 0.001, 0.002, 0.01, 0.01, 0.01, 0.01, 0.01, 0.02, 0.01])
     share = on_face / on_face.sum()
     for _ in range(3):
@@ -78,3 +77,11 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Fl
     on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (hair.colour is not None)
     light += (HAIR_LIGHT * (light @ LUMINANCE)[:, None] - light) * on_hair
     return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]
+
+
+def _soft_light_terms(normals: Floats, openness: Floats) -> Floats:
+    """(n, 10). Soft light is quadratic in the normal (Ramamoorthi and Hanrahan, 2001)."""
+    x, y, z = normals.T
+    return np.column_stack(
+        [1 + 0 * x, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, openness]
+    )

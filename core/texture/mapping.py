@@ -4,6 +4,7 @@ After Zhang and Zhuang, the mapping is a multiquadric RBF that is constrained at
 linear part is the fitted camera, so the basis functions carry only what the camera misses.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -31,6 +32,7 @@ class Mapping:
     """One photo on the head. Places run from 0 to 1 across the square `picture`."""
 
     picture: Pixels  # the head's part of the photo, as sharp as the atlas can use
+    small: Pixels  # the same at the masks' size
     masks: Floats  # (n, n, 4) over it: usable as skin, usable as eye, like skin, like hair
     places: Floats  # (vertices, 2)
     normals: Floats  # (vertices, 3)
@@ -48,8 +50,8 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     zones, regions, points = zones_of(library), sighting.regions, sighting.face.points
     pixels = camera.project(posed)[:, :2]
     low, high = pixels.min(0), pixels.max(0)
-    side = 1.04 * float((high - low).max())
-    corner = (low + high - side) / 2
+    side = math.ceil(1.04 * (high - low).max())
+    corner = ((low + high - side) / 2).round()  # on whole pixels, so that cutting blurs nothing
     metres = float(np.linalg.norm(camera.position - [0, 0, 0.06])) / camera.focal
     if not sighting.face.guessed:
         pixels += carried(library, edge_misses(shape, photo, points)) * zones.skin[:, None]
@@ -82,11 +84,16 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     glimpse *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
     # Where the face turns away at its outline, a small misfit reaches what is behind it.
     near_outline = smoothstep(
-        0.008, 0.004, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL
+        0.012, 0.007, cv2.distanceTransform(face_area, cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL
     )
-    far_side = smoothstep(0.1, 0.3, normals[:, 2] - facing) * smoothstep(0.7, 0.5, facing)
+    far_side = smoothstep(0.04, 0.15, normals[:, 2] - facing) * smoothstep(0.8, 0.6, facing)
+    trust *= (
+        1 - near_outline * smoothstep(0.12, 0.25, normals[:, 2] - facing) * (1 - on_scalp) * ~is_eye
+    )
     only_skin = np.maximum(smoothstep(0.002, 0.012, zones.from_face), near_outline * far_side)
-    only_skin *= (1 - on_scalp) * ~is_eye
+    only_skin *= (
+        (1 - on_scalp) * ~is_eye * (1 - zones.beard * (1 - far_side) * (zones.from_face < 0.008))
+    )
     only_hair = smoothstep(0.022, 0.012, zones.from_ears) * smoothstep(
         -0.002, 0.006, zones.from_face
     )
@@ -105,10 +112,13 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     masks = np.dstack([clean * ~holes, clean * eyes, skin, like_hair]).astype(np.float32)
     sharp = int(side * metres * detail)
     window = Window(corner[0] + side / 2, corner[1] + side / 2, side)
-    picture = sighting.pyramid.cut(window, sharp, interpolation=cv2.INTER_CUBIC)
+    # A small face is enlarged without blocks.
+    picture = sighting.pyramid.cut(window, min(side, sharp))
+    picture = cv2.resize(picture, (min(sharp, 3 * side),) * 2, interpolation=cv2.INTER_CUBIC)
     needs = np.column_stack([only_skin, only_hair, glimpse])
     return Mapping(
         picture,
+        sighting.pyramid.cut(window, size),
         masks,
         (pixels - corner) / side,
         normals,

@@ -12,7 +12,7 @@ from ..vision.masks import filled
 from ..vision.sighting import Sighting
 
 # sRGB codes, as they look in a well exposed portrait
-ENAMEL, GUM = np.array([214.0, 200.0, 178.0]), np.array([176.0, 92.0, 92.0])
+ENAMEL, GUM = np.array([226.0, 214.0, 194.0]), np.array([176.0, 92.0, 92.0])
 
 
 def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floats:
@@ -21,19 +21,19 @@ def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floa
     teeth = topology.vertices_of(Part.TEETH)
     colours = np.where(teeth[:, None], _enamel(sighting, exposure), GUM * exposure)
     lips = library.landmarks[lm.INNER_LIPS].on(mean)[:, 2].max()
-    shade = 0.28 + 0.72 * smoothstep(0.04, 0.008, lips - mean[:, 2])
+    shade = 0.28 + 0.72 * smoothstep(0.045, 0.014, lips - mean[:, 2])
     # A tooth is darker where it turns in towards its neighbour.
     normals = vertex_normals(mean, topology.triangles)
     outward = mean * [1, 0, 1] - [0, 0, lips - 0.035]
     facing = (normals * outward).sum(1) / np.linalg.norm(outward, axis=1)
     shade *= np.where(
-        teeth, 0.7 + 0.3 * smoothstep(-0.1, 0.6, facing), 0.6 + 0.4 * smoothstep(-0.2, 0.5, facing)
+        teeth, 0.8 + 0.2 * smoothstep(-0.1, 0.6, facing), 0.6 + 0.4 * smoothstep(-0.2, 0.5, facing)
     )
     return colours * shade[:, None]
 
 
 def _enamel(sighting: Sighting, exposure: float) -> Floats:
-    """Half way from the usual enamel to the photo's, if it shows teeth."""
+    """Most of the way from the usual enamel to the photo's, if it shows teeth."""
     window = sighting.face.window
     inside = filled(
         window.to_window(sighting.face.points[lm.INNER_LIPS, :2]) * 256 - 0.5, (256, 256)
@@ -43,5 +43,5 @@ def _enamel(sighting: Sighting, exposure: float) -> Floats:
     return (
         ENAMEL * exposure
         if len(pale) < 40
-        else (ENAMEL * exposure + np.quantile(pale, 0.8, axis=0)) / 2
+        else (ENAMEL * exposure + 2 * np.quantile(pale, 0.9, axis=0)) / 3
     )

@@ -29,7 +29,7 @@ def plain_photo(mapping: Mapping, library: Library) -> PlainPhoto:
     size, small = len(mapping.picture), len(mapping.masks)
     own = (mapping.clean * mapping.outline).astype(np.float32)
     margin = spread(
-        cv2.resize(mapping.picture, (small // 2,) * 2).astype(np.float32),
+        cv2.resize(mapping.small, (small // 2,) * 2).astype(np.float32),
         cv2.resize(own, (small // 2,) * 2) > 0.9,
     )
     own, margin = (

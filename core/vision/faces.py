@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError
+from ..errors import InputError, NoFaceError
 from . import landmarks as lm
 from .detection import MARGIN, detect
 from .inference import Pyramid, Window, infer
@@ -40,6 +40,7 @@ class Face:
     # What the mesh network saw on the way, the same for a face and its mirror image. There is none
     # where the points were guessed, as for a side view.
     features: Floats | None = None
+    gape: float = 0.0  # the share of the gap between the lips that no teeth fill
 
     @property
     def guessed(self) -> bool:
@@ -90,7 +91,7 @@ def choose_face(photo: Photo, number: int | None = None, unattended: bool = Fals
         raise InputError(f"{photo.name}: {len(faces)} faces, and none stands out; crop it to one")
     number = number or 1
     if not faces:
-        raise InputError(f"{photo.name}: no face found")
+        raise NoFaceError(f"{photo.name}: no face found")
     if number > len(faces):
         raise InputError(f"{photo.name}: there is no face {number}, as it shows only {len(faces)}")
     return faces[number - 1]
@@ -108,8 +109,8 @@ def read_face(pyramid: Pyramid, window: Window) -> Face:
     points[: lm.MESH_COUNT] = np.mean([mesh for mesh, _, _ in readings], axis=0)
     for mirrored in (False, True):
         _read_eye(pyramid, points, mirrored)
-    refine_lips(pyramid, points)
-    return Face(points, np.mean([features for _, _, features in readings], axis=0))
+    gape = refine_lips(pyramid, points)
+    return Face(points, np.mean([features for _, _, features in readings], axis=0), gape)
 
 
 def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float, Floats]:

@@ -47,14 +47,8 @@ class Pyramid:
         window: Window,
         size: int,
         border: int = cv2.BORDER_REPLICATE,
-        interpolation: int = cv2.INTER_LINEAR,
     ) -> Pixels:
-        level = int(np.log2(max(1, window.side / size * 1.3)))
-        while len(self.levels) <= level and min(self.levels[-1].shape[:2]) > 1:
-            last = self.levels[-1]
-            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
-            self.levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        level = min(level, len(self.levels) - 1)
+        level = self._level(window.side / size)
         origin, right, down = (
             window.to_picture((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) / 2**level - 0.5
         )
@@ -62,9 +56,25 @@ class Pyramid:
             self.levels[level],
             np.column_stack([right - origin, down - origin, origin]),
             (size, size),
-            flags=interpolation | cv2.WARP_INVERSE_MAP,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=border,
         )
+
+    def at(self, places: Floats, spacing: float) -> Pixels:
+        """The colours at (m, n, 2) pixels, which lie about `spacing` pixels apart."""
+        level = self._level(spacing)
+        places = (places / 2**level - 0.5).astype(np.float32)
+        return cv2.remap(
+            self.levels[level], places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+
+    def _level(self, spacing: float) -> int:
+        level = int(np.log2(max(1, spacing * 1.3)))
+        while len(self.levels) <= level and min(self.levels[-1].shape[:2]) > 1:
+            last = self.levels[-1]
+            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
+            self.levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return min(level, len(self.levels) - 1)
 
 
 def infer(

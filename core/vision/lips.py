@@ -19,8 +19,11 @@ FURTHEST = 0.4  # of the lower lip's thickness: how far teeth may reach past the
 TOOTH = 0.3  # how much paler than lips a tooth is, as a logarithm
 
 
-def refine_lips(pyramid: Pyramid, points: Floats) -> None:
-    """Put the inner outlines around the teeth, or on the line between closed lips, in place."""
+def refine_lips(pyramid: Pyramid, points: Floats) -> float:
+    """Put the inner outlines around the teeth, or on the line between closed lips, in place.
+
+    Gives the share of the gap that is dark: little where the teeth meet.
+    """
     across = points[291, :2] - points[61, :2]
     x, y = points[lm.INNER_LIPS, :2].mean(0)
     window = Window(
@@ -54,8 +57,8 @@ def refine_lips(pyramid: Pyramid, points: Floats) -> None:
     middle, gap = (upper + lower) / 2, (lower - upper)[3:8, 1].mean()
     between = down(tooth, middle[2:9], np.arange(-2.0, 4))
     across_gap = down(green, middle[3:8], np.linspace(-0.6, 0.6, 13) * max(gap, 1))
-    is_dark = (across_gap < np.median(down(green, upper[3:8], -body / 2)) - 0.45).mean() > 0.5
-    parted = (between > TOOTH).mean() > 0.25 or (gap > AJAR / 2 and is_dark)
+    dark = float((across_gap < np.median(down(green, upper[3:8], -body / 2)) - 0.45).mean())
+    parted = (between > TOOTH).mean() > 0.25 or (gap > AJAR / 2 and dark > 0.5)
     if gap < AJAR / 4 or (gap < AJAR and not parted):
         steps = np.linspace(-REACH, REACH, 21)
         profile = down(green, middle, steps)
@@ -70,6 +73,7 @@ def refine_lips(pyramid: Pyramid, points: Floats) -> None:
         lower[1:-1, 1] += _eased(np.median([past[:-2], past[1:-1], past[2:]], axis=0))
     points[lm.UPPER_INNER_LIP, :2] = window.to_picture((upper + 0.5) / SIZE)
     points[lm.LOWER_INNER_LIP, :2] = window.to_picture((lower + 0.5) / SIZE)
+    return dark
 
 
 def _eased(values: Floats) -> Floats:

@@ -1,11 +1,24 @@
 """Which pixels show a person."""
 
 import cv2
+import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Mask, Pixels
 from .inference import infer
 
 SIZE = 256
+
+
+def person_within(pixels: Pixels, pictured: Mask) -> Floats:
+    """As `person_mask`, for a square that reaches past the photo, which misleads the network."""
+    left, top, width, height = cv2.boundingRect(pictured.astype(np.uint8))
+    side, mask = max(width, height, 1), np.zeros(pictured.shape, np.float32)
+    left, top = (np.array([left + width // 2, top + height // 2]) - side // 2).clip(
+        0, len(mask) - side
+    )
+    square = slice(top, top + side), slice(left, left + side)
+    mask[square] = person_mask(pixels[square])
+    return mask
 
 
 def person_mask(pixels: Pixels) -> Floats:

@@ -12,7 +12,7 @@ from . import landmarks as lm
 from .faces import Face
 from .inference import Pyramid, Window
 from .masks import filled, grown, hull, spread
-from .person import person_mask
+from .person import person_within
 
 SIZE = 384
 SQUARE = (SIZE, SIZE)
@@ -58,13 +58,15 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
     height, width = pyramid.levels[0].shape[:2]
     frame = np.array([[0, 0], [width, 0], [width, height], [0, height]])
     pictured = filled(window.to_window(frame) * SIZE - 0.5, SQUARE)
-    face, rough = filled(hull(points), SQUARE), person_mask(cut)
+    face, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
     # The hull of a turned face also spans the backdrop between the nose and the cheek.
     core = grown(face, -20 * MM) | (grown(face, -8 * MM) & (rough > 0.8) & (not seen.guessed))
     person, backdrop = _matte(lab, np.maximum(rough, core), pictured)
     person = np.maximum(person, core) * pictured
     inside = cv2.distanceTransform((person > 0.6).astype(np.uint8), cv2.DIST_L2, 3)
-    clean = smoothstep(1.5 * MM, 5 * MM, inside) * (1 - backdrop)
+    clean = smoothstep(1.5 * MM, 5 * MM, inside) * (
+        1 - cv2.dilate(backdrop, np.ones((3, 3), np.uint8))
+    )
     clean = np.maximum(clean, core * grown(pictured, -2))
     coloured = bool(np.quantile(abs(lab[core][:, 1:] - 128), 0.9) > 2.5) if core.any() else True
     skin, hair, seeds = _skin_and_hair(

@@ -36,7 +36,8 @@ def find_side_view(photo: Photo) -> SideView | None:
     if not again:
         return None
     right_eye, left_eye, nose, mouth, *ears = again[0].points
-    if np.linalg.norm(left_eye - right_eye) > EYES_APART * again[0].window.side:
+    apart = np.linalg.norm(left_eye - right_eye) / again[0].window.side
+    if apart > EYES_APART:
         return None
     ear = max(ears, key=lambda point: abs(point[0] - nose[0]))
     return SideView(

@@ -11,10 +11,21 @@ from face_from_photo.core.library.folder import read_folder
 from face_from_photo.core.library.format import Library
 from face_from_photo.core.shape.learned import Learned
 from face_from_photo.core.shape.looks import looks_of
+from face_from_photo.core.shape.solver import System
 from face_from_photo.core.vision import landmarks as lm
 
-from .london import VIEWS, Measured, fitted, measure, people_in, sightings_of, with_bias
+from .london import (
+    VIEWS,
+    Measured,
+    fitted,
+    measure,
+    people_in,
+    sightings_of,
+    smiling_identity,
+    with_bias,
+)
 from .makehuman import MakeHuman
+from .outlines import outline_cost, read_traced
 from .portraits import portraits
 from .registration import fit_sliders
 from .sliders import Population
@@ -34,20 +45,29 @@ class Examples:
     identities: Floats  # (examples, modes)
     person: Ints  # (examples,) whose skin it is
     is_real: Ints
+    sliders: Floats  # (sliders, vertices, 3) on the library
+    outlines: list[list[System]]  # for each person, what each traced outline asks of the sliders
+    smiling: Floats  # (people, modes) their identities as their smiles make them seem
+
+
+def _with_sliders(makehuman: MakeHuman, heads: Floats) -> tuple[Library, Floats]:
+    """The library of these (heads, sliders), and the sliders on its vertices."""
+    library = assemble(replace(makehuman.source(heads), indices=None))
+    indices = library.source_indices
+    return library, makehuman.sliders[:, indices] * (indices >= 0)[:, None]
 
 
 def scanned_population(makehuman: MakeHuman, ict: Path) -> Population:
     traits = makehuman.traits(60, np.random.default_rng(0))
-    ours = assemble(replace(makehuman.source(traits), indices=None))
-    sliders = makehuman.sliders[:, ours.source_indices] * (ours.source_indices >= 0)[:, None]
+    ours, sliders = _with_sliders(makehuman, traits)
     mean, modes = fit_sliders(ours, sliders, assemble(read_folder(ict)))
     covariance = modes.T @ modes + OWN_SPREAD**2 * np.eye(len(mean))
-    return Population(makehuman.slider_names, mean + traits.mean(0), covariance)
+    return Population(makehuman.slider_names, mean + traits.mean(0), covariance, 0 * mean)
 
 
 def gather_examples(makehuman: MakeHuman, population: Population, london: Path) -> Examples:
     drawn = population.draw(makehuman, 1000)
-    library = assemble(makehuman.source(drawn))
+    library, sliders = _with_sliders(makehuman, drawn)
     nothing = np.zeros((0, 0))
     face = library.landmarks.on(library.mean)
     learned = Learned(np.zeros((4, lm.MESH_COUNT, 3)), face, nothing, nothing, nothing)
@@ -75,6 +95,14 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
     *looks, identities, owners, is_real = (np.array(column) for column in zip(*rows, strict=True))
     to_sliders = library.samples.T @ (drawn - drawn.mean(0)) / len(drawn)
     looks = [group.astype(np.float32) for group in looks]
-    return Examples(
-        population, library, to_sliders, learned, people, looks, identities, owners, is_real
-    )
+    traced = read_traced(london)
+    outlines = [
+        [
+            outline_cost(library, sliders, library.head(one.identity), line)
+            for line in traced.get(one.name, [])
+        ]
+        for one in people
+    ]
+    smiling = np.array([smiling_identity(folder, library, learned) for folder in folders])
+    measured = people, looks, identities, owners, is_real
+    return Examples(population, library, to_sliders, learned, *measured, sliders, outlines, smiling)

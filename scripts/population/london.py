@@ -23,7 +23,7 @@ from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.sighting import Sighting
 
 VIEWS = ("front", "left_3quarter", "right_3quarter", "left_profile", "right_profile")
-MEASURING = Trust(looks=0, shading=0)  # only geometry, so that nothing learned comes back as truth
+MEASURING = Trust()  # only geometry, so that nothing learned comes back as truth
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,12 @@ def measure(person: Path, library: Library, learned: Learned) -> Measured:
     ]
     states = [circumstances(estimate, n) for n, _ in read]
     return Measured(person.name, estimate.identity, np.array(states), np.array(gaps))
+
+
+def smiling_identity(person: Path, library: Library, learned: Learned) -> Floats:
+    """It differs from the neutral one by what a real smile does and the library's keys do not."""
+    sightings = sightings_of(person, library, VIEWS, "smiling")
+    return fitted(library, sightings, learned, MEASURING).identity
 
 
 def with_bias(learned: Learned, people: list[Measured]) -> Learned:

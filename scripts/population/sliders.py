@@ -1,11 +1,12 @@
 """The sliders' mean and covariance, and heads drawn from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from face_from_photo.core.arrays import Floats
+from face_from_photo.core.geometry.alignment import smoothstep
 from face_from_photo.core.library.assembly import assemble
 from face_from_photo.core.library.format import Library
 
@@ -15,6 +16,9 @@ FITTED = Path(__file__).with_name("sliders.npz")
 # A head is the mean, plus this much of a draw from the fitted covariance, plus this much of
 # MakeHuman's own sex, age, ancestry and build, which widen it beyond the people it was fitted to.
 FITTED_SHARE, TRAIT_SHARE = 0.92, 0.45
+# A smile key keeps this much of MakeHuman's, whose whole is three times a broad smile, and reaches
+# a broad smile at this value.
+OWN_SMILE, BROAD_SMILE = 0.6, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +26,19 @@ class Population:
     names: tuple[str, ...]
     mean: Floats  # (sliders,)
     covariance: Floats  # (sliders, sliders)
+    smile: Floats  # (sliders,) what a broad smile does beyond MakeHuman's: lips back, cheeks out
 
     def save(self, path: Path = FITTED) -> None:
+        covariance = self.covariance.astype(np.float32)
         np.savez_compressed(
-            path, names=self.names, mean=self.mean, covariance=self.covariance.astype(np.float32)
+            path, names=self.names, mean=self.mean, covariance=covariance, smile=self.smile
         )
 
     @classmethod
     def load(cls, path: Path = FITTED) -> "Population":
         with np.load(path) as file:
-            return cls(
-                tuple(file["names"].tolist()), file["mean"], file["covariance"].astype(float)
-            )
+            names, covariance = tuple(file["names"].tolist()), file["covariance"].astype(float)
+            return cls(names, file["mean"], covariance, file["smile"])
 
     def draw(self, makehuman: MakeHuman, count: int, seed: int = 0) -> Floats:
         """(count, sliders)."""
@@ -47,4 +52,20 @@ class Population:
         return makehuman.symmetric(self.mean) + variation - variation.mean(0)
 
     def library(self, makehuman: MakeHuman, count: int = 2000) -> Library:
-        return assemble(makehuman.source(self.draw(makehuman, count)))
+        source = makehuman.source(self.draw(makehuman, count))
+        return assemble(
+            replace(source, expressions={**source.expressions, **self._smiles(makehuman)})
+        )
+
+    def _smiles(self, makehuman: MakeHuman) -> dict[str, Floats]:
+        """The two smile keys, with the fitted change added around the mouth and on the cheeks."""
+        vertices = makehuman.mesh.vertices
+        arms = vertices - np.average(vertices, 0, makehuman.lips)
+        near = smoothstep(0.085, 0.06, np.linalg.norm(arms, axis=1))
+        near *= smoothstep(0.06, 0.045, arms[:, 1])  # the lids stay on the eyeballs
+        change = np.tensordot(makehuman.symmetric(self.smile), makehuman.sliders, 1) * near[:, None]
+        left = smoothstep(-0.02, 0.02, arms[:, :1])
+        return {
+            name: OWN_SMILE * makehuman.expressions[name] + change * share / BROAD_SMILE
+            for name, share in (("mouthSmileLeft", left), ("mouthSmileRight", 1 - left))
+        }

@@ -12,13 +12,14 @@ from face_from_photo.core.vision import landmarks as lm
 
 from .examples import Examples
 from .london import with_bias
+from .outlines import correction, refinement
 from .sliders import Population
 
 # How far the scans' population moves towards the measured people, who are few and mostly young.
 MEAN_SHARE, COVARIANCE_SHARE = 0.75, 0.3
 TRAITS = 60
 GROUP_WEIGHTS = (0.25, 0.55, 0.2)  # of the landmarks, the network's layers and the shading
-RENDER_RIDGE, REAL_RIDGE = 2.0, 0.6
+RENDER_RIDGE, REAL_RIDGE = 3.5, 1.3
 REAL_ONLY = 0.5  # how freely the regressor may treat real photos differently from renders
 
 
@@ -28,17 +29,21 @@ def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
     identities = np.array([one.identity for one in measured])
     mean, spread = MEAN_SHARE * identities.mean(0), COVARIANCE_SHARE * np.cov(identities.T)
     scans, to_sliders = examples.population, examples.to_sliders
+    corrected = correction(examples.sliders, [one for n in people for one in examples.outlines[n]])
     population = Population(
         scans.names,
-        scans.mean + mean @ to_sliders,
+        scans.mean + mean @ to_sliders + corrected,
         (1 - COVARIANCE_SHARE) * scans.covariance + to_sliders.T @ spread @ to_sliders,
+        (examples.smiling[people] - identities).mean(0) @ to_sliders,
     )
     modes = examples.library.landmarks.on(examples.library.basis).reshape(len(mean), -1)
     traits = _main_traits(
         examples.library, modes, (1 - COVARIANCE_SHARE) * np.eye(len(mean)) + spread
     )
     used = np.isin(examples.person, people)
-    targets = (examples.identities[used] - mean) @ modes @ traits.T
+    refined = np.array([refinement(own, corrected, to_sliders) for own in examples.outlines])
+    truths = examples.identities + refined[examples.person] * examples.is_real[:, None]
+    targets = (truths[used] - mean) @ modes @ traits.T
     looks = [group[used] for group in examples.looks]
     readout, errors = _regress(looks, targets, examples.is_real[used], examples.person[used])
     # Real photos are too few for a whole covariance, so renders give its form and they its size.

@@ -17,11 +17,12 @@ from face_from_photo.core.vision import landmarks as lm
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
 
 
-def overlap(topology, size=1024):
+def overlap(topology, parts=tuple(Part), size=1024):
     """The UV triangles' total area over the area that they cover."""
     points = np.column_stack([topology.uv * size, np.ones(len(topology.uv))])
-    covered = len(rasterise(points, topology.triangle_corners, (size, size), cull=False).pixels)
-    a, b, c = points[topology.triangle_corners.T]
+    triangles = topology.triangle_corners[np.isin(topology.triangle_parts, parts)]
+    covered = len(rasterise(points, triangles, (size, size), cull=False).pixels)
+    a, b, c = points[triangles.T]
     return abs(np.cross(b - a, c - a)).sum() / 2 / covered
 
 
@@ -62,7 +63,8 @@ def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, t
     own, built_in = load_library(tmp_path / "own.npz"), load_library()
     assert len(own.samples) == 12
     assert set(own.topology.parts) == set(Part)
-    assert overlap(own.topology) == pytest.approx(1, abs=0.002)
+    # A tongue without UVs shares them between its top and its underside.
+    assert overlap(own.topology, (Part.SKIN, Part.EYES, Part.TEETH)) == pytest.approx(1, abs=0.002)
     kept = np.flatnonzero(own.source_indices >= 0)
     made, given = (
         own.head(own.samples[0])[kept],

@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from face_from_photo.core.arkit import ARKIT
-from face_from_photo.core.errors import InputError
 from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.camera import FRONT
 from face_from_photo.core.geometry.mesh import Part, vertex_normals
@@ -20,6 +19,7 @@ from face_from_photo.core.reconstruct import reconstruct, sight
 from face_from_photo.core.shape.fit import fit_shape
 from face_from_photo.core.shape.learned import load_learned
 from face_from_photo.core.shape.pose import FREEDOMS, Pose
+from face_from_photo.core.shape.side_views import PROFILE
 from face_from_photo.core.views.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision.photo import Photo, read_photo
 
@@ -84,9 +84,17 @@ def test_turns_are_found_and_the_front_comes_first(stranger):
     np.testing.assert_allclose(np.abs(turns), [0, 40, 90], atol=8)
 
 
-def test_side_views_alone_are_refused(stranger):
-    with pytest.raises(InputError, match="add one from the front"):
-        fit_renders(stranger, [90, -90])
+def test_a_side_view_alone_gives_its_profile(stranger):
+    estimate, library = fit_renders(stranger, [90]), load_library()
+    middle = library.landmarks[PROFILE]
+    truth = middle.on(stranger.vertices)[:, 1:]
+
+    def error(head):
+        line = middle.on(head)[:, 1:]
+        return np.linalg.norm(align(line, truth)(line) - truth, axis=1).mean()
+
+    assert abs(estimate.poses[0].towards[0]) > 0.95
+    assert error(library.head(estimate.identity)) < error(library.mean)
 
 
 def test_a_known_lens_is_kept(astronaut):

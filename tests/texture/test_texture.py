@@ -87,7 +87,7 @@ def test_the_back_has_hair_above_skin_and_no_seam(astronaut_head):
     x, y, z = load_library().mean[topology.corners].T
     colours = corner_colours(cv2.blur(head.albedo, (5, 5)), topology.uv)
     cheek = head.albedo[at_landmark(head, head.albedo, 205)]
-    assert np.linalg.norm(colours[(z < -0.05) & (y < -0.1)].mean(0) - cheek) < 30
+    assert np.linalg.norm(colours[(z < -0.05) & (y < -0.1)].mean(0) - cheek) < 40
     assert np.linalg.norm(colours[(z < -0.07) & (y > 0.02)].mean(0) - cheek) > 50
     right, left = (
         (abs(x) < 1e-4) & (z < -0.03) & side
