@@ -21,11 +21,12 @@ CLICKS = (
 
 
 class Pin(NamedTuple):
-    """One of the detector's landmarks, held at a pixel of the main photo."""
+    """One of the detector's landmarks, held at a pixel of a photo."""
 
     landmark: int
     x: float
     y: float
+    photo: int = 0  # as the fit orders them, the main one first
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from .fitted import Fit, glimpse_of, to_text
 from .head import HAIR_KEY, Head, Source
 from .library.format import Library, load_library
 from .options import Adjustments, HeadOptions, Pin
-from .refit import library_places, refit
+from .refit import library_places, refit, with_marks
 from .shape.clicks import CLICKED, click_pixels, clicked_face
 from .shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, first_pose, fit_shape
 from .shape.hair import grow_hair
@@ -93,7 +93,7 @@ def fit_to(
     if main.face.guessed and options.clicks:  # the average head, which the clicks then pin
         estimate = converge(library, sightings, learned, BASELINE_TRUST)[0]
         pixels = click_pixels(main.photo, options.clicks).tolist()
-        pins = (Pin(int(landmark), *at) for landmark, at in zip(CLICKED, pixels, strict=True))
+        pins = (Pin(int(landmark), x, y) for landmark, (x, y) in zip(CLICKED, pixels, strict=True))
         adjustments = replace(adjustments, pins=tuple(pins))
     else:
         trust = CLICKED_TRUST if options.clicks else FULL_TRUST
@@ -105,11 +105,9 @@ def dress(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -
     """Give a fit its hair and texture. Of the options, only those of hair and atlas count."""
     # The photos lie best on the head that is most like them, whatever the sliders say.
     exact, final = refit(fit, Adjustments(pins=adjustments.pins)), refit(fit, adjustments)
-    main, *others = fit.sightings
-    if adjustments.pins:
-        main = Sighting(main.photo, replace(main.face, points=exact.points))
-    shape, hair = grow_hair(exact.shape, [main, *others])
-    atlas = bake_atlas(shape, hair, [main, *others], options.atlas_size)
+    sightings = with_marks(fit, exact.marks)
+    shape, hair = grow_hair(exact.shape, sightings)
+    atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
     library, grown = shape.library, shape.keys[HAIR_KEY]
     plain = plain_photo(atlas.main, library)
     keys = {**final.shape.keys, HAIR_KEY: grown}

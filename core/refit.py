@@ -1,23 +1,21 @@
 """A fit under the artist's pins and sliders. It needs no pixels, and is quick enough for a drag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats
 from .errors import InputError
 from .fitted import Fit
 from .geometry.camera import Camera
-from .geometry.mesh import SurfacePoints
 from .library.format import Library
 from .options import Adjustments, Pin
 from .shape.estimate import Estimate
 from .shape.finish import finish_shape
 from .shape.labels import eye_distance, labels_of
-from .shape.landmark_evidence import surface_points
-from .shape.pins import follow_pins, handles_of, is_profile, meet_pins
+from .shape.pins import Marks, Pull, follow_pins, marks_of, meet_pins
 from .shape.shape import Shape
 from .vision import landmarks as lm
 from .vision.sighting import Sighting
@@ -28,15 +26,14 @@ FINEST_POWER = 3.0  # the finest mode fades with this power of the likeness, the
 @dataclass(frozen=True, eq=False)
 class Refit:
     shape: Shape  # at the library's size, and wearing the photo's whole expression
-    points: Floats  # (478, 3) the main photo's landmarks, moved along with the head
-    places: SurfacePoints  # the first 468 of them on the head
-    handles: Ints  # those that can be pinned
+    marks: tuple[Marks, ...]  # of each photo, moved along with the head
     adjustments: Adjustments
 
     @cached_property
     def seen(self) -> Floats:
-        """(468, 2) the pixels at which the head's landmarks show."""
-        return self.shape.cameras[0].project(self.places.on(self.shape.posed(0)))[:, :2]
+        """(photos, 468, 2) the pixels at which the head's landmarks show."""
+        heads = np.array([self.shape.posed(photo) for photo in range(len(self.marks))])
+        return _projected(self.shape.cameras, heads, self.marks)
 
     @cached_property
     def natural_eye_distance(self) -> float:
@@ -77,48 +74,64 @@ def library_places(library: Library) -> Floats:
     return library.mean + library.expressions.get("jawOpen", 0)
 
 
+def with_marks(fit: Fit, marks: Sequence[Marks]) -> list[Sighting]:
+    """The fit's sightings with these landmarks. What was found in an unchanged one is kept."""
+    return [
+        one
+        if own.points is one.face.points
+        else Sighting(one.photo, replace(one.face, points=own.points))
+        for one, own in zip(fit.sightings, marks, strict=True)
+    ]
+
+
 @lru_cache(maxsize=1)  # every step of a pin's drag starts from the same head
 def _smoothed(fit: Fit, likeness: float) -> tuple[Estimate, Refit]:
-    estimate, points = fit.estimate, fit.sightings[0].face.points
-    places = surface_points(estimate, 0)[0]
+    estimate = fit.estimate
+    marks = tuple(marks_of(estimate, photo, one.face) for photo, one in enumerate(fit.sightings))
     if likeness < 1:
-        misses = points[: lm.MESH_COUNT, :2] - _seen(estimate, places)
         kept = likeness ** np.linspace(1, FINEST_POWER, len(estimate.identity))
         estimate = replace(estimate, identity=estimate.identity * kept)
-        points = _moved(
-            points, _seen(estimate, places) + likeness * misses - points[: lm.MESH_COUNT, :2]
-        )
-    handles = handles_of(fit.estimate, fit.sightings[0].face.points)
-    return estimate, Refit(_finished(fit, estimate, points), points, places, handles, Adjustments())
+        # The landmarks go with the head, and what they show beyond it fades too.
+        detected = np.array([one.points[: lm.MESH_COUNT, :2] for one in marks])
+        beyond = detected - _seen(fit.estimate, marks)
+        marks = _moved(marks, _seen(estimate, marks) + likeness * beyond - detected)
+    return estimate, Refit(finish_shape(estimate, with_marks(fit, marks)), marks, Adjustments())
 
 
 def _pinned(fit: Fit, start: Estimate, free: Refit, pins: tuple[Pin, ...]) -> Refit:
-    handles, targets = free.handles, free.seen.copy()
-    for landmark, x, y in pins:
-        if landmark not in handles or not np.isfinite([x, y]).all():
-            raise InputError(f"landmark {landmark} cannot be pinned at {x:g}, {y:g}")
-        targets[landmark] = x, y
-    pinned, places = np.isin(handles, [pin.landmark for pin in pins]), free.places[handles]
-    read = not fit.sightings[0].face.guessed or is_profile(start)
-    estimate = follow_pins(start, places, (targets - free.seen)[handles], pinned, handles, read)
-    points = _moved(free.points, _seen(estimate, free.places) - _seen(start, free.places))
-    shape = meet_pins(_finished(fit, estimate, points), places, targets[handles], pinned)
-    met = replace(free, shape=shape)
-    return replace(met, points=_moved(free.points, met.seen - free.seen))
+    estimate = follow_pins(start, _pulls(free, pins))
+    marks = _moved(free.marks, _seen(estimate, free.marks) - _seen(start, free.marks))
+    near = replace(free, shape=finish_shape(estimate, with_marks(fit, marks)))
+    met = replace(free, shape=meet_pins(near.shape, _pulls(near, pins)))
+    return replace(met, marks=_moved(free.marks, met.seen - free.seen))
 
 
-def _finished(fit: Fit, estimate: Estimate, points: Floats) -> Shape:
-    main, *others = fit.sightings
-    if points is not main.face.points:
-        main = Sighting(main.photo, replace(main.face, points=points))
-    return finish_shape(estimate, [main, *others])
+def _pulls(head: Refit, pins: tuple[Pin, ...]) -> list[Pull]:
+    gaps, pinned = np.zeros_like(head.seen), np.zeros(head.seen.shape[:2], bool)
+    for landmark, x, y, photo in pins:
+        known = photo in range(len(head.marks)) and landmark in head.marks[photo].handles
+        if not (known and np.isfinite([x, y]).all()):
+            raise InputError(
+                f"landmark {landmark} of photo {photo} cannot be pinned at {x:g}, {y:g}"
+            )
+        gaps[photo, landmark], pinned[photo, landmark] = (x, y) - head.seen[photo, landmark], True
+    return [
+        Pull(marks, pinned[photo, marks.handles], gaps[photo, marks.handles])
+        for photo, marks in enumerate(head.marks)
+    ]
 
 
-def _seen(estimate: Estimate, places: SurfacePoints) -> Floats:
-    return estimate.poses[0].camera.project(places.on(estimate.vertices[0]))[:, :2]
+def _seen(estimate: Estimate, marks: Sequence[Marks]) -> Floats:
+    return _projected([pose.camera for pose in estimate.poses], estimate.vertices, marks)
 
 
-def _moved(points: Floats, moves: Floats) -> Floats:
-    """The landmarks after (468, 2) moves. Each iris goes with its lids."""
-    eyes = moves[lm.EYES].reshape(2, -1, 2).mean(1)
-    return points + np.pad(np.vstack([moves, eyes.repeat(5, axis=0)]), ((0, 0), (0, 1)))
+def _projected(cameras: Sequence[Camera], heads: Floats, marks: Sequence[Marks]) -> Floats:
+    each = zip(cameras, heads, marks, strict=True)
+    return np.array([camera.project(own.places.on(head))[:, :2] for camera, head, own in each])
+
+
+def _moved(marks: Sequence[Marks], moves: Floats) -> tuple[Marks, ...]:
+    """The landmarks after (photos, 468, 2) moves. Each iris goes with its lids."""
+    eyes = moves[:, lm.EYES].reshape(len(moves), 2, -1, 2).mean(2)
+    moves = np.pad(np.hstack([moves, eyes.repeat(5, axis=1)]), ((0, 0), (0, 0), (0, 1)))
+    return tuple(replace(one, points=one.points + by) for one, by in zip(marks, moves, strict=True))

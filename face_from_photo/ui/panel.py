@@ -24,7 +24,7 @@ from .fit_operators import (
 from .head_operators import FFP_OT_compare, FFP_OT_create_head, FFP_OT_export_head
 from .photo_operators import FFP_OT_choose_face, FFP_OT_choose_photos, FFP_OT_remove_photo
 from .stepping import draw_progress
-from .tool_operators import FFP_OT_click_face, FFP_OT_edit_pins
+from .tool_operators import FFP_OT_click_face, FFP_OT_edit_pins, FFP_OT_pin_photo
 from .viewport import TAB, looks_through
 
 FACES_PER_ROW = 2
@@ -189,6 +189,12 @@ def _draw_pinning(
     hints.label(text="Drag a dot to pin it", icon="MOUSE_LMB_DRAG")
     hints.label(text="Right-click to unpin", icon="MOUSE_RMB")
     hints.label(text="Scroll to zoom, drag to pan", icon="MOUSE_MMB")
+    if (count := len(making.photos_of(head.data[RECORD]["fit"]))) > 1:
+        row, shown = layout.row(align=True), context.window_manager.face_from_photo.pinned_photo
+        row.label(text="Photo")
+        for photo in range(count):
+            text, down = str(photo + 1), photo == shown
+            row.operator(FFP_OT_pin_photo.bl_idname, text=text, depress=down).photo = photo
     done = layout.row()
     done.scale_y = 1.6
     modals.stop_button(done, FFP_OT_edit_pins, "Done", "CHECKMARK")

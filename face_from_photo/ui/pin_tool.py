@@ -11,7 +11,6 @@ from ..core.errors import InputError
 from ..core.fitted import Fit, find_photo
 from ..core.options import Pin
 from ..core.refit import Refit, refit
-from ..core.shape.pins import shown_landmarks
 from ..core.vision.photo import read_photo
 from ..scene.images import read_image
 from ..scene.look import PHOTO, skin_image
@@ -37,17 +36,7 @@ class PinTool:
     def __init__(self, context: bpy.types.Context) -> None:
         head = required_head(context)
         self._fit, self._text = stored_fit(head, making.chosen_library(context)), _text_of(head)
-        seen = self._fitted(context).seen
-        middle, side = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0).max()
-        around, focus = (middle + np.array([[-1], [1]]) * side * one for one in (AROUND, FOCUS))
-        picture = _from_photo(self._fit, making.photos_of(self._text), around)
-        self.canvas = Canvas(
-            *picture or _from_head(head, self._fitted(context)), focus, PHOTO_SHARE
-        )
-        self._limits, self._sketch = (
-            around,
-            SKETCH[shown_landmarks(self._fit.estimate)[SKETCH].all(1)],
-        )
+        self._photo, self.canvas = 0, self._canvas_of(context, 0)
         self._near: int | None = None
         # While a landmark is dragged: from the mouse to it, and the pins as they were.
         self._drag: tuple[Floats, tuple[Pin, ...]] | None = None
@@ -55,6 +44,11 @@ class PinTool:
 
     def is_over(self, context: bpy.types.Context) -> bool:
         return why_not_refit(context) is not None or _text_of(required_head(context)) != self._text
+
+    def turn_to(self, context: bpy.types.Context, photo: int) -> None:
+        if photo != self._photo and not self._drag:
+            self._photo, self.canvas, self._near = photo, self._canvas_of(context, photo), None
+            context.area.tag_redraw()
 
     def show_head(self, context: bpy.types.Context) -> None:
         rotation = Euler((np.pi / 2 + self._turn[1], 0, self._turn[0])).to_quaternion()
@@ -73,33 +67,35 @@ class PinTool:
                 self._turning = press is not None
             return True
         fitted, was_near = self._fitted(context), self._near
-        apart = np.linalg.norm(self.canvas.to_spots(fitted.seen[fitted.handles]) - spot, axis=1)
+        seen, handles = fitted.seen[self._photo], fitted.marks[self._photo].handles
+        apart = np.linalg.norm(self.canvas.to_spots(seen[handles]) - spot, axis=1)
         is_near = self.canvas.holds(spot) and apart.min() < REACH * drawing.ui_scale()
-        self._near = int(fitted.handles[apart.argmin()]) if is_near else None
+        self._near = int(handles[apart.argmin()]) if is_near else None
         if self._near != was_near:
             context.area.tag_redraw()
         if self._near is not None and press == "LEFTMOUSE":
-            grip = fitted.seen[self._near] - self.canvas.to_point(spot)
+            grip = seen[self._near] - self.canvas.to_point(spot)
             self._drag = grip, fitted.adjustments.pins
-            set_pin(context, self._near, fitted.seen[self._near])
+            set_pin(context, self._photo, self._near, seen[self._near])
         elif press == "LEFTMOUSE" and self.canvas.holds(spot):
             self.canvas.take_hold(spot)
-        elif press == "RIGHTMOUSE" and self._near in _pinned(fitted):
-            set_pin(context, self._near, None)
+        elif press == "RIGHTMOUSE" and self._near in self._pinned(fitted):
+            set_pin(context, self._photo, self._near, None)
             bpy.ops.ed.undo_push(message="Remove Pin")
         is_click = event.type.endswith("MOUSE")
         return is_click and (self.canvas.holds(spot) or self._is_beside(spot))
 
     def draw(self, context: bpy.types.Context) -> None:
         fitted = self._fitted(context)
-        spots = self.canvas.to_spots(fitted.seen)
+        spots, marks = self.canvas.to_spots(fitted.seen[self._photo]), fitted.marks[self._photo]
+        sketch = spots[SKETCH[marks.shown[SKETCH].all(1)]]
         with self.canvas.drawn("Drag each dot that is off to its place on the photo"):
-            drawing.draw_lines(spots[self._sketch], 2.4, SHADOW)
-            drawing.draw_lines(spots[self._sketch], 1.2, CONTOUR)
+            drawing.draw_lines(sketch, 2.4, SHADOW)
+            drawing.draw_lines(sketch, 1.2, CONTOUR)
             if self._near is not None:
                 drawing.draw_dots(spots[[self._near]], 6.5, drawing.WHITE)
-            drawing.draw_dots(spots[fitted.handles], 2.8, drawing.WHITE)
-            drawing.draw_dots(spots[_pinned(fitted)], 4, PINNED)
+            drawing.draw_dots(spots[marks.handles], 2.8, drawing.WHITE)
+            drawing.draw_dots(spots[self._pinned(fitted)], 4, PINNED)
 
     def _follow(
         self,
@@ -111,7 +107,8 @@ class PinTool:
     ) -> None:
         assert self._near is not None
         if event.type == "MOUSEMOVE":
-            set_pin(context, self._near, (self.canvas.to_point(spot) + grip).clip(*self._limits))
+            point = (self.canvas.to_point(spot) + grip).clip(*self._limits)
+            set_pin(context, self._photo, self._near, point)
         elif event.type in ("ESC", "RIGHTMOUSE"):
             adjust(context, pins=before)
             self._drag = None
@@ -128,28 +125,40 @@ class PinTool:
     def _fitted(self, context: bpy.types.Context) -> Refit:
         return refit(self._fit, read_adjustments(required_head(context).data))
 
+    def _pinned(self, fitted: Refit) -> list[int]:
+        return [pin.landmark for pin in fitted.adjustments.pins if pin.photo == self._photo]
 
-def set_pin(context: bpy.types.Context, landmark: int, point: Floats | None) -> None:
-    """Pin a landmark of the active head at a pixel of its photo, or unpin it."""
-    pins = [p for p in read_adjustments(required_head(context).data).pins if p.landmark != landmark]
+    def _canvas_of(self, context: bpy.types.Context, photo: int) -> Canvas:
+        seen = self._fitted(context).seen[photo]
+        middle, side = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0).max()
+        self._limits, focus = (middle + np.array([[-1], [1]]) * side * by for by in (AROUND, FOCUS))
+        picture = _from_photo(self._fit, photo, making.photos_of(self._text), self._limits)
+        if picture is None and photo:
+            raise InputError("that photo has changed since the head was made")
+        picture = picture or _from_head(required_head(context), self._fitted(context))
+        return Canvas(*picture, focus, PHOTO_SHARE)
+
+
+def set_pin(context: bpy.types.Context, photo: int, landmark: int, point: Floats | None) -> None:
+    """Pin a landmark of the active head at a pixel of one of its photos, or unpin it."""
+    before = read_adjustments(required_head(context).data).pins
+    pins = [pin for pin in before if (pin.photo, pin.landmark) != (photo, landmark)]
     if point is not None:
-        pins.append(Pin(landmark, float(point[0]), float(point[1])))
+        pins.append(Pin(landmark, float(point[0]), float(point[1]), photo))
     adjust(context, pins=tuple(sorted(pins)))
-
-
-def _pinned(fitted: Refit) -> list[int]:
-    return [pin.landmark for pin in fitted.adjustments.pins]
 
 
 def _text_of(head: bpy.types.Object) -> str:
     return head.data[RECORD]["fit"]
 
 
-def _from_photo(fit: Fit, paths: tuple[Path, ...], around: Floats) -> tuple[Pixels, Floats] | None:
+def _from_photo(
+    fit: Fit, index: int, paths: tuple[Path, ...], around: Floats
+) -> tuple[Pixels, Floats] | None:
     """The photo around the face, and its bounds, if the file is still at hand."""
     for path in paths:
         try:
-            photo = find_photo(fit, 0, [read_photo(path)])
+            photo = find_photo(fit, index, [read_photo(path)])
         except InputError:
             continue
         if photo:

@@ -86,6 +86,7 @@ class FFP_Settings(bpy.types.PropertyGroup):
     photos: CollectionProperty(type=FFP_Photo)
     face: IntProperty(default=1, min=1, update=_start_early)  # of the first photo
     waiting: BoolProperty()  # the photos were chosen after the last head was made
+    pinned_photo: IntProperty()  # which of the head's photos the pins are being set on
     problem: StringProperty()  # why a slider did nothing
     problem_head: IntProperty()
 

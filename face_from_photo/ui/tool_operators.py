@@ -29,6 +29,9 @@ class _OnCanvas(Mixin):
     def open_tool(self, context: bpy.types.Context) -> "ClickTool | PinTool":
         raise NotImplementedError
 
+    def keep_up(self, context: bpy.types.Context) -> None:
+        """Heed what the panel's buttons have asked for."""
+
     def close_tool(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
@@ -77,6 +80,7 @@ class _OnCanvas(Mixin):
         if self._run.stopping or not in_3d_view(context) or tool.is_over(context):
             return {"FINISHED"}
         if event.type.startswith("TIMER"):
+            self.keep_up(context)
             return {"PASS_THROUGH"}
         tool.canvas.lay_out(context.area)
         spot, leaves = mouse_spot(context.area, event), event.type in ("ESC", "RET", "NUMPAD_ENTER")
@@ -102,6 +106,7 @@ class FFP_OT_edit_pins(Refitting, _OnCanvas, bpy.types.Operator):
     landmark: IntProperty(
         name="Landmark", description="For scripts: MediaPipe's number for it", options=UNLISTED
     )
+    photo: IntProperty(name="Photo", description="For scripts: 0 is the main one", options=UNLISTED)
     position: FloatVectorProperty(
         name="Position",
         description="For scripts: its pixel, from the top left. Left out, it is unpinned",
@@ -114,7 +119,7 @@ class FFP_OT_edit_pins(Refitting, _OnCanvas, bpy.types.Operator):
         from .pin_tool import set_pin
 
         placed = self.properties.is_property_set("position")
-        set_pin(context, self.landmark, self.position if placed else None)
+        set_pin(context, self.photo, self.landmark, self.position if placed else None)
         return {"FINISHED"}
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -126,8 +131,12 @@ class FFP_OT_edit_pins(Refitting, _OnCanvas, bpy.types.Operator):
     def open_tool(self, context: bpy.types.Context) -> "PinTool":
         from .pin_tool import PinTool
 
+        context.window_manager.face_from_photo.pinned_photo = 0
         self._pins = PinTool(context)
         return self._pins
+
+    def keep_up(self, context: bpy.types.Context) -> None:
+        self._pins.turn_to(context, context.window_manager.face_from_photo.pinned_photo)
 
     def close_tool(self, context: bpy.types.Context) -> None:
         """The texture follows unasked if the photos are at hand and nothing was painted."""
@@ -137,6 +146,20 @@ class FFP_OT_edit_pins(Refitting, _OnCanvas, bpy.types.Operator):
         at_hand = making.photos_of(head.data[RECORD]["fit"])
         if texture_is_stale(head.data) and at_hand and not is_painted(head):
             bpy.ops.face_from_photo.update_texture("INVOKE_DEFAULT", True)
+
+
+class FFP_OT_pin_photo(bpy.types.Operator):
+    """Set pins on this photo. A view from the side corrects the profile"""
+
+    bl_idname = "face_from_photo.pin_photo"
+    bl_label = "Show Photo"
+    bl_options = {"INTERNAL"}
+
+    photo: IntProperty(min=0, options=UNLISTED)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        context.window_manager.face_from_photo.pinned_photo = self.photo
+        return {"FINISHED"}
 
 
 class FFP_OT_click_face(_OnCanvas, bpy.types.Operator):
@@ -170,4 +193,6 @@ def is_pointing() -> bool:
     return any(map(modals.run_of, (FFP_OT_edit_pins, FFP_OT_click_face)))
 
 
-register, unregister = bpy.utils.register_classes_factory([FFP_OT_edit_pins, FFP_OT_click_face])
+register, unregister = bpy.utils.register_classes_factory(
+    [FFP_OT_edit_pins, FFP_OT_pin_photo, FFP_OT_click_face]
+)

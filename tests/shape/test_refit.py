@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from face_from_photo.core.errors import InputError
 from face_from_photo.core.fitted import find_photo, from_text, with_photos
+from face_from_photo.core.geometry.camera import FRONT
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import Adjustments, HeadOptions, Pin
 from face_from_photo.core.reconstruct import fit_to, reconstruct, sight
@@ -13,7 +14,9 @@ from face_from_photo.core.refit import refit
 from face_from_photo.core.shape.clicks import CLICKED
 from face_from_photo.core.shape.labels import eye_distance
 from face_from_photo.core.vision import landmarks as lm
+from face_from_photo.core.vision.faces import Face
 from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.sighting import Sighting
 
 BLANK = Photo("blank", np.full((300, 200, 3), 180, np.uint8))
 CLICKS = (0.3, 0.4), (0.7, 0.41), (0.53, 0.52), (0.4, 0.6), (0.61, 0.6)
@@ -26,7 +29,7 @@ def fit(astronaut_head):
 
 def pinned(fit, moves, **sliders):
     """The head with landmarks moved by so many millimetres across and down the photo."""
-    seen, mm = refit(fit, Adjustments()).seen, fit.estimate.poses[0].scale / 1000
+    seen, mm = refit(fit, Adjustments()).seen[0], fit.estimate.poses[0].scale / 1000
     pins = tuple(Pin(one, *seen[one] + np.multiply(by, mm)) for one, by in moves.items())
     return refit(fit, Adjustments(pins=pins, **sliders))
 
@@ -48,19 +51,39 @@ def test_a_pin_that_is_not_moved_changes_nothing(fit, astronaut_head):
 @pytest.mark.parametrize("likeness", [1, 0.3])
 def test_pins_are_met(fit, likeness):
     moved = pinned(fit, {lm.CHIN: (1, 8), 58: (-6, 0), 159: (0, -2), 61: (2, 2)}, likeness=likeness)
-    for landmark, *pixel in moved.adjustments.pins:
-        assert_allclose(moved.seen[landmark], pixel, atol=0.05)
+    for landmark, x, y, photo in moved.adjustments.pins:
+        assert_allclose(moved.seen[photo, landmark], (x, y), atol=0.05)
 
 
 def test_a_pin_takes_its_surroundings_along_and_leaves_the_rest(fit):
     free, moved = refit(fit, Adjustments()), pinned(fit, {lm.CHIN: (0, 8)})
-    mm = np.linalg.norm(moved.seen - free.seen, axis=1) / fit.estimate.poses[0].scale * 1000
+    mm = np.linalg.norm(moved.seen[0] - free.seen[0], axis=1) / fit.estimate.poses[0].scale * 1000
     assert mm[[148, 377]].min() > 4
     assert mm[lm.EYES].max() < 1
     assert moved.key_values["jawOpen"] == pytest.approx(free.key_values["jawOpen"], abs=1e-3)
 
 
-@pytest.mark.parametrize("pin", [Pin(999, 0, 0), Pin(lm.CHIN, np.nan, 0)])
+def test_a_pin_in_a_profile_sets_depth_and_leaves_the_front_view(fit):
+    front = fit.estimate.poses[0]
+    side = replace(front, rotation=FRONT @ [[0, 0, -1], [0, 1, 0], [1, 0, 0]])
+    expressions = fit.estimate.expressions.repeat(2, axis=0)
+    both = replace(
+        fit,
+        estimate=replace(fit.estimate, poses=(front, side), expressions=expressions),
+        sightings=(*fit.sightings, Sighting(BLANK, Face(fit.sightings[0].face.points))),
+    )
+    free, mm = refit(both, Adjustments()), front.scale / 1000
+    assert 263 in free.marks[1].handles
+    assert 33 not in free.marks[1].handles
+    pin = Pin(lm.NOSE_TIP, *free.seen[1, lm.NOSE_TIP] - (6 * mm, 0), photo=1)
+    moved = refit(both, Adjustments(pins=(pin,)))
+    assert_allclose(moved.seen[1, lm.NOSE_TIP], pin[1:3], atol=0.05)
+    tip = load_library().landmarks[[lm.NOSE_TIP]]
+    assert tip.on(moved.shape.vertices - free.shape.vertices)[0, 2] > 0.004
+    assert abs(moved.seen[0] - free.seen[0]).max() < 2 * mm
+
+
+@pytest.mark.parametrize("pin", [Pin(999, 0, 0), Pin(lm.CHIN, np.nan, 0), Pin(lm.CHIN, 0, 0, 1)])
 def test_an_impossible_pin_is_refused(fit, pin):
     with pytest.raises(InputError, match="cannot be pinned"):
         refit(fit, Adjustments(pins=(pin,)))
@@ -107,7 +130,7 @@ def clicked(photo, clicks):
 @pytest.mark.parametrize("order", [(0, 1, 2, 3, 4), (1, 0, 2, 4, 3), (0, 1, 2, 4, 3)])
 def test_five_clicks_are_met_whichever_side_comes_first(order):
     head = clicked(BLANK, tuple(CLICKS[index] for index in order))
-    assert_allclose(head.seen[CLICKED], np.multiply(CLICKS, (200, 300)), atol=0.05)
+    assert_allclose(head.seen[0, CLICKED], np.multiply(CLICKS, (200, 300)), atol=0.05)
     assert abs(head.shape.vertices - load_library().mean).max() < 0.02
 
 
@@ -115,7 +138,7 @@ def test_clicks_on_a_real_face_find_all_its_landmarks(fit, astronaut):
     photo, points = read_photo(astronaut), fit.sightings[0].face.points[:, :2]
     head = clicked(photo, tuple(map(tuple, (points[CLICKED] + 1) / photo.pixels.shape[1::-1])))
     assert not head.adjustments.pins
-    assert np.linalg.norm(head.points[:, :2] - points, axis=1).mean() < 1
+    assert np.linalg.norm(head.marks[0].points[:, :2] - points, axis=1).mean() < 1
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def pull_chin(owner):
     """Pin the chin lower, and give what that should do to the vertices."""
     fit = stored_fit(owner)
     free = refit(fit, Adjustments())
-    pin = Pin(CHIN, *np.float32(free.seen[CHIN] + (0, 4)).tolist())
-    ops.edit_pins(landmark=CHIN, position=pin[1:])
+    pin = Pin(CHIN, *np.float32(free.seen[0, CHIN] + (0, 4)).tolist())
+    ops.edit_pins(landmark=CHIN, position=pin[1:3])
     return refit(fit, Adjustments(pins=(pin,))).shape.vertices - free.shape.vertices
 
 
@@ -214,7 +214,7 @@ def send(tool, kind, point, value="PRESS"):
 
 def test_the_mouse_pins_drags_cancels_and_unpins(owner):
     bpy.ops.ed.undo_push()
-    tool, chin = PinTool(bpy.context), refit(stored_fit(owner), Adjustments()).seen[CHIN]
+    tool, chin = PinTool(bpy.context), refit(stored_fit(owner), Adjustments()).seen[0, CHIN]
     send(tool, "MOUSEMOVE", chin)
     under = tool.canvas.to_spots(chin)
     send(tool, "WHEELUPMOUSE", chin)
@@ -223,10 +223,10 @@ def test_the_mouse_pins_drags_cancels_and_unpins(owner):
     send(tool, "LEFTMOUSE", chin + np.array([1, 0]))
     send(tool, "MOUSEMOVE", chin + np.array([1, 3]))
     send(tool, "LEFTMOUSE", chin + np.array([1, 3]), "RELEASE")
-    assert_allclose(read_adjustments(owner.data).pins, [[CHIN, *chin + np.array([0, 3])]])
+    assert_allclose(read_adjustments(owner.data).pins, [[CHIN, *chin + np.array([0, 3]), 0]])
     for kind, down in (("LEFTMOUSE", 3), ("MOUSEMOVE", 9), ("ESC", 9)):
         assert send(tool, kind, chin + np.array([0, down]))
-    assert_allclose(read_adjustments(owner.data).pins, [[CHIN, *chin + np.array([0, 3])]])
+    assert_allclose(read_adjustments(owner.data).pins, [[CHIN, *chin + np.array([0, 3]), 0]])
     send(tool, "RIGHTMOUSE", chin + np.array([0, 3]))
     assert not read_adjustments(owner.data).pins
     bpy.ops.ed.undo()
