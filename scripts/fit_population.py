@@ -17,7 +17,7 @@ from .population.examples import Examples, gather_examples, scanned_population
 from .population.makehuman import MakeHuman, read_makehuman
 from .population.training import train
 
-FOLDS = 6
+FOLDS = 17  # of three people each
 
 
 def write_folds(makehuman: MakeHuman, examples: Examples, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,21 @@ def read_obj(path: Path) -> SourceMesh:
 
 def parse_obj(text: str) -> SourceMesh:
     """Raises ValueError where the text is no mesh."""
-    vertices = np.array(re.findall(r"^[ \t]*v\s+(\S+)\s+(\S+)\s+(\S+)", text, re.M), float)
+    # Splitting at the vertices and normals leaves what all the heads of a library share.
+    pieces = re.split(r"\n[ \t]*v(?:[ \t]([^\n]*)|n[^\n]*)", "\n" + text)
+    lines = [line for line in pieces[1::2] if line and line.strip()]
+    if not lines:
+        raise ValueError("it holds no vertices")
+    vertices = np.loadtxt(lines, comments=None, usecols=(0, 1, 2), ndmin=2)
+    if not np.isfinite(vertices).all():
+        raise ValueError("a vertex is not a number")
+    rest = "".join(pieces[::2])
+    first = re.search(r"^[ \t]*(vt|f|g|usemtl)[ \t]", rest, re.M)
+    return SourceMesh(vertices, *_polygons(rest[first.start() :] if first else "", len(vertices)))
+
+
+@lru_cache(maxsize=1)
+def _polygons(text: str, vertex_count: int) -> tuple[Ints, Ints, Floats | None, tuple[str, ...]]:
     uv = np.array(re.findall(r"^[ \t]*vt\s+(\S+)\s+(\S+)", text, re.M), float)
     group, groups, sizes, words = "", [], [], []
     for kind, rest in re.findall(r"^[ \t]*(f|g|usemtl)[ \t]+([^#\n]*)", text, re.M):
@@ -43,15 +58,13 @@ def parse_obj(text: str) -> SourceMesh:
             groups.append(group)
         else:
             group = rest.strip()
-    if not len(vertices) or min(sizes, default=0) < 3:
+    if min(sizes, default=0) < 3:
         raise ValueError("it holds no polygons")
-    if not np.isfinite(vertices).all():
-        raise ValueError("a vertex is not a number")
     fields = [word.split("/") for word in words]
-    corners = _from_zero([field[0] for field in fields], len(vertices))
+    corners = _from_zero([field[0] for field in fields], vertex_count)
     mapped = all(len(field) > 1 and field[1] for field in fields)
     corner_uv = uv[_from_zero([field[1] for field in fields], len(uv))] if mapped else None
-    return SourceMesh(vertices, corners, np.array(sizes), corner_uv, tuple(groups))
+    return corners, np.array(sizes), corner_uv, tuple(groups)
 
 
 def _from_zero(numbers: list[str], count: int) -> Ints:

@@ -14,7 +14,10 @@ from ..vision import landmarks as lm
 from .shape import Shape
 
 FULL_LOOK = np.radians(30)  # how far an eye turns at a key's value of 1
-PLAY = np.array([0.0015, 0.001])  # metres that a ball may shift, across and up, to centre its pupil
+PLAY = np.array([0.0025, 0.001])  # metres that a ball may shift, across and up, to centre its pupil
+PUPIL_DEPTH = 0.003  # metres that a pupil lies behind the eye's surface
+LID_MIDDLES = np.array([159, 145])
+SHUT = 0.65  # of a blink: from here on, no pupil shows
 LID_ZONE = (0.002, 0.007)  # metres off the ball: nearer skin keeps its clearance, further is free
 
 
@@ -89,25 +92,23 @@ def seat_eyes(shape: Shape, unmoved: Floats, points: list[Floats | None]) -> Sha
 
 def _pupils(shape: Shape, photo: int, points: Floats | None) -> Floats:
     """(2, 2) metres across and up from each ball's centre to where the photo has its pupil."""
-    camera, offsets = shape.cameras[photo], np.zeros((2, 2))
-    if (
-        points is None
-        or max(shape.values[photo].get(f"eyeBlink{name}", 0) for name in SIDES) > 0.65
-    ):
-        return offsets
-    for eye, (ball, pupil) in enumerate(
-        zip(shape.library.eyeballs, points[lm.PUPILS], strict=True)
-    ):
-        centre, radius = ball_of(shape.vertices[ball])
+    library, camera = shape.library, shape.cameras[photo]
+    balls = [ball_of(shape.vertices[ball]) for ball in library.eyeballs]
+    # A pupil that looks straight ahead is in line with the middle of its lids.
+    lids = library.landmarks[np.r_[LID_MIDDLES, lm.MIRROR[LID_MIDDLES]]].on(shape.vertices)
+    rest = (lids.reshape(2, 2, 3).mean(1) - [centre for centre, _ in balls])[:, :2] * [1, 0]
+    if points is None or max(shape.values[photo].get(f"eyeBlink{n}", 0) for n in SIDES) > SHUT:
+        return rest
+    turn, looks = unit(camera.position)[0], -rest
+    for look, (centre, radius), pupil in zip(looks, balls, points[lm.PUPILS], strict=True):
         ray = unit(np.r_[(pupil[:2] - camera.centre) / camera.focal, 1] @ camera.rotation)
         closest = camera.position - centre - ray * ((camera.position - centre) @ ray)
-        offsets[eye] = (closest - ray * np.sqrt(np.maximum(0, radius**2 - closest @ closest)))[:2]
+        look += (closest - ray * np.sqrt(np.maximum(0, radius**2 - closest @ closest)))[:2]
+        look[0] -= PUPIL_DEPTH * turn
     # In a turned head the far eye is half hidden, so the near one speaks for both.
-    turn = unit(camera.position)[0]
-    offsets[int(turn < 0)] += (offsets[int(turn >= 0)] - offsets[int(turn < 0)]) * smoothstep(
-        0.25, 0.5, abs(turn)
-    )
-    return offsets
+    far = int(turn < 0)
+    looks[far] += (looks[1 - far] - looks[far]) * smoothstep(0.25, 0.5, abs(turn))
+    return rest + looks
 
 
 def _wrapped(shape: Shape, vertices: Floats, usual: Floats, ball: Ints) -> Floats:

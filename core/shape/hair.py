@@ -25,6 +25,7 @@ class Hair:
     inside: Floats  # (vertices,) metres inside the hairline that this length of hair usually has
     over_ears: Floats  # (vertices,) 1 on the side where hair covers the ear
     colour: Floats | None  # sRGB codes, in the main photo; None on a bald head
+    thickness: float  # its usual one, in metres
 
 
 def grow_hair(shape: Shape, sightings: Sequence[Sighting]) -> tuple[Shape, Hair]:
@@ -42,17 +43,14 @@ def grow_hair(shape: Shape, sightings: Sequence[Sighting]) -> tuple[Shape, Hair]
     inside = zones.in_short_hair + (zones.in_long_hair - zones.in_short_hair) * over_ears
     thickness, weight, bare = np.zeros((3, len(skull)))
     for photo, sighting in enumerate(sightings):
-        measured, sure, is_skin = _measure(shape, photo, sighting, skull, away, inside > -0.015)
+        extent, sure, is_skin = _measure(shape, photo, sighting, skull, away, inside > -0.015)
         thickness, weight, bare = (
-            thickness + measured * sure,
+            thickness + extent * sure,
             weight + sure,
             np.maximum(bare, is_skin),
         )
-    usual = (
-        float(np.median((thickness / (weight + 1e-9))[weight > 0.3]))
-        if (weight > 0.3).any()
-        else 0.0
-    )
+    measured = (weight > 0.3) & (inside > 0.02) & (zones.from_ears > 0.015)
+    usual = float(np.median(thickness[measured] / weight[measured])) if measured.any() else 0.0
     # Where a photo shows one side only, the other is most likely the same.
     both = np.column_stack([thickness, weight])
     both += 0.1 * library.mirror.on(both) + 0.03 * np.array([BEHIND * usual, 1])
@@ -66,7 +64,7 @@ def grow_hair(shape: Shape, sightings: Sequence[Sighting]) -> tuple[Shape, Hair]
     ]
     values = tuple({**one, HAIR_KEY: 1.0} for one in shape.values)
     return replace(shape, keys={**shape.keys, HAIR_KEY: key}, values=values), Hair(
-        inside, over_ears, sightings[0].regions.hair_colour
+        inside, over_ears, sightings[0].regions.hair_colour, usual
     )
 
 

@@ -8,18 +8,20 @@ import numpy as np
 
 from ..arrays import Floats, Pixels, Values
 from ..geometry.alignment import smoothstep
+from ..geometry.mesh import unit
 from ..library.zones import zones_of
 from ..shape.hair import Hair
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 from .eyes import paint_eyes, read_eyes
-from .filling import Seen, continue_colours, without_sheen
+from .filling import Seen, continue_colours
 from .grid import Grid, boxes_over, gained, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
 from .mapping import Mapping, map_photo, mirrored
 from .mouth import mouth_colours
 from .painting import paint, straightness
+from .sheen import without_sheen
 
 DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 GRID = 512
@@ -102,6 +104,8 @@ def _blend(
     seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.glimpse)
     # The main photo keeps all that it sees well, as the others never line up with it exactly.
     quality = first.weight * grid.spread(first.mapping.facing * (1.15 + _features(shape)))
+    # The further the head is turned, the more its far side gains from the near side's mirror image.
+    mirror = 0.6 + 0.7 * smoothstep(0.3, 0.6, abs(unit(shape.cameras[0].position)[0]))
     for number, (layer, light) in enumerate(zip(layers[1:], lights[1:], strict=True), 1):
         both = seen.weight * layer.weight * grid.skin
         (theirs, weight), (own, _) = (
@@ -110,7 +114,9 @@ def _blend(
         )
         step = (np.log(theirs + 8) - np.log(own * np.exp(-light) + 8)).clip(-0.5, 0.5)
         gain = grid.spread(np.exp(membrane.fit(step, weight, MATCH_REACH) - light))
-        offered = layer.weight * grid.spread(layer.mapping.facing) * (1 if number < direct else 0.6)
+        offered = (
+            layer.weight * grid.spread(layer.mapping.facing) * (1 if number < direct else mirror)
+        )
         share = smoothstep(-0.12, 0.12, offered - quality)
         share = share * layer.weight / (share * layer.weight + (1 - share) * seen.weight + 1e-6)
         quality = np.maximum(quality, offered)

@@ -17,9 +17,9 @@ REACH = 0.003  # metres over which what is seen is smoothed, before it is contin
 # Metres after which a continued colour has mostly given way to the person's usual one.
 SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
 EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
+FOLD_TINT = np.array([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
 HAIRLINE_SOFTNESS = 0.007
-SKIN_GLOW, HAIR_GLOW = 1.25, 2.5  # up to this many times the usual colour is not yet sheen
-SHEEN_REMOVED = 0.85
+STUBBLE = 0.85  # of the skin's brightness
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,17 @@ class Fill:
     hair_tone: Floats
 
 
-def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fill:
-    zones = zones_of(library)
-    known = seen.weight * grid.skin
-    grey = cv2.transform(seen.colours, LUMINANCE[None])
-    roughness = np.minimum(abs(grey - cv2.blur(grey, (5, 5))) / (grey + 12), 0.3)
-    cells = cv2.merge([*cv2.split(seen.colours), roughness])
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """What is seen on the grid, as colour and roughness."""
 
-    def usual(weights: Floats) -> Floats | None:
-        chosen = cells[::2, ::2][weights[::2, ::2] > 0.5]
+    values: Floats  # (n, n, 4)
+    grey: Floats
+    grid: Grid
+    library: Library
+
+    def usual(self, weights: Floats) -> Floats | None:
+        chosen = self.values[::2, ::2][weights[::2, ::2] > 0.5]
         if len(chosen) < 20:
             return None
         chosen = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)]
@@ -62,92 +64,65 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
         typical = chosen[start : start + len(chosen) // 3]
         return np.r_[np.median(typical[:, :3], axis=0), np.quantile(chosen[:, 3], 0.65)]
 
-    def continued(weights: Floats, default: Floats, memory: float | Floats) -> Floats:
-        values, weight = grid.gather(cells, weights)
+    def continued(self, weights: Floats, default: Floats, memory: float | Floats) -> Floats:
+        """(vertices, 4) as the weighted cells have it, and `default` after `memory` metres."""
+        values, weight = self.grid.gather(self.values, weights)
         forget = (REACH / memory) ** 2
-        return zones.membrane.fit(
-            (values * weight[:, None] + default * np.reshape(forget, (-1, 1)))
-            / (weight + forget)[:, None],
-            weight + forget,
-            REACH,
-        )
+        total = weight + forget
+        values += (default - values) * (forget / total)[:, None]
+        return zones_of(self.library).membrane.fit(values, total, REACH)
 
-    tone = usual(known * seen.skin * grid.spread(zones.from_face == 0))
-    tone = np.median(cells[grid.skin], axis=0) if tone is None else tone
-    # On the scalp, whatever is not the skin's colour is hair, however like some skin it looks.
-    unlike_skin = np.log((grey + 10) / (tone[:3] @ LUMINANCE + 10)).clip(max=0) ** 2 / 0.3**2
-    unlike_skin += (
-        np.log(
-            (seen.colours[..., 0] + 10)
-            / (seen.colours[..., 2] + 10)
-            * (tone[2] + 10)
-            / (tone[0] + 10)
-        )
-        ** 2
-        / 0.2**2
-    )
-    may_be_hair, scalp = cv2.split(
-        grid.spread(
-            smoothstep(np.array([-0.05, 0]), np.array([-0.025, 0.015]), hair.inside[:, None])
-        )
-    )
-    is_hair = np.maximum(
-        smoothstep(0.3, 0.7, seen.hair) * may_be_hair,
-        smoothstep(0.8, 2, unlike_skin) * scalp * (hair.colour is not None),
-    )
-    # Whoever has any hair has it at the sides, even when it is cropped too close to tell from skin.
-    sides = smoothstep(0.055, 0.065, abs(library.mean[:, 0])) * smoothstep(0.01, 0.02, hair.inside)
-    is_hair = np.maximum(is_hair, grid.spread(sides) * (hair.colour is not None))
-    glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
-    # Lips and lids carry on into the mouth and the eye, for as far as they go.
-    hidden_in_face = (
-        (zones.from_face < 0.02) & (library.mean[:, 2] > 0.06) & (library.openness < 0.5)
-    )
-    skin = continued(
-        known * (1 - is_hair),
-        tone + _beard(cells, known, tone, grid, library) * zones.beard[:, None],
-        np.where(hidden_in_face, 0.2, SKIN_MEMORY * (1 + 2 * zones.beard)),
-    )
-    ears = library.ears[:, None]
-    skin[:, :3] *= 1 + ears * (EAR_TINT - 1)
-    # Folds are darker, and redder for the light that bounces in them.
-    skin[:, :3] *= 1 - ears * (1 - smoothstep(0.1, 0.95, library.openness))[:, None] * [
-        0.14,
-        0.22,
-        0.24,
-    ]
 
-    hair_tone = usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01))
+def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fill:
+    grey = cv2.transform(seen.colours, LUMINANCE[None])
+    roughness = np.minimum(abs(grey - cv2.blur(grey, (5, 5))) / (grey + 12), 0.3)
+    cells = _Cells(cv2.merge([*cv2.split(seen.colours), roughness]), grey, grid, library)
+    known = seen.weight * grid.skin
+    tone = cells.usual(known * seen.skin * grid.spread(zones_of(library).from_face == 0))
+    tone = np.median(cells.values[grid.skin], axis=0) if tone is None else tone
+    near_scalp = grid.spread(smoothstep(-0.05, -0.025, hair.inside))
+    is_hair = smoothstep(0.3, 0.7, seen.hair) * near_scalp
     if hair.colour is None:
+        skin = _skin(cells, known, is_hair, tone)
         return Fill(skin, skin, np.full(len(skin), -1.0), tone[:3], tone[:3])
+
+    # On the scalp, whatever is not the skin's colour is hair, however like some skin it looks.
+    # Whoever has any hair has it at the sides, even when it is cropped too close to tell from skin.
+    scalp = grid.spread(smoothstep(0, 0.015, hair.inside))
+    aside = smoothstep(0.055, 0.065, abs(library.mean[:, 0]))
+    sides = grid.spread(aside * smoothstep(0.01, 0.02, hair.inside))
+    is_hair = np.maximum(np.maximum(is_hair, _unlike(cells, tone) * scalp), sides)
+    glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
+    hair_tone = cells.usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01))
     # In a tight crop, the little hair that shows may not fall on the mesh at all.
     if hair_tone is None or (glimpsed * seen.hair * scalp).sum() < 0.02 * scalp.sum():
         hair_tone = np.r_[hair.colour, 0.04]
-    # Where the photo has hair further out or further back than most people, so has the unseen side.
-    share, weight = grid.gather(is_hair, glimpsed)
-    surprise = (
-        share[:, 0] - smoothstep(-HAIRLINE_SOFTNESS, HAIRLINE_SOFTNESS, hair.inside)
-    ) * weight
-    weight += (REACH / HAIRLINE_MEMORY) ** 2 + 0.3 * (zones.from_ears < 0.01)
-    surprise = zones.membrane.fit((surprise / weight)[:, None], weight, REACH)[:, 0]
-    inside = np.minimum(hair.inside, 0.02) + np.where(surprise < 0, 0.04, 0.012) * surprise
-    inside = np.minimum(inside, zones.from_ears - 0.008 + hair.over_ears)
-    matt = smoothstep(2.2, 1.3, (grey + 10) / (hair_tone[:3] @ LUMINANCE + 10))
-    # Another hue at the hair's edge is more likely the backdrop's than the hair's.
-    tint = seen.colours - cv2.merge([grey] * 3) * np.float32(
-        hair_tone[:3] / (hair_tone[:3] @ LUMINANCE + 1)
-    )
-    matt *= smoothstep(30**2, 15**2, cv2.transform(tint * tint, np.ones((1, 3))))
-    strands = continued(glimpsed * is_hair * matt, hair_tone, HAIR_MEMORY)
+    hair_tone = _without_shine(hair_tone, cells.usual(glimpsed * sides), tone, hair)
+    strands = cells.continued(glimpsed * is_hair * _matt(cells, hair_tone), hair_tone, HAIR_MEMORY)
     strands[:, 3] = max(hair_tone[3], 0.025)
-    return Fill(skin, strands, inside, tone[:3], hair_tone[:3])
+    inside = _hairline(cells, is_hair, glimpsed, hair)
+    return Fill(_skin(cells, known, is_hair, tone), strands, inside, tone[:3], hair_tone[:3])
 
 
-def _beard(cells: Floats, known: Floats, tone: Floats, grid: Grid, library: Library) -> Floats:
+def _skin(cells: _Cells, known: Floats, is_hair: Floats, tone: Floats) -> Floats:
+    library, zones = cells.library, zones_of(cells.library)
+    # Lips and lids carry on into the mouth and the eye, for as far as they go.
+    hidden = (zones.from_face < 0.02) & (library.mean[:, 2] > 0.06) & (library.openness < 0.5)
+    skin = cells.continued(
+        known * (1 - is_hair),
+        tone + _beard(cells, known, tone) * zones.beard[:, None],
+        np.where(hidden, 0.2, SKIN_MEMORY * (1 + 2 * zones.beard)),
+    )
+    ears, folds = library.ears[:, None], smoothstep(0.95, 0.1, library.openness)[:, None]
+    skin[:, :3] *= (1 + ears * (EAR_TINT - 1)) * (1 + ears * folds * (FOLD_TINT - 1))
+    return skin
+
+
+def _beard(cells: _Cells, known: Floats, tone: Floats) -> Floats:
     """What a beard adds to the skin's colour and roughness, as seen beside the chin."""
-    zones, (x, y, _) = zones_of(library), library.mean.T
-    values, weight = grid.gather(cells, known)
-    weight *= zones.beard * (abs(x) > 0.032) * (y < -0.045)
+    x, y, _ = cells.library.mean.T
+    values, weight = cells.grid.gather(cells.values, known)
+    weight *= zones_of(cells.library).beard * (abs(x) > 0.032) * (y < -0.045)
     if weight.sum() < 1:
         return np.zeros(4)
     seen = np.average(values, axis=0, weights=weight)
@@ -155,20 +130,38 @@ def _beard(cells: Floats, known: Floats, tone: Floats, grid: Grid, library: Libr
     return (seen - tone) * smoothstep(1.3, 2.0, seen[3] / (tone[3] + 0.004))
 
 
-def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Floats:
-    """(n, n, 3) the gain that takes highlights, which add white, off skin and hair."""
-    zones = zones_of(library)
-    # Below the nose, what is white may be a beard.
-    bare = (zones.from_face < 0.05) * smoothstep(-0.025, -0.012, library.mean[:, 1])
-    bare, scalp = cv2.split(grid.spread(np.column_stack([bare, smoothstep(0, 0.012, fill.inside)])))
-    light = (cv2.GaussianBlur(seen.colours, (0, 0), grid.size / 400) / 255) ** 2.2
-    red, green, blue = cv2.split(light - ((fill.tone / 255) ** 2.2 * SKIN_GLOW).astype(np.float32))
-    white = np.minimum(np.minimum(red, green), blue).clip(0) * bare * (1 - scalp) * (1 - seen.hair)
-    grey = cv2.transform(light, LUMINANCE[None]) + 1e-5
-    shine = (
-        (1 - HAIR_GLOW * float((fill.hair_tone / 255) ** 2.2 @ LUMINANCE + 0.004) / grey).clip(0)
-        * scalp
-        * seen.hair
-    )
-    sheen = (white[..., None] / (light + 1e-5) + shine[..., None]) * seen.weight[..., None]
-    return (1 - SHEEN_REMOVED * sheen).clip(0.1) ** (1 / 2.2)
+def _unlike(cells: _Cells, tone: Floats) -> Floats:
+    """How far each cell is darker than the skin, or of another hue."""
+    red, blue, brightness = float(tone[0]), float(tone[2]), float(tone[:3] @ LUMINANCE)
+    darker = np.log((cells.grey + 10) / (brightness + 10)).clip(max=0) / 0.3
+    warmth = (cells.values[..., 0] + 10) / (cells.values[..., 2] + 10)
+    return smoothstep(0.8, 2, darker**2 + (np.log(warmth * ((blue + 10) / (red + 10))) / 0.2) ** 2)
+
+
+def _without_shine(crown: Floats, beside: Floats | None, tone: Floats, hair: Hair) -> Floats:
+    """A crown shines under lamps and sky, and most of the unseen hair hangs as the sides do."""
+    if beside is not None and (beside - crown)[:3] @ LUMINANCE < 0:
+        crown = crown + 0.7 * (beside - crown)
+    # Stubble is never lighter than the skin that it grows from, except in its sheen.
+    darker = min(1.0, STUBBLE * (tone[:3] @ LUMINANCE) / (crown[:3] @ LUMINANCE + 1))
+    return np.r_[crown[:3] * darker ** smoothstep(0.005, 0.003, hair.thickness), crown[3]]
+
+
+def _matt(cells: _Cells, hair_tone: Floats) -> Floats:
+    """How far each cell shows the hair's own colour, and neither its sheen nor the backdrop."""
+    brightness = float(hair_tone[:3] @ LUMINANCE)
+    tint = np.eye(3, 4) - np.outer(hair_tone[:3] / (brightness + 1), np.r_[LUMINANCE, 0])
+    tint = cv2.transform(cv2.transform(cells.values, tint) ** 2, np.ones((1, 3)))
+    return smoothstep(2.2, 1.3, (cells.grey + 10) / (brightness + 10)) * smoothstep(900, 225, tint)
+
+
+def _hairline(cells: _Cells, is_hair: Floats, glimpsed: Floats, hair: Hair) -> Floats:
+    """Where the photo has hair further out or back than most people, so has the unseen side."""
+    zones = zones_of(cells.library)
+    share, weight = cells.grid.gather(is_hair, glimpsed)
+    expected = smoothstep(-HAIRLINE_SOFTNESS, HAIRLINE_SOFTNESS, hair.inside)
+    total = weight + (REACH / HAIRLINE_MEMORY) ** 2 + 0.3 * (zones.from_ears < 0.01)
+    surprise = (share[:, 0] - expected) * weight / total
+    surprise = zones.membrane.fit(surprise[:, None], total, REACH)[:, 0]
+    inside = np.minimum(hair.inside, 0.02) + np.where(surprise < 0, 0.04, 0.012) * surprise
+    return np.minimum(inside, zones.from_ears - 0.008 + hair.over_ears)

@@ -148,7 +148,10 @@ def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
     along = cv2.transform((lab - behind) * line, np.ones((1, 3))) / (contrast + 1)
     # Gaps between strands of hair, and beside the neck, show the backdrop well inside the mask.
     mixed = smoothstep(0.8, 0.6, along) * smoothstep(12**2, 6**2, apart**2 - along**2 * contrast)
-    backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -35 * MM)
+    # A grey backdrop cannot be told from a highlight, so it is not sought as far in.
+    vivid = np.linalg.norm(lab[outer & pictured][::16, 1:] - 128, axis=1).mean()
+    depth = float(np.interp(vivid, [6, 16], [9, 35]))
+    backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -depth * MM)
     # In front of clutter, a pixel can be like neither colour; then only the network knows.
     bends = cv2.Laplacian(cv2.GaussianBlur(lab, (0, 0), 2), -1, ksize=3)
     clutter = cv2.blur(cv2.transform(bends**2, np.ones((1, 3))) * outer, (31, 31))
