@@ -15,12 +15,14 @@ from .core.errors import InputError
 from .core.head import Head
 from .core.options import HeadOptions
 from .core.people import Person, find_people
+from .core.recognition.model import Model, load_model, save_model
 from .core.reconstruct import reconstruct
 from .core.views.samples import render_samples
 from .core.views.settings import ViewOptions
 from .core.workers.pool import core_count, run_tasks
 from .datasets import poll_dataset, render_dataset
 from .libraries import build_library
+from .recognition import Evaluation, Identification, Training, evaluate, identify, train
 from .saving import check_outputs, export_here, saving_to
 from .scene.options import DEFAULT_LOOK, Look, files_of
 
@@ -28,22 +30,31 @@ if TYPE_CHECKING:
     import bpy
 
 __all__ = [
+    "Evaluation",
     "Head",
     "HeadOptions",
+    "Identification",
     "InputError",
     "Look",
+    "Model",
     "Person",
+    "Training",
     "ViewOptions",
     "add_head",
     "build_library",
+    "evaluate",
     "find_people",
+    "identify",
+    "load_model",
     "poll_dataset",
     "read_head",
     "reconstruct",
     "render_dataset",
     "render_samples",
     "save_head",
+    "save_model",
     "save_people",
+    "train",
 ]
 
 _DEFAULT_OPTIONS = HeadOptions()

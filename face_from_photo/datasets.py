@@ -91,7 +91,9 @@ def poll_dataset(
     if jobs is not None and jobs < 1:
         raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     folder, options = folder.absolute(), options or ViewOptions()
-    head_options = _for_workers(head_options or HeadOptions(), options)
+    # Nobody looks at each photo of a folder, so a choice between rival faces is not guessed.
+    batch = people.is_dir() if isinstance(people, Path) else not isinstance(people, Mapping)
+    head_options = _for_workers(head_options or HeadOptions(), options, batch)
     sources, digests, failures = _sources(people, folder), {}, {}
     for name, source in sources.items():
         try:
@@ -158,10 +160,11 @@ def _sources(people: People, folder: Path) -> dict[str, Source]:
     return dict(sorted(sources.items()))
 
 
-def _for_workers(head: HeadOptions, options: ViewOptions) -> HeadOptions:
+def _for_workers(head: HeadOptions, options: ViewOptions, batch: bool) -> HeadOptions:
     enough = [size for size in ATLAS_SIZES if size >= TEXELS_PER_PIXEL * max(options.frame)]
     library = head.library.absolute() if head.library else None
-    return replace(head, atlas_size=min([head.atlas_size, *enough]), library=library)
+    size, unattended = min([head.atlas_size, *enough]), head.unattended or batch
+    return replace(head, atlas_size=size, library=library, unattended=unattended)
 
 
 def _start(

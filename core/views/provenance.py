@@ -19,6 +19,8 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
     if isinstance(background, Path):
         names = [file.name.encode(errors="surrogatepass") for file in background_files(background)]
         background = {"pictures": len(names), "digest": _digest(names)}
+    # Whether a photo would have been refused changes nothing in the views of one that was not.
+    shaping = {name: value for name, value in asdict(head).items() if name != "unattended"}
     return {
         "views": options.views,
         "size": options.frame,
@@ -32,7 +34,7 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
         "seed": options.seed,
         "cameras": preset_json(options.camera_preset),
         "lights": preset_json(options.light_preset),
-        "head options": asdict(head) | {"library": head.library and digest_of([head.library])},
+        "head options": shaping | {"library": head.library and digest_of([head.library])},
     }
 
 

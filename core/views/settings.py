@@ -32,7 +32,7 @@ MOST_VIEWS = 100_000  # the files of one person are numbered with five digits
 class ViewOptions:
     views: int = 50  # per person
     size: int | tuple[int, int] = 112  # the side, or width and height
-    cameras: str | Path | CameraPreset = "wild"  # a built-in name, or a preset file
+    cameras: str | Path | CameraPreset = "varied"  # a built-in name, or a preset file
     lights: str | Path | LightPreset = "varied"
     engine: str = "cycles"
     samples: int = 2  # per pixel, for Cycles

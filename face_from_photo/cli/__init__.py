@@ -8,12 +8,15 @@ import argparse
 from collections.abc import Sequence
 
 from ..core.errors import InputError
-from . import library, reconstruct, render
+from . import evaluate, identify, library, reconstruct, render, train
 from .messages import UsageError, report
 
 COMMANDS = {
     "reconstruct": reconstruct,
     "render": render,
+    "train": train,
+    "identify": identify,
+    "evaluate": evaluate,
     "library": library,
 }
 INTERRUPTED = 130  # as shells report Ctrl-C

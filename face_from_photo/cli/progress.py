@@ -1,5 +1,6 @@
 """A progress bar for a terminal, which becomes a line now and then in a log."""
 
+import argparse
 import shutil
 from itertools import islice
 from typing import TYPE_CHECKING, Self, TextIO
@@ -12,6 +13,15 @@ if TYPE_CHECKING:
 
 BAR = 24
 TERMINAL_SECONDS, LOG_SECONDS = 0.2, 15.0
+
+
+def add_jobs_argument(parser: "argparse._ActionsContainer") -> None:
+    def jobs(text: str) -> int:
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError(f"must be 1 or more, not {text}")
+        return int(text)
+
+    parser.add_argument("--jobs", type=jobs, metavar="N", help="processes (default: one a core)")
 
 
 def clock(seconds: float) -> str:

@@ -13,8 +13,8 @@ from ..core.views import settings
 from ..core.views.presets import CameraPreset, LightPreset, built_in, load_preset
 from ..core.views.settings import ViewOptions, parse_degradations
 from .head_options import add_head_arguments, head_options
-from .messages import UsageError, checking_usage
-from .progress import ProgressBar, clock
+from .messages import checking_usage
+from .progress import ProgressBar, add_jobs_argument, clock
 
 DEFAULT = " (default: %(default)s)"
 
@@ -55,15 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     option("seed", "N", "the same seed gives the same files", int)
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
+    add_jobs_argument(where)
     where.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to render on")
     add_head_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     options, head = _view_options(arguments), head_options(arguments)
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise UsageError(f"--jobs must be 1 or more, not {arguments.jobs}")
 
     from .. import api
     from ..core.views.dataset import SHEET

@@ -1,0 +1,73 @@
+"""What is measured in a crop. Each descriptor is a stack of small maps over the crop."""
+
+from functools import cache
+
+import numpy as np
+
+from ..arrays import Floats, Pixels
+
+CROP = 64  # pixels: about what a face spans in a view of 112
+DIRECTIONS = 8
+FAINT = 0.02  # gradients well below this are not raised to full contrast
+CHROMA = 3.0  # colour differs far less than brightness does, and lamps change it less
+
+_LOG = np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.05))
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32) / 255
+# A direction takes the gradient's component along it, less what its neighbours have at their peak.
+_ANGLES, _NEXT = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS, np.cos(2 * np.pi / DIRECTIONS)
+_SHARES = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), [-_NEXT] * DIRECTIONS]) / (1 - _NEXT)
+
+
+@cache
+def _pooling(side: int, cells: int, reach: float) -> Floats:
+    distances = (np.arange(side) + 0.5) / side * cells - (np.arange(cells) + 0.5)[:, None]
+    weights = np.exp(-0.5 * (distances / reach) ** 2)
+    # Weights that are next to nothing would be denormal, and slow.
+    weights[weights < 1e-6] = 0
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+
+
+def pooled(maps: Floats, cells: int, reach: float = 0.5) -> Floats:
+    """(..., side, side) -> (..., cells, cells): Gaussian means, `reach` cells in deviation."""
+    pooling = _pooling(maps.shape[-1], cells, reach)
+    return pooling @ maps @ pooling.T
+
+
+def grey(crops: Pixels) -> Floats:
+    return crops.astype(np.float32) @ _LUMA
+
+
+def gradients(crops: Pixels, cells: int, surround: float) -> Floats:
+    """(n, side, side, 3) -> (n, DIRECTIONS, cells, cells), over the contrast in `surround`."""
+    light = np.sqrt(grey(crops))
+    slopes = np.zeros((len(crops), 3, *light.shape[1:]), np.float32)
+    slopes[:, 0, :, 1:-1] = light[:, :, 2:] - light[:, :, :-2]
+    slopes[:, 1, 1:-1] = light[:, 2:] - light[:, :-2]
+    slopes[:, 2] = np.sqrt(slopes[:, 0] ** 2 + slopes[:, 1] ** 2)
+    shares = _SHARES.astype(np.float32) @ slopes.reshape(len(crops), 3, -1)
+    np.maximum(shares, 0, out=shares)
+    sums = pooled(shares.reshape(len(crops), DIRECTIONS, *light.shape[1:]), cells)
+    return np.sqrt(sums / (pooled(sums.sum(1, keepdims=True), cells, surround) + FAINT))
+
+
+def colours(crops: Pixels, cells: int) -> Floats:
+    """(n, 3, cells, cells): brightness, redness and blueness. As logarithms, so that light adds."""
+    red, green, blue = pooled(_LOG.take(crops.transpose(3, 0, 1, 2)), cells)
+    return np.stack([(red + green + blue) / 3, CHROMA * (red - green), CHROMA * (blue - green)], 1)
+
+
+def pixels(crops: Pixels, masks: Floats) -> Floats:
+    """(n, cells * cells) grey pixels inside (n, cells, cells) masks, with the light evened out."""
+    cells = masks.shape[-1]
+
+    def around(maps: Floats) -> Floats:
+        return pooled(maps * masks, cells, cells / 8) / (pooled(masks, cells, cells / 8) + 1e-3)
+
+    light = np.log(pooled(grey(crops), cells, 0.35) + 0.05)
+    light -= around(light)
+    flat = (light * masks / np.sqrt(around(light**2) + 0.003)).reshape(len(crops), -1)
+    return unit_rows(flat)
+
+
+def unit_rows(rows: Floats) -> Floats:
+    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9)

@@ -1,0 +1,80 @@
+"""Placing the face of a photo.
+
+The mesh network places a face that it can read. Side views start from the detector's rough points,
+and a cascade of linear steps on the crop's gradients takes them the rest of the way.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Pixels
+from ..vision import landmarks as lm
+from ..vision.detection import Detection, detect
+from ..vision.faces import SURE_DETECTION, SURE_MESH, find_faces, read_mesh, window_around
+from ..vision.inference import Pyramid, Window
+from ..vision.photo import Photo
+from .descriptors import gradients
+from .fitted import fitted, pose_shares
+from .placement import DETECTED_MIRROR, Placement, from_detection, from_landmarks
+
+MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
+FAINTEST = -2.0  # log-odds of the detector that are still better than a guess
+TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a margin to be seen
+STEP_CROP, STEP_ZOOM, STEP_CELLS = 48, 1.1, 10
+
+
+def locate(photo: Photo, pyramid: Pyramid) -> tuple[Placement, bool]:
+    """The largest face, and whether one was found. If not, the picture is taken for a face."""
+    height, width = photo.pixels.shape[:2]
+    longest = max(width, height)
+    seen: list[Detection] = []
+    for zoom in (1.4, 2, 1) if longest < TIGHT_CROP else (1, 1.6, 0.6):
+        seen += detect(pyramid, Window(width / 2, height / 2, longest * zoom), FAINTEST)
+        if sure := [one for one in seen if one.score > SURE_DETECTION]:
+            largest = max(sure, key=lambda one: one.window.side)
+            if placement := _from_mesh(pyramid, largest.window):
+                return placement, True
+            return _from_side(pyramid, largest), True
+    if faces := find_faces(photo):  # small, or not upright
+        return from_landmarks(faces[0].points[lm.MULTI_PIE]), True
+    if seen:
+        surest = max(seen, key=lambda one: one.score)
+        return _from_side(pyramid, surest), surest.score > 0
+    return refine(pyramid, Placement(complex(width, height) / 2, longest * 0.9, 0.0)), False
+
+
+def refine(pyramid: Pyramid, placement: Placement) -> Placement:
+    steps = fitted("steps")
+    for weights in (steps[0], *steps):
+        seen = step_features([placement.cut(pyramid, STEP_CROP, STEP_ZOOM)], [placement.yaw])[0]
+        placement = placement.moved(pose_shares(np.array([placement.yaw]))[0] @ (seen @ weights))
+    return placement
+
+
+def step_features(crops: Sequence[Pixels], yaws: Sequence[float]) -> Floats:
+    """What a step is a linear function of."""
+    maps = gradients(np.array(crops), STEP_CELLS, 1.5).reshape(len(crops), -1)
+    return np.column_stack([maps, np.abs(yaws) / 30, np.full(len(crops), 5)]).astype(np.float32)
+
+
+def _from_mesh(pyramid: Pyramid, window: Window) -> Placement | None:
+    for least in (0.0, SURE_MESH):
+        points, presence, _ = read_mesh(pyramid, window)
+        placement = from_landmarks(points[lm.MULTI_PIE])
+        if presence < least or abs(placement.yaw) > MESH_YAW:
+            return None
+        window = window_around(points)
+    return placement
+
+
+def _from_side(pyramid: Pyramid, found: Detection) -> Placement:
+    # The eyes overlap, so the line through them says nothing about which way is up.
+    window = replace(found.window, side=found.window.side * 1.5, angle=0.0)
+    readings = [
+        one.points[DETECTED_MIRROR] if mirrored else one.points
+        for mirrored in (False, True)
+        for one in detect(pyramid, replace(window, mirrored=mirrored), FAINTEST)[:1]
+    ]
+    return refine(pyramid, from_detection(np.mean(readings or [found.points], axis=0)))
