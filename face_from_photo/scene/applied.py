@@ -11,6 +11,7 @@ from .record import ORIGINS
 UNMOVED = Similarity(np.eye(3), 1.0, np.zeros(3))
 # Less than this is sculpting, and stays part of the shape: metres, degrees, and a factor.
 SHIFT, TURN, GROWTH = 0.02, 5.0, 2.0
+ENOUGH = 1000  # vertices
 
 
 def shape_points(mesh: bpy.types.Mesh) -> bpy.types.bpy_prop_collection:
@@ -20,11 +21,12 @@ def shape_points(mesh: bpy.types.Mesh) -> bpy.types.bpy_prop_collection:
 
 def applied_transform(mesh: bpy.types.Mesh) -> Similarity:
     """From the space that the mesh was made in to the one that it is in now."""
-    origins = to_blender(read_vectors(mesh, ORIGINS))
+    some = slice(None, None, len(mesh.vertices) // ENOUGH + 1)
+    origins = to_blender(read_vectors(mesh, ORIGINS)[some])
     own = origins.any(1)  # what was joined to the head has no origins
     if own.sum() < 3:
         return UNMOVED
-    found = align(origins[own], read_array(shape_points(mesh), "co", np.float32, 3)[own])
+    found = align(origins[own], read_array(shape_points(mesh), "co", np.float32, 3)[some][own])
     is_sculpting = (
         np.linalg.norm(found.shift) < SHIFT
         and np.trace(found.rotation) > 1 + 2 * np.cos(np.radians(TURN))

@@ -87,8 +87,9 @@ class Canvas:
     @contextmanager
     def drawn(self, advice: str) -> Iterator[None]:
         """Draw the photo, then what the caller does, then a line of advice."""
+        # The backdrop also goes under the toolbar and the header, which are see-through.
+        drawing.draw_box(np.zeros(2), np.array([self.high[0], 2 * self.high[1]]), BACKDROP)
         with drawing.clipped(self.low, self.high):
-            drawing.draw_box(self.low, self.high, BACKDROP)
             drawing.draw_picture(self._texture, *np.sort(self.to_spots(self._bounds), axis=0))
             yield
             height = BANNER_HEIGHT * drawing.ui_scale()

@@ -100,8 +100,6 @@ class FFP_OT_export_head(Stepping, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if modals.run_of(cls):
-            return refuse(cls, "A head is being exported")
         return active_head(context) is not None or refuse(cls, NO_HEAD)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:

@@ -113,7 +113,8 @@ class FFP_FH_photo(bpy.types.FileHandler):
 def _put_a_face_first(context: bpy.types.Context) -> None:
     """Only the first photo must show a face with landmarks; the others may be side views."""
     photos = context.window_manager.face_from_photo.photos
-    photos.move(next((index for index, photo in enumerate(photos) if photo.faces), 0), 0)
+    if first := next((index for index, photo in enumerate(photos) if photo.faces), 0):
+        photos.move(first, 0)
     making.start_early(context)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..core.errors import InputError
 from . import modals
 from .reporting import reports_errors
 
@@ -34,6 +35,8 @@ class Stepping(Mixin):
 
     @reports_errors
     def execute(self, context: bpy.types.Context) -> set[str]:
+        if modals.run_of(type(self)):
+            raise InputError(f"{self.bl_label} is still at work")
         steps = self.steps(context)
         if not self.options.is_invoke or bpy.app.background:
             for _ in steps:

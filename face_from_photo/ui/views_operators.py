@@ -107,15 +107,14 @@ class FFP_OT_save_preset(_OnHead, bpy.types.Operator):
         return {"FINISHED"}
 
 
-class FFP_OT_contact_sheet(_OnHead, bpy.types.Operator):
+class FFP_OT_contact_sheet(_OnHead, Stepping, bpy.types.Operator):
     """Draw a sample of the planned views with the raster engine, here and in the Image Editor"""
 
     bl_idname = "face_from_photo.contact_sheet"
     bl_label = "Contact Sheet"
     bl_options = {"UNDO"}
 
-    @reports_errors
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def steps(self, context: bpy.types.Context) -> Steps:
         import cv2
 
         from .. import api
@@ -128,7 +127,10 @@ class FFP_OT_contact_sheet(_OnHead, bpy.types.Operator):
         options = replace(options, size=(width, height), passes=())
         indices = evenly(range(options.views), SHEET_VIEWS)
         samples = api.render_samples(api.read_head(owner), person_name(owner), options, indices)
-        pictures = [sample.pixels for sample in samples]
+        key, pictures = sheet_key(owner), []
+        for sample in samples:
+            pictures.append(sample.pixels)
+            yield Progress(len(pictures) / len(indices), "Drawing the views")
 
         if earlier := bpy.data.images.get(SHEET):
             bpy.data.images.remove(earlier)
@@ -137,10 +139,7 @@ class FFP_OT_contact_sheet(_OnHead, bpy.types.Operator):
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
                 area.spaces.active.image = image
         icon = cv2.resize(contact_sheet(evenly(pictures, 16), columns=4), (SHEET_SIDE, SHEET_SIDE))
-        thumbnails.keep(
-            sheet_key(owner), [cv2.cvtColor(icon, cv2.COLOR_RGB2RGBA)[::-1].astype("f") / 255]
-        )
-        return {"FINISHED"}
+        thumbnails.keep(key, [cv2.cvtColor(icon, cv2.COLOR_RGB2RGBA)[::-1].astype("f") / 255])
 
 
 class FFP_OT_render_views(Stepping, bpy.types.Operator):

@@ -211,8 +211,8 @@ def test_disabling_leaves_nothing_behind(astronaut, settings):
 
 def test_enabling_imports_nothing_heavy():
     script = (
-        "import sys, bpy; before = set(sys.modules); import face_from_photo as f; f.register();"
-        "print(*set(sys.modules) - before); f.unregister()"
+        "import os, sys, bpy; before = set(sys.modules); import face_from_photo as f; f.register();"
+        "print(*set(sys.modules) - before, flush=True); os._exit(0)"  # bpy 4.2 crashes as it ends
     )
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "face_from_photo.ui.panel" in imported
