@@ -13,6 +13,7 @@ from PIL import Image
 
 import face_from_photo
 from face_from_photo import api
+from face_from_photo.core.library.format import load_library, save_library
 from face_from_photo.core.options import Adjustments, Pin
 from face_from_photo.core.refit import refit
 from face_from_photo.core.shape.labels import eye_distance
@@ -198,6 +199,22 @@ def test_a_head_of_other_sample_heads_or_a_newer_format_says_so(settings, astron
     assert (sliders().likeness, "other sample heads" in settings.problem) == (1, True)
     owner.data[RECORD]["version"] = 99
     with pytest.raises(RuntimeError, match="that this version can use"):
+        ops.clear_pins()
+
+
+def test_a_head_of_own_sample_heads_without_expressions_is_refitted(settings, astronaut, tmp_path):
+    built_in = load_library()
+    save_library(replace(built_in, mean=built_in.mean * 1.02, expressions={}), tmp_path / "own.npz")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    settings.library = "//own.npz"
+    ops.choose_photos(filepath=str(astronaut))
+    ops.create_head()
+    before = api.read_head(bpy.context.object)
+    ops.edit_pins(landmark=CHIN, position=(222, 180))
+    ops.update_texture()
+    assert abs(api.read_head(bpy.context.object).vertices - before.vertices).max() > 0.001
+    settings.library = ""
+    with pytest.raises(RuntimeError, match="choose their library"):
         ops.clear_pins()
 
 
