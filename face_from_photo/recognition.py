@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from PIL.Image import Image
 
 from .core.errors import InputError
 from .core.files import replacing
@@ -75,13 +76,16 @@ class Evaluation:
             notes.append(f"no face found in {self.faceless} of the probes; they were still ranked")
         return notes
 
+    def curve(self) -> Image:
+        title = f"Recognition rate by rank: {self.rank[0]:.1%} at rank 1, {self.probes} probes"
+        return draw_curve(np.array(self.rank), title)
+
     def plot(self, path: Path) -> None:
         """Draw the rank curve, in the format of the path's suffix."""
-        title = f"Recognition rate by rank: {self.rank[0]:.1%} at rank 1, {self.probes} probes"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as partial:
-                draw_curve(np.array(self.rank), title).save(partial)
+                self.curve().save(partial)
         except (OSError, ValueError, KeyError) as error:
             cause = getattr(error, "strerror", None) or "not a kind of picture, such as .png"
             raise InputError(f"{path}: {cause}") from error

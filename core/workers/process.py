@@ -53,6 +53,7 @@ class Worker:
         if program:
             command = [program, "--background", "--factory-startup", "--python-use-system-env"]
             command += ["--python-exit-code", "1", "--python", script, "--"]
+        command.append("blender" if blender else "python")
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
         environment |= _ONE_THREAD
         # Blender adds the Python half of bpy to the path, where it would hide the whole.

@@ -10,8 +10,10 @@ from pathlib import Path
 from types import ModuleType
 
 if __name__ == "__main__":
-    package, location, mailbox = sys.argv[-3:]
+    needs, package, location, mailbox = sys.argv[-4:]
     parts = package.split(".")
+    if needs == "blender" and len(parts) > 1:
+        importlib.import_module("bpy")  # it makes `bl_ext` itself, and fails on finding ours
     for depth in range(1, len(parts)):
         parent = ".".join(parts[:depth])
         sys.modules.setdefault(parent, ModuleType(parent))

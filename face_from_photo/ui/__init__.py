@@ -12,6 +12,8 @@ from . import (
     panel,
     photo_operators,
     properties,
+    recognition_operators,
+    recognition_panel,
     thumbnails,
     views_operators,
     views_panel,
@@ -28,6 +30,8 @@ MODULES = [
     views_properties,
     views_operators,
     views_panel,
+    recognition_operators,
+    recognition_panel,
 ]
 
 _command_handles: list[object] = []
