@@ -39,6 +39,7 @@ class Head:
     photo_uv: Floats  # (corners, 2) into `photo` on the skin; other parts keep their atlas UVs
     camera: Camera  # sees the posed head as `photo` does
     source: Source | None = None
+    crowds: tuple[tuple[str, int], ...] = ()  # each photo that has several faces, and how many
 
     def posed(self, key_values: Mapping[str, float] | None = None) -> Floats:
         """The (vertices, 3) under the head's own key values, or under these in their place."""

@@ -123,4 +123,5 @@ def dress(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -
         photo_uv=plain.uv,
         camera=final.camera_like(plain.camera, exact),
         source=Source(to_text(fit), adjustments, adjustments.pins, library_places(library), grown),
+        crowds=tuple((one.photo.name, one.face.among) for one in sightings if one.face.among > 1),
     )

@@ -1,4 +1,4 @@
-"""How commands tell of failure."""
+"""How commands tell of failure, and of choices that they made."""
 
 import sys
 from collections.abc import Iterator
@@ -18,6 +18,10 @@ def checking_usage() -> Iterator[None]:
         yield
     except InputError as error:
         raise UsageError(error) from error
+
+
+def note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr, flush=True)
 
 
 def report(error: Exception) -> None:

@@ -12,7 +12,7 @@ from ..core.files import replacing
 from ..core.options import HeadOptions
 from ..scene.options import DEFAULT_LOOK, FORMATS, TEXTURES, Look, files_of, format_of
 from .head_options import add_head_arguments, head_options
-from .messages import UsageError, checking_usage, report
+from .messages import UsageError, checking_usage, note, report
 
 FOLDER_FORMAT = "glb"
 PREVIEW_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -84,6 +84,11 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
         head = api.reconstruct(photos, options)
         save(head)
     print(output)
+    for name, faces in head.crowds:
+        if name != str(photos[0]):
+            note(f"{name}: {faces} faces; the largest was used")
+        elif options.face is None:
+            note(f"{name}: {faces} faces; the largest was used, and --face N takes another")
     if preview:
         from PIL import Image
 

@@ -11,8 +11,7 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.geometry.mesh import Part, SurfacePoints, Topology
 from ..core.head import Head
-from .arrays import read_array as read_array
-from .arrays import read_vectors, require_layers, write_array
+from .arrays import read_array, read_vectors, require_layers, write_array
 from .frames import from_blender, to_blender
 from .images import pack_image, read_image
 from .look import (

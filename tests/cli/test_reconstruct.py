@@ -75,6 +75,18 @@ def test_neutral_and_hair_set_the_shape_keys(tmp_path):
     assert {name: value for name, value in values.items() if value} == {"Hair Volume": 0.5}
 
 
+def test_other_faces_are_mentioned_unless_one_was_chosen(tmp_path, capsys):
+    face, pair = Image.open("photo.png").crop((100, 0, 356, 256)), Image.new("RGB", (512, 256))
+    pair.paste(face)
+    pair.paste(face.resize((200, 200)), (280, 30))
+    pair.save("pair.png")
+    assert reconstruct("pair.png -o a.glb") == 0
+    assert "pair.png: 2 faces; the largest" in capsys.readouterr().err
+    assert reconstruct("pair.png -o b.glb --face 2 --expression-strength 0") == 0
+    assert not capsys.readouterr().err
+    assert key_values(tmp_path / "b.glb")["mouthSmileLeft"] == 0
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_imports_nothing_heavy(watch, command):
     seen = watch(command, "--help")
