@@ -105,9 +105,9 @@ def gums(arch: Arch) -> Piece:
     ):
         margin = arch.heights[tooth] * (0.93 if share else 0.58)
         half = arch.depths[tooth] / 2
-        out = [-half - 3, -half, half * (0.9 if share else 0.55), half + 0.7, half + 0.2]
+        out = [-half - 3, -half, half * (0.9 if share else 0.55), half + 0.5, half - 4.5]
         rows.append(
-            _on_arch(arch, np.full(5, along), np.array(out), np.array([15, margin, margin, 12, 19]))
+            _on_arch(arch, np.full(5, along), np.array(out), np.array([15, margin, margin, 11, 18]))
         )
     quads = _grid(len(rows), 5)[:, ::-1]
     uv = np.column_stack(np.divmod(np.arange(len(rows) * 5), 5)) / [len(rows) - 1, 4]

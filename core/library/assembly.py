@@ -22,7 +22,8 @@ from .obj import SourceMesh
 
 MOST_MODES = 150
 EYE_RADIUS = 0.0135  # metres; head models wrap their lids round a ball a little over life size
-LIP_THICKNESS = 0.0085  # metres of lip and cheek, at least, in front of the teeth
+LIP_THICKNESS = 0.0095  # metres of lip and cheek, at least, in front of the teeth
+GIVE = np.array([0, 0, 0.7])
 LOWER_JAW = np.array([152, 148, 377, 176, 400, 149, 378, 150, 379, 136, 365, 175, 171, 396])
 EARS = np.array([234, 454])  # the landmarks just in front of them
 LIP_COLOUR = np.array([0.42, 0.14, 0.13])
@@ -93,20 +94,17 @@ def assemble(source: Source) -> Library:
     ears = _ears(mean, number[skin_triangles])
     topology = lay_out(mean, own, uv, [one.piece for one in additions], exposure, ears)
 
-    def carried(offsets: Floats, jaw: bool) -> Floats:
-        moved = [_carry(one, vertices, offsets, landmarks, jaw) for one in additions]
+    def carried(offsets: Floats, key: str | None = None) -> Floats:
+        moved = [_carry(one, vertices, offsets, landmarks, key) for one in additions]
         return np.vstack([offsets[used], *moved])
 
     # Where a head stands is no part of its shape: each has its origin between its ears.
-    modes = [carried(mode, False) - landmarks[EARS].on(mode).mean(0) for mode in source.basis]
+    modes = [carried(mode) - landmarks[EARS].on(mode).mean(0) for mode in source.basis]
     basis, samples = _principal(np.array(modes), source.samples)
     rule = Adaptive()
     # The samples' principal coordinates keep their distances, and stand in for the vertices.
     spread = np.linalg.norm(basis.reshape(len(basis), -1), axis=1)
-    expressions = {name: carried(key, True) * 1 for name, key in source.expressions.items()}
-    for name, key in expressions.items():
-        if not name.startswith("jaw"):
-            key[len(used) :] = 0
+    expressions = {name: carried(key, name) for name, key in source.expressions.items()}
     return Library(
         topology,
         mean,
@@ -209,7 +207,7 @@ def _dentures(vertices: Floats, skin: Ints, landmarks: SurfacePoints) -> list[_A
     arches = (anatomy.UPPER, anatomy.LOWER)
     pieces = [(make(arch), arch) for arch in arches for make in (anatomy.teeth, anatomy.gums)]
     # At rest the upper incisors reach a little below the upper lip.
-    edge = landmarks[lm.UPPER_INNER_LIP[4:7]].on(vertices).mean(0) * [0, 1, 1] - [0, 0.002, 0]
+    edge = landmarks[lm.UPPER_INNER_LIP[4:7]].on(vertices).mean(0) * [0, 1, 1] - [0, 0.0008, 0]
     seen = calibration.CAMERA.project(pieces[0][0].vertices + edge)
     front = depth_map(vertices, skin, calibration.CAMERA)[
         seen[:, 1].astype(int), seen[:, 0].astype(int)
@@ -226,15 +224,19 @@ def _dentures(vertices: Floats, skin: Ints, landmarks: SurfacePoints) -> list[_A
 
 
 def _carry(
-    one: _Addition, vertices: Floats, offsets: Floats, landmarks: SurfacePoints, jaw: bool
+    one: _Addition, vertices: Floats, offsets: Floats, landmarks: SurfacePoints, key: str | None
 ) -> Floats:
-    """How an added piece moves when the source's vertices move by `offsets`."""
+    """How an added piece moves when the source's vertices move by `offsets`, of a key or a mode."""
     own = one.piece.vertices
-    if jaw:
+    if key and key.startswith("jaw"):
         rest = landmarks[LOWER_JAW].on(vertices)
         moved = align(rest, rest + landmarks[LOWER_JAW].on(offsets), rescale=False)(own)
         return (moved - own) * one.on_jaw
     rest, moves = one.follows.on(vertices), one.follows.on(offsets)
+    if key:  # teeth give way to lips that are drawn back over them
+        return np.zeros_like(own) + min(0, moves[:, 2].mean()) * GIVE * (
+            one.piece.part != Part.EYES
+        )
     arms = rest - rest.mean(0)
     growth = (arms * moves)[:, 0].sum() / (arms**2)[:, 0].sum()
     # Eyes and teeth differ less in size than the openings that they sit behind.

@@ -36,6 +36,7 @@ class Zones:
     """Per vertex; distances are in metres."""
 
     skin: Mask
+    sheet: Mask  # the skin, and the mouth's lining that hangs on it
     membrane: Membrane  # over the skin
     from_face: Floats  # along the skin; zero inside the landmarks' outline
     from_ears: Floats
@@ -73,6 +74,7 @@ def zones_of(library: Library) -> Zones:
     below = np.interp(abs(mean[:, 0]), [0.03, 0.055, 0.07], [-0.022, -0.022, 0.005]) - mean[:, 1]
     return Zones(
         skin,
+        np.isfinite(distance_along(mean, library.topology.triangles, np.flatnonzero(skin))),
         membrane_over(mean, library.skin),
         from_face,
         way_from(library.ears > 0.9),

@@ -13,7 +13,7 @@ from ..library.zones import zones_of
 from ..vision import landmarks as lm
 from .shape import Shape
 
-FULL_LOOK = np.radians(30)  # how far an eye turns at a key's value of 1
+FULL_LOOK = np.array([0.0065, 0.004])  # metres that a pupil moves, across and up, at a value of 1
 PLAY = np.array([0.0025, 0.001])  # metres that a ball may shift, across and up, to centre its pupil
 PUPIL_DEPTH = 0.003  # metres that a pupil lies behind the eye's surface
 LID_MIDDLES = np.array([159, 145])
@@ -64,30 +64,26 @@ def seat_eyes(shape: Shape, unmoved: Floats, points: list[Floats | None]) -> Sha
             for one in values:
                 one[f"eyeBlink{name}"] = min(1.0, one[f"eyeBlink{name}"] / closing[lid])
         centre = ball_of(vertices[ball])[0]
-        for way, axis in {
-            "Up": (-1, 0, 0),
-            "Down": (1, 0, 0),
-            "Out": (0, outward, 0),
-            "In": (0, -outward, 0),
-        }.items():
+        for way, (across, up) in _ways(outward).items():
             key = keys.get(f"eyeLook{way}{name}", np.zeros_like(vertices)).copy()
-            turn = cv2.Rodrigues(np.multiply(axis, FULL_LOOK))[0]
+            across, up = np.arcsin(FULL_LOOK / radius) * (across, up)
+            turn = cv2.Rodrigues(np.array([-up, across, 0]))[0]
             key[ball] = (vertices[ball] - centre) @ (turn - np.eye(3)).T
             keys[f"eyeLook{way}{name}"] = key
 
     shape = replace(shape, vertices=vertices, keys=keys)
     for photo, one in enumerate(values):
-        looks = _pupils(shape, photo, points[photo]) / (radius * np.sin(FULL_LOOK))
+        looks = _pupils(shape, photo, points[photo]) / FULL_LOOK
         looks = np.clip(0.6 * looks + 0.4 * looks.mean(0), -1, 1)
-        for name, outward, (across, up) in zip(SIDES, (-1, 1), looks, strict=True):
-            for way, value in {
-                "Up": up,
-                "Down": -up,
-                "Out": across * outward,
-                "In": -across * outward,
-            }.items():
-                one[f"eyeLook{way}{name}"] = max(0.0, float(value))
+        for name, outward, look in zip(SIDES, (-1, 1), looks, strict=True):
+            for way, direction in _ways(outward).items():
+                one[f"eyeLook{way}{name}"] = max(0.0, float(look @ direction))
     return replace(shape, values=tuple(values))
+
+
+def _ways(outward: int) -> dict[str, tuple[float, float]]:
+    """ARKit's four looks, as steps across and up."""
+    return {"Up": (0, 1), "Down": (0, -1), "Out": (outward, 0), "In": (-outward, 0)}
 
 
 def _pupils(shape: Shape, photo: int, points: Floats | None) -> Floats:

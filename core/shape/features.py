@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.alignment import multiquadric, smoothstep
-from ..geometry.mesh import Part
 from ..library.format import Library
+from ..library.zones import zones_of
 from ..vision import landmarks as lm
 from .shape import Shape
 
@@ -19,11 +19,12 @@ STILL = np.r_[_RING, lm.MIRROR[_RING], lm.FOREHEAD, lm.NOSE_BRIDGE, 195, lm.NOSE
 WIDTH = 0.004  # metres, of the basis
 # How freely a landmark may be missed: least where a miss would put lip on tooth or lash on eye.
 SMOOTHING = np.repeat(
-    [0.3, 0.15, 1.5, 3.0, 0.3],
+    [0.3, 0.15, 10.0, 20.0, 0.3],
     [len(lm.EYES), len(lm.INNER_LIPS), len(lm.OUTER_LIPS), len(NOSTRILS), len(STILL)],
 )
 LARGEST_MOVE = 0.005  # metres; a landmark further off than this is the detector's mistake
 LIPS_MEET = 0.0008  # metres
+BROAD_SMILE = 0.85
 
 
 def carried(library: Library, moves: Floats) -> Floats:
@@ -80,10 +81,15 @@ def match_features(shape: Shape, points: Floats) -> Shape:
     )
     own += gap[EDGES] * (opened > LIPS_MEET / 2 or smiling > 0)
     fields = carried(library, np.hstack([own, (moves - own) * on_mouth * smiling]))
-    fields *= library.topology.vertices_of(Part.SKIN)[:, None]
+    fields *= zones_of(library).sheet[:, None]
 
     keys, left = dict(shape.keys), smoothstep(-0.015, 0.015, library.mean[:, :1])
+    worn = [dict(one) for one in shape.values]
     if smiling > 0:
+        # The key is also scaled so that its whole is little more than this person's broad smile.
+        boost = np.clip(BROAD_SMILE / max(smiles.values()), 1, 1 + 0.7 * smiling)
         for (name, value), share in zip(smiles.items(), (1 - left, left), strict=True):
-            keys[name] = keys[name] + fields[:, 3:] * share / max(value, 0.5)
-    return replace(shape, vertices=shape.vertices + fields[:, :3], keys=keys)
+            keys[name] = (keys[name] + fields[:, 3:] * share / max(value, 0.35)) / boost
+            for one in worn:
+                one[name] = min(1.0, float(one[name] * boost))
+    return replace(shape, vertices=shape.vertices + fields[:, :3], keys=keys, values=tuple(worn))

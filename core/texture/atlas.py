@@ -48,7 +48,7 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
     layers = [layer_of(mapping, grid) for mapping in mappings]
     lights = [estimate_light(layer, grid, library, hair) for layer in layers]
     if _is_lopsided(layers, grid, shape):
-        layers += [layer_of(mirrored(mapping, shape), grid) for mapping in mappings]
+        layers += [layer_of(mirrored(mapping, library), grid) for mapping in mappings]
         lights += [library.mirror.on(light) for light in lights]
     seen, parts = _blend(layers, lights, len(mappings), grid, shape)
 
@@ -66,14 +66,14 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
         uncovered = uncovered * (1 - part.share)
     gains = [part.gain * matt * _tripled(share) for part, share in zip(parts, shares, strict=True)]
     # In the main photo's light, that photo counts as it is, and the rest takes its light on.
-    own = _tripled(layers[0].weight)
+    own = _tripled(layers[0].shown)
     bare, relit = _tripled(1 - covered), (1 - own) / parts[0].gain
     albedo, colours = painting.times(bare), painting.times(bare * relit)
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], relit, size, box)
     for part, gain in zip(parts, gains, strict=True):
         lit = gain * relit + (own if part is parts[0] else 0)
-        for box in boxes_over(part.layer.weight > 0, size):
+        for box in boxes_over(part.layer.shown > 0, size):
             sharp = part.layer.sharp(size, box)
             albedo[box] = cv2.add(albedo[box], gained(sharp, gain, size, box))
             colours[box] = cv2.add(colours[box], gained(sharp, lit, size, box))
@@ -103,7 +103,7 @@ def _blend(
     parts = [_Part(first, grid.spread(np.exp(-lights[0])), first.weight)]
     seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.glimpse)
     # The main photo keeps all that it sees well, as the others never line up with it exactly.
-    quality = first.weight * grid.spread(first.mapping.facing * (1.15 + _features(shape)))
+    quality = first.weight * grid.spread(first.mapping.visibility.facing * (1.15 + _features(shape)))
     # The further the head is turned, the more its far side gains from the near side's mirror image.
     mirror = 0.6 + 0.7 * smoothstep(0.3, 0.6, abs(unit(shape.cameras[0].position)[0]))
     for number, (layer, light) in enumerate(zip(layers[1:], lights[1:], strict=True), 1):
@@ -115,7 +115,8 @@ def _blend(
         step = (np.log(theirs + 8) - np.log(own * np.exp(-light) + 8)).clip(-0.5, 0.5)
         gain = grid.spread(np.exp(membrane.fit(step, weight, MATCH_REACH) - light))
         offered = (
-            layer.weight * grid.spread(layer.mapping.facing) * (1 if number < direct else mirror)
+            layer.weight * grid.spread(layer.mapping.visibility.facing)
+        offered *= (1 if number < direct else mirror)
         )
         share = smoothstep(-0.12, 0.12, offered - quality)
         share = share * layer.weight / (share * layer.weight + (1 - share) * seen.weight + 1e-6)

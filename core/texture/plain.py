@@ -27,7 +27,7 @@ class PlainPhoto:
 def plain_photo(mapping: Mapping, library: Library) -> PlainPhoto:
     """Outside the head, and outside the person, the picture holds only the margin's colours."""
     size, small = len(mapping.picture), len(mapping.masks)
-    own = (mapping.clean * mapping.outline).astype(np.float32)
+    own, seen = mapping.own, mapping.visibility
     margin = spread(
         cv2.resize(mapping.small, (small // 2,) * 2).astype(np.float32),
         cv2.resize(own, (small // 2,) * 2) > 0.9,
@@ -43,7 +43,7 @@ def plain_photo(mapping: Mapping, library: Library) -> PlainPhoto:
     column, row = (mapping.places * small).astype(np.intp).clip(0, small - 1).T
     clean, _, skin, _ = mapping.masks[row, column].T
     in_face = (library.mean[:, 2] > 0.07) & (abs(library.mean[:, 1]) < 0.07)
-    shown = in_face | ((mapping.trust > 0.05) & (clean > 0.5) & (skin >= 0.5 * mapping.needs[:, 0]))
+    shown = in_face | ((seen.trust > 0.05) & (clean > 0.5) & (skin >= 0.5 * seen.only_skin))
     graph = edge_graph(library.mean, library.skin)
     source = csgraph.dijkstra(
         graph, indices=np.flatnonzero(shown), min_only=True, return_predecessors=True

@@ -41,6 +41,7 @@ class Face:
     # where the points were guessed, as for a side view.
     features: Floats | None = None
     gape: float = 0.0  # the share of the gap between the lips that no teeth fill
+    among: int = 1  # how many faces its photo shows
 
     @property
     def guessed(self) -> bool:
@@ -94,7 +95,7 @@ def choose_face(photo: Photo, number: int | None = None, unattended: bool = Fals
         raise NoFaceError(f"{photo.name}: no face found")
     if number > len(faces):
         raise InputError(f"{photo.name}: there is no face {number}, as it shows only {len(faces)}")
-    return faces[number - 1]
+    return replace(faces[number - 1], among=len(faces))
 
 
 def read_face(pyramid: Pyramid, window: Window) -> Face:

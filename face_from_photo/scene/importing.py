@@ -8,8 +8,8 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.library.obj import SourceMesh
+from .arrays import read_array
 from .frames import from_blender
-from .mesh import read_array
 
 _IMPORTERS = {
     ".fbx": bpy.ops.import_scene.fbx,

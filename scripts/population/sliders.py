@@ -18,7 +18,7 @@ FITTED = Path(__file__).with_name("sliders.npz")
 FITTED_SHARE, TRAIT_SHARE = 0.92, 0.45
 # A smile key keeps this much of MakeHuman's, whose whole is three times a broad smile, and reaches
 # a broad smile at this value.
-OWN_SMILE, BROAD_SMILE = 0.6, 0.6
+OWN_SMILE, BROAD_SMILE = 0.52, 0.7
 
 
 @dataclass(frozen=True, eq=False)

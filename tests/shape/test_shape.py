@@ -125,6 +125,18 @@ def test_the_smile_is_in_the_keys(astronaut_head):
     assert neutral[Part.TEETH] < 0.03 * smiling[Part.TEETH]
 
 
+@pytest.mark.parametrize("key", ["mouthSmile", "mouthPress", "mouthFrown"])
+def test_gums_stay_behind_the_skin_of_the_chin(astronaut_head, key):
+    library = load_library()
+    for sample in library.samples[:12]:
+        head = replace(astronaut_head, vertices=library.head(0.7 * sample))
+        posed = head.posed({key + "Left": 1, key + "Right": 1})
+        under_lip = library.landmarks.on(posed)[17, 1]
+        points = (posed - [-0.03, under_lip, 10]) * [3000, -3000, -1]
+        seen = rasterise(points, head.topology.triangles, (180, 60)).triangles
+        assert (head.topology.triangle_parts[seen] == Part.SKIN).all()
+
+
 def test_eyes_stay_round_and_close(astronaut_head):
     for ball in load_library().eyeballs:
         for keys in ({}, {"eyeLookUpLeft": 1, "eyeLookInRight": 1}):
