@@ -103,7 +103,9 @@ def _blend(
     parts = [_Part(first, grid.spread(np.exp(-lights[0])), first.weight)]
     seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.glimpse)
     # The main photo keeps all that it sees well, as the others never line up with it exactly.
-    quality = first.weight * grid.spread(first.mapping.visibility.facing * (1.15 + _features(shape)))
+    quality = first.weight * grid.spread(
+        first.mapping.visibility.facing * (1.15 + _features(shape))
+    )
     # The further the head is turned, the more its far side gains from the near side's mirror image.
     mirror = 0.6 + 0.7 * smoothstep(0.3, 0.6, abs(unit(shape.cameras[0].position)[0]))
     for number, (layer, light) in enumerate(zip(layers[1:], lights[1:], strict=True), 1):
@@ -114,10 +116,8 @@ def _blend(
         )
         step = (np.log(theirs + 8) - np.log(own * np.exp(-light) + 8)).clip(-0.5, 0.5)
         gain = grid.spread(np.exp(membrane.fit(step, weight, MATCH_REACH) - light))
-        offered = (
-            layer.weight * grid.spread(layer.mapping.visibility.facing)
-        offered *= (1 if number < direct else mirror)
-        )
+        offered = layer.weight * grid.spread(layer.mapping.visibility.facing)
+        offered *= 1 if number < direct else mirror
         share = smoothstep(-0.12, 0.12, offered - quality)
         share = share * layer.weight / (share * layer.weight + (1 - share) * seen.weight + 1e-6)
         quality = np.maximum(quality, offered)
