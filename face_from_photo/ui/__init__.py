@@ -8,13 +8,17 @@ from collections.abc import Sequence
 import bpy
 
 from . import (
+    fit_operators,
     head_operators,
+    making,
+    modals,
     panel,
     photo_operators,
     properties,
     recognition_operators,
     recognition_panel,
     thumbnails,
+    tool_operators,
     views_operators,
     views_panel,
     views_properties,
@@ -26,12 +30,15 @@ MODULES = [
     properties,
     photo_operators,
     head_operators,
+    fit_operators,
+    tool_operators,
     panel,
     views_properties,
     views_operators,
     views_panel,
     recognition_operators,
     recognition_panel,
+    modals,  # last, so that what is still running is ended first
 ]
 
 _command_handles: list[object] = []
@@ -47,6 +54,7 @@ def unregister() -> None:
     bpy.utils.unregister_cli_command(_command_handles.pop())
     for module in reversed(MODULES):
         module.unregister()
+    making.stop()
     thumbnails.forget_all()
 
 

@@ -73,7 +73,8 @@ def forget_photos(fit: str) -> None:
     _photos.pop(fit, None)
 
 
-def unregister() -> None:
+def stop() -> None:
+    """End the worker, and forget every path."""
     background.stop()
     preloading.stop()
     _photos.clear()

@@ -14,7 +14,7 @@ from ..scene.stored import (
     read_adjustments,
     texture_is_stale,
 )
-from . import fit_operators, making, modals, thumbnails, tool_operators
+from . import making, modals, thumbnails
 from .fit_operators import (
     FFP_OT_clear_eye_distance,
     FFP_OT_clear_pins,
@@ -224,18 +224,4 @@ def _main_button(
     row.operator(operator.bl_idname, text=text, icon=icon)
 
 
-_register_panels, _unregister_panels = bpy.utils.register_classes_factory(
-    [FFP_PT_main, FFP_PT_options]
-)
-
-
-def register() -> None:
-    for module in (modals, fit_operators, tool_operators):
-        module.register()
-    _register_panels()
-
-
-def unregister() -> None:
-    _unregister_panels()
-    for module in (modals, fit_operators, tool_operators):
-        module.unregister()
+register, unregister = bpy.utils.register_classes_factory([FFP_PT_main, FFP_PT_options])

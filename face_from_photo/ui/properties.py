@@ -193,7 +193,6 @@ def register() -> None:
 
 
 def unregister() -> None:
-    making.unregister()
     for manager in bpy.data.window_managers:
         manager.property_unset("face_from_photo")
     for scene in bpy.data.scenes:
