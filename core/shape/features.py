@@ -24,6 +24,7 @@ SMOOTHING = np.repeat(
 )
 LARGEST_MOVE = 0.005  # metres; a landmark further off than this is the detector's mistake
 LIPS_MEET = 0.0008  # metres
+LIPS_PRESS = 0.00015  # metres that closed lips overlap by, so that no tooth glints between them
 BROAD_SMILE = 0.85
 
 
@@ -80,6 +81,8 @@ def match_features(shape: Shape, points: Floats) -> Shape:
         library.landmarks.on(shape.vertices)
     )
     own += gap[EDGES] * (opened > LIPS_MEET / 2 or smiling > 0)
+    pressed = np.isin(EDGES, lm.UPPER_INNER_LIP) * 1.0 - np.isin(EDGES, lm.LOWER_INNER_LIP)
+    own[:, 1] -= LIPS_PRESS * pressed * (lm.lip_gap(points) < 0.01 or smiling > 0)
     fields = carried(library, np.hstack([own, (moves - own) * on_mouth * smiling]))
     fields *= zones_of(library).sheet[:, None]
 

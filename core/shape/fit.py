@@ -37,7 +37,7 @@ class Trust:
 
 
 # The looks already hold most of what the landmarks say, which should not count twice.
-FULL_TRUST = Trust(landmarks=0.2, outline=0.5, looks=1.0, silhouette=0.5, stereo=0.45)
+FULL_TRUST = Trust(landmarks=0.2, looks=1.0, silhouette=0.5, stereo=0.45)
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
 

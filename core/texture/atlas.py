@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Floats, Pixels, Values
+from ..arrays import Floats, Pixels
 from ..geometry.alignment import smoothstep
 from ..geometry.mesh import unit
 from ..library.zones import zones_of
@@ -60,7 +62,7 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
 
     # The photos lie over each other, and then over the fill, by as much as they are trusted.
     covered, uncovered = seen.weight * grid.skin, np.ones_like(seen.weight)
-    shares = []
+    shares: list[Floats] = []
     for part in reversed(parts):
         shares.insert(0, covered * uncovered * (part.share if part is not parts[0] else 1))
         uncovered = uncovered * (1 - part.share)
@@ -137,5 +139,5 @@ def _features(shape: Shape) -> Floats:
     return smoothstep(0.06, 0.075, shape.library.mean[:, 2]) * 0.5
 
 
-def _tripled(grey: Values) -> Values:
+def _tripled(grey: NDArray[Any]) -> NDArray[Any]:
     return cv2.merge([grey] * 3)

@@ -10,6 +10,7 @@ from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
+from ..shape.features import NOSTRILS
 from ..shape.hair import Hair
 from .grid import Grid
 
@@ -18,6 +19,7 @@ REACH = 0.003  # metres over which what is seen is smoothed, before it is contin
 SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
 EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
 FOLD_TINT = np.array([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
+NOSTRIL_TINT = np.array([0.5, 0.4, 0.4])
 HAIRLINE_SOFTNESS = 0.007
 STUBBLE = 0.85  # of the skin's brightness
 
@@ -115,6 +117,11 @@ def _skin(cells: _Cells, known: Floats, is_hair: Floats, tone: Floats) -> Floats
     )
     ears, folds = library.ears[:, None], smoothstep(0.95, 0.1, library.openness)[:, None]
     skin[:, :3] *= (1 + ears * (EAR_TINT - 1)) * (1 + ears * folds * (FOLD_TINT - 1))
+    nose = np.linalg.norm(
+        library.mean - library.landmarks[NOSTRILS].on(library.mean).mean(0), axis=1
+    )
+    inside = smoothstep(0.45, 0.15, library.openness) * smoothstep(0.02, 0.016, nose)
+    skin[:, :3] *= 1 + inside[:, None] * (NOSTRIL_TINT - 1)
     return skin
 
 
@@ -143,7 +150,7 @@ def _without_shine(crown: Floats, beside: Floats | None, tone: Floats, hair: Hai
     if beside is not None and (beside - crown)[:3] @ LUMINANCE < 0:
         crown = crown + 0.7 * (beside - crown)
     # Stubble is never lighter than the skin that it grows from, except in its sheen.
-    darker = min(1.0, STUBBLE * (tone[:3] @ LUMINANCE) / (crown[:3] @ LUMINANCE + 1))
+    darker = np.minimum(1, STUBBLE * (tone[:3] @ LUMINANCE) / (crown[:3] @ LUMINANCE + 1))
     return np.r_[crown[:3] * darker ** smoothstep(0.005, 0.003, hair.thickness), crown[3]]
 
 

@@ -19,7 +19,7 @@ class Layer:
     places: Floats  # (n, n, 2)
     colours: Floats  # (n, n, 3)
     weight: Floats  # 1 where the photo shows this spot well
-    shown: Floats  # the same, out to the very edge of the jaw
+    shown: Floats  # and where it shows it at all, out to the edge of the face
     skin: Floats
     hair: Floats
     glimpse: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
@@ -37,22 +37,19 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     trust, only_skin, only_hair, glimpse, jaw_edge = cv2.split(
         grid.spread(np.column_stack(stacked))
     )
-    weight = np.where(grid.skin, as_skin, as_eye) * smoothstep(0.15, 1.0, trust)
-    # The masks are blurred, so skin only counts as such a little inside its edge.
-    surely_skin = cv2.erode(skin, np.ones((5, 5), np.uint8))
-    weight *= 1 - only_skin * smoothstep(0.85, 0.5, surely_skin)
-    weight *= 1 - only_hair * smoothstep(0.8, 0.5, hair)
-    # Blurring and taking the lesser fades every edge inwards, never out onto what is not trusted.
-    weight = np.minimum(weight, smoothstep(0.35, 0.95, cv2.blur(weight, (3, 3))))
+    usable = np.where(grid.skin, as_skin, as_eye) * (1 - only_hair * smoothstep(0.8, 0.5, hair))
+
+    def weight(trusted: Floats, like_skin: Floats) -> Floats:
+        rough = usable * trusted * (1 - only_skin * smoothstep(0.85, 0.5, like_skin))
+        # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
+        return np.minimum(rough, smoothstep(0.35, 0.95, cv2.blur(rough, (3, 3))))
+
+    # The masks are blurred, so skin is only sure a little inside its edge.
+    sure = weight(smoothstep(0.15, 1.0, trust), cv2.erode(skin, np.ones((5, 5), np.uint8)))
+    shown = np.maximum(sure, weight(smoothstep(0.0, 0.4, trust), skin))
+    colours = _sample(mapping.small, places).astype(np.float32)
     return Layer(
-        mapping,
-        places,
-        _sample(mapping.small, places).astype(np.float32),
-        weight * (1 - jaw_edge),
-        weight,
-        skin,
-        hair,
-        glimpse * as_skin,
+        mapping, places, colours, sure * (1 - jaw_edge), shown, skin, hair, glimpse * as_skin
     )
 
 

@@ -20,8 +20,10 @@ IRIS_OUTPUTS = ("output_iris", "output_eyes_contours_and_brows")
 # The mesh network's score and points, then the inner layers that are kept as features.
 MESH_OUTPUTS = ("conv2d_31", "conv2d_21", "p_re_lu_12", "p_re_lu_15", "p_re_lu_17")
 EYE_MARGIN = 2.3  # the iris network's window over the eye's width
-SMALLEST_FACE = 40  # pixels
+SMALLEST_FACE = 54  # pixels
 FACES_PER_WINDOW = 6  # the detector sees faces down to this fraction of its window
+CUT_OFF = 0.02  # of its window: a face that reaches this far past the border is cut by it
+WHOLE_SIZE = 640
 RIVAL = 0.6  # a face this large beside the largest could as well be the one that is meant
 SETTLED = 0.015  # of its size: a window that moves less from one reading to the next is on its face
 BYSTANDER = 3  # the search stops at faces this many times smaller than the largest
@@ -59,7 +61,8 @@ def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
     height, width = photo.pixels.shape[:2]
     found: list[Window] = []
     for level in count():
-        side = max(width, height) / 2**level
+        longest = max(width, height)
+        side = max(longest / 2**level, min(longest, SMALLEST_FACE * FACES_PER_WINDOW))
         tiles = list(_tiles(width, height, side))
         if level == 0:  # a face that fills a tight crop is only seen from further away
             tiles.append(Window(width / 2, height / 2, side * 1.6))
@@ -74,7 +77,7 @@ def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
         sought = largest / BYSTANDER if len(found) >= at_least else 0.0
         if side / FACES_PER_WINDOW <= max(SMALLEST_FACE, sought):
             break
-    return [read_face(pyramid, window) for window in sorted(found, key=lambda one: -one.side)]
+    return [_read_whole(pyramid, window) for window in sorted(found, key=lambda one: -one.side)]
 
 
 def choose_face(photo: Photo, number: int | None = None, unattended: bool = False) -> Face:
@@ -96,6 +99,26 @@ def choose_face(photo: Photo, number: int | None = None, unattended: bool = Fals
     if number > len(faces):
         raise InputError(f"{photo.name}: there is no face {number}, as it shows only {len(faces)}")
     return replace(faces[number - 1], among=len(faces))
+
+
+def _read_whole(pyramid: Pyramid, window: Window) -> Face:
+    """Where the border cuts a face, the networks are shown its other half in that place."""
+    face, pixels = read_face(pyramid, window), pyramid.levels[0]
+    for _ in range(2):
+        points = face.points[:, :2]
+        if max(-points.min(), (points - pixels.shape[1::-1]).max()) < CUT_OFF * window.side:
+            break
+        middle = points[lm.MIDLINE].mean(0)
+        whole = replace(face.window, x=middle[0], y=middle[1], side=face.window.side * 1.5)
+        pair = [pyramid.cut(one, WHOLE_SIZE) for one in (whole, replace(whole, mirrored=True))]
+        inside = whole.pictured(pixels.shape[1::-1], WHOLE_SIZE)
+        picture = np.where((~inside & inside[:, ::-1])[..., None], pair[1], pair[0])
+        local = np.column_stack([whole.to_window(points) * WHOLE_SIZE, face.points[:, 2]])
+        face = read_face(Pyramid(picture), window_around(local))
+        local = face.points / WHOLE_SIZE
+        points = np.column_stack([whole.to_picture(local[:, :2]), local[:, 2] * whole.side])
+        face = replace(face, points=points)
+    return face
 
 
 def read_face(pyramid: Pyramid, window: Window) -> Face:
@@ -139,14 +162,14 @@ def window_around(points: Floats) -> Window:
 
 
 def _tiles(width: int, height: int, side: float) -> Iterator[Window]:
-    """Windows that overlap by a third, the size of the largest face that is new to them."""
+    """Windows that overlap by about the size of the largest face that is new to them."""
     for y in _centres(height, side):
         for x in _centres(width, side):
             yield Window(x, y, side)
 
 
 def _centres(length: int, side: float) -> Floats:
-    count = int(np.ceil(max(0, length - side) / (side * 2 / 3))) + 1
+    count = int(np.ceil(max(0, length - side) / (side * 0.72))) + 1
     return np.linspace(side / 2, length - side / 2, count) if count > 1 else np.array([length / 2])
 
 

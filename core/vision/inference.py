@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Mask, Pixels
+from .masks import filled
 from .tflite import with_outputs
 
 NETWORKS = Path(__file__).with_name("networks")
@@ -34,6 +35,11 @@ class Window:
 
     def to_window(self, points: Floats) -> Floats:
         return (points - (self.x, self.y)) @ np.linalg.inv(self._axes).T + 0.5
+
+    def pictured(self, picture: tuple[int, ...], size: int) -> Mask:
+        """Which pixels of a cut of this `size` lie inside a picture of that width and height."""
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * picture
+        return filled(self.to_window(corners) * size - 0.5, (size, size))
 
 
 class Pyramid:

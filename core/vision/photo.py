@@ -14,7 +14,7 @@ from ..arrays import Pixels
 from ..errors import InputError
 
 MAX_PIXELS = 250_000_000  # above the 200 megapixels of phone cameras
-LONGEST_SIDE = 4096  # no atlas is larger, so larger photos are reduced, by a whole factor
+LONGEST_SIDE = 8400  # a little over 50 megapixels; larger photos are reduced by a whole factor
 FILM_DIAGONAL = math.hypot(36, 24)  # mm, what EXIF's equivalent focal length refers to
 BACKDROP = (128, 128, 128)  # shows through transparent pixels
 
@@ -37,8 +37,12 @@ def read_photo(path: Path) -> Photo:
             Image.open(path) as image,
         ):
             lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            factor = math.ceil(max(image.size) / LONGEST_SIDE)
+            image.draft(None, (image.width // factor, image.height // factor))
             ImageOps.exif_transpose(image, in_place=True)
             picture = _in_srgb(image)
+            factor = math.ceil(max(picture.size) / LONGEST_SIDE)
+            pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not an image, or not in a known format") from error
     except Image.DecompressionBombError as error:
@@ -46,11 +50,10 @@ def read_photo(path: Path) -> Photo:
     except Exception as error:  # decoders raise all kinds on damaged data
         cause = getattr(error, "strerror", None) or f"damaged image ({error})"
         raise InputError(f"{path}: {' '.join(cause.split())}") from error
-    picture = picture.reduce(math.ceil(max(picture.size) / LONGEST_SIDE))
     on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm, 0)
     known = isinstance(on_film, int) and on_film > 0
-    focal = on_film * math.hypot(*picture.size) / FILM_DIAGONAL if known else None
-    return Photo(str(path), np.asarray(picture), focal)
+    focal = on_film * math.hypot(*pixels.shape[:2]) / FILM_DIAGONAL if known else None
+    return Photo(str(path), pixels, focal)
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
@@ -58,11 +61,17 @@ def _in_srgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale it
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        backdrop = Image.new("RGBA", image.size, BACKDROP)
-        image = Image.alpha_composite(backdrop, image.convert("RGBA"))
+        layer, image = _as(image, "RGBA"), Image.new("RGB", image.size, BACKDROP)
+        image.paste(layer, mask=layer)
     if profile:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         mode = {"CMYK": "CMYK", "GRAY": "L"}.get(source.profile.xcolor_space.strip(), "RGB")
-        srgb = ImageCms.createProfile("sRGB")
-        return ImageCms.buildTransform(source, srgb, mode, "RGB").apply(image.convert(mode))
-    return image.convert("RGB")
+        image, srgb = _as(image, mode), ImageCms.createProfile("sRGB")
+        transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
+        return transform.apply(image, image if mode == "RGB" else None)
+    return _as(image, "RGB")
+
+
+def _as(image: Image.Image, mode: str) -> Image.Image:
+    """Without the copy that `convert` makes, which a large photo has no memory for."""
+    return image if image.mode == mode else image.convert(mode)

@@ -55,9 +55,7 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
     cut = pyramid.cut(window, SIZE)
     lab = cv2.cvtColor(cut, cv2.COLOR_RGB2Lab).astype(np.float32)
     points = window.to_window(seen.points[:, :2]) * SIZE - 0.5
-    height, width = pyramid.levels[0].shape[:2]
-    frame = np.array([[0, 0], [width, 0], [width, height], [0, height]])
-    pictured = filled(window.to_window(frame) * SIZE - 0.5, SQUARE)
+    pictured = window.pictured(pyramid.levels[0].shape[1::-1], SIZE)
     face, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
     # The hull of a turned face also spans the backdrop between the nose and the cheek.
     core = grown(face, -20 * MM) | (grown(face, -8 * MM) & (rough > 0.8) & (not seen.guessed))

@@ -19,19 +19,19 @@ import numpy as np
 
 from face_from_photo.core.arrays import Floats, Pixels
 from face_from_photo.core.colour import LUMINANCE, to_linear, to_srgb
+from face_from_photo.core.fitted import Fit
 from face_from_photo.core.geometry.alignment import smoothstep
 from face_from_photo.core.geometry.camera import Camera
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.head import Head
 from face_from_photo.core.library.format import load_library
-from face_from_photo.core.reconstruct import head_from, sight
-from face_from_photo.core.shape.fit import fit_shape
-from face_from_photo.core.shape.learned import load_learned
+from face_from_photo.core.options import Adjustments
+from face_from_photo.core.reconstruct import dress, fit_to, sight
 from face_from_photo.core.views.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision import landmarks as lm
-from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.masks import filled, spread
 from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.sighting import Sighting
 
 # No skin, lip or hair has these hues, so whatever takes one on can be counted.
 BACKDROPS = {
@@ -49,18 +49,25 @@ class Subject:
     pixels: Pixels
 
     @cached_property
-    def points(self) -> Floats:
-        return choose_face(Photo("", self.pixels)).points[:, :2]
+    def sightings(self) -> list[Sighting]:
+        return sight([Photo("", self.pixels)], load_library())
+
+    @cached_property
+    def fit(self) -> tuple[Fit, Adjustments]:
+        return fit_to(self.sightings, load_library())
 
     @cached_property
     def head(self) -> Head:
-        return head_from(sight([Photo("", self.pixels)], load_library()), load_library())
+        return dress(*self.fit)
 
-    @cached_property
+    @property
+    def points(self) -> Floats:
+        return self.sightings[0].face.points[:, :2]
+
+    @property
     def camera(self) -> Camera:
         """Of the whole photo, where the head keeps that of its own part."""
-        sightings = sight([Photo("", self.pixels)], load_library())
-        return fit_shape(load_library(), sightings, load_learned()).poses[0].camera
+        return self.fit[0].estimate.poses[0].camera
 
     def drawn_back(self, atlas: Pixels) -> Pixels:
         """The head over its photo, unlit, with nine samples a pixel."""

@@ -69,6 +69,12 @@ def test_a_small_face_in_a_large_photo(pixels):
     assert miss((landmarks(large) - [900, 700]) * 512 / 307, landmarks(pixels)) < 0.025
 
 
+def test_a_face_cut_by_the_border_is_read_whole(pixels):
+    large = cv2.resize(pixels[:256, 100:356], None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
+    expected = landmarks(large)
+    assert miss(landmarks(large[:, : int(expected[lm.PUPILS[1], 0])]), expected) < 0.05
+
+
 def test_faces_count_from_the_largest(pixels):
     group = np.hstack([cv2.resize(pixels[:360, 50:410], (512, 512)), pixels])[:, ::-1].copy()
     first, second = find_faces(Photo("group", group))

@@ -7,21 +7,10 @@ from face_from_photo.core.people import find_people
 from face_from_photo.core.vision.photo import read_photo
 
 # What a camera stores so that each EXIF orientation shows the picture upright.
-STORED = dict(
-    enumerate(
-        [
-            None,
-            "FLIP_LEFT_RIGHT",
-            "ROTATE_180",
-            "FLIP_TOP_BOTTOM",
-            "TRANSPOSE",
-            "ROTATE_90",
-            "TRANSVERSE",
-            "ROTATE_270",
-        ],
-        1,
-    )
-)
+STORED = {
+    1: None, 2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE", 6: "ROTATE_90", 7: "TRANSVERSE", 8: "ROTATE_270",
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +66,18 @@ def test_a_profile_is_applied(picture, tmp_path):
     swapped = profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
     Image.merge("RGB", picture.split()[::-1]).save(tmp_path / "a.png", icc_profile=swapped)
     assert off_by(tmp_path / "a.png", picture) < 1
+
+
+def test_a_photo_past_the_limit_is_refused(tmp_path):
+    Image.new("1", (16000, 16000)).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match="larger than 250 megapixels"):
+        read_photo(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_a_very_long_photo_is_reduced(picture, tmp_path, name):
+    picture.resize((16000, 200)).save(tmp_path / name)
+    assert off_by(tmp_path / name, picture.resize((8000, 100))) < 3.5
 
 
 def test_the_focal_length_comes_from_exif(picture, tmp_path):
