@@ -38,6 +38,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
             mesh.materials[index] = material.copy()
     if (viewer := find_photo_camera(owner)) and viewer.data.users > 1:
         viewer.data = viewer.data.copy()
+    kept = []
     for node, pixels in {ALBEDO: head.albedo, COLOURS: head.colours, PHOTO: head.photo}.items():
         old = skin_image(mesh, node)
         name, new = f"{owner.name} {node}", pack_image(f"{owner.name} {node}", pixels)
@@ -45,7 +46,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
             if holder.image == old:
                 holder.image = new
         if old in painted:
-            _keep(old, name)
+            kept.append(_keep(old, name))
         elif old.users == 0:
             bpy.data.images.remove(old)
         if name not in bpy.data.images:
@@ -53,7 +54,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     move_camera(owner, head.camera)
     write_adjustments(mesh, read_adjustments(mesh), head.source.textured_pins)
     mesh.update()
-    return painted
+    return kept
 
 
 def _holders(owner: bpy.types.Object) -> list[bpy.types.bpy_struct]:
@@ -64,12 +65,21 @@ def _holders(owner: bpy.types.Object) -> list[bpy.types.bpy_struct]:
     return [*nodes, *(viewer.data.background_images if viewer else ())]
 
 
-def _keep(image: bpy.types.Image, name: str) -> None:
-    image.use_fake_user = True
+def _keep(image: bpy.types.Image, name: str) -> bpy.types.Image:
+    """Make a painted image one that is saved with the file, though nothing uses it."""
+    kept = image
+    # Strokes that are not saved yet go into a copy. Packed in place, they would pass for saved even
+    # after an undo had brought back the old packed data.
     if image.is_dirty:
-        image.pack()
+        kept, values = image.copy(), np.empty(len(image.pixels), np.float32)
+        image.pixels.foreach_get(values)
+        kept.scale(*image.size)
+        kept.pixels.foreach_set(values)
+        kept.pack()
     if image.name == name:
-        image.name = f"{name} Painted"
+        image.name = f"{name} Before"
+    kept.name, kept.use_fake_user = f"{name} Painted", True
+    return kept
 
 
 def _photo_uv(mesh: bpy.types.Mesh, head: Head, transfer: Transfer) -> Floats:

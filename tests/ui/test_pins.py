@@ -21,6 +21,7 @@ from face_from_photo.core.vision.landmarks import CHIN
 from face_from_photo.scene.images import read_image
 from face_from_photo.scene.look import ALBEDO, skin_image
 from face_from_photo.scene.refitting import stored_fit
+from face_from_photo.scene.retexturing import painted_images
 from face_from_photo.scene.stored import (
     RECORD,
     find_photo_camera,
@@ -168,6 +169,15 @@ def test_a_new_texture_replaces_the_old_one_but_keeps_painting(owner, astronaut,
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert tuple(read_image(bpy.data.images["Head De-lit Atlas Painted"])[-1, 0]) == (255, 0, 0)
     assert len(bpy.data.images) == 4
+
+
+def test_painting_is_still_noticed_after_a_new_texture_is_undone(owner, astronaut):
+    skin_image(owner.data, ALBEDO).pixels[:4] = (1, 0, 0, 1)
+    bpy.ops.ed.undo_push()
+    ops.update_texture("EXEC_DEFAULT", True, filepath=str(astronaut))
+    bpy.ops.ed.undo()
+    (painted,) = painted_images(bpy.context.object.data)
+    assert tuple(read_image(painted)[-1, 0]) == (255, 0, 0)
 
 
 def test_pins_outlast_a_blender_without_the_extension_and_an_export(owner, tmp_path):
