@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats
-from .neighbourhoods import Neighbourhood
+from .neighbourhoods import Fixed, Neighbourhood
 
 TEXTBOOK_RIDGE = 1e-3  # of the trace of the neighbours' Gram matrix
+MOST_EMBEDDED = 2500  # the eigenproblem is dense; further samples enter by their weights
 
 
 def reconstruction_weights(point: Floats, neighbours: Floats, ridge: float | None = None) -> Floats:
@@ -33,6 +34,13 @@ def embed(samples: Floats, dimensions: int, neighbourhood: Neighbourhood) -> Flo
     """(n, dimensions) coordinates that the samples' own weights rebuild best, as unit columns."""
     if dimensions >= len(samples):
         raise ValueError(f"{len(samples)} samples span fewer than {dimensions} dimensions")
+    if len(samples) > MOST_EMBEDDED:
+        anchors = samples[np.linspace(0, len(samples) - 1, MOST_EMBEDDED).astype(np.intp)]
+        embedded, rule = embed(anchors, dimensions, neighbourhood), Fixed(2 * dimensions)
+        near = ((sample, rule.select(sample, anchors)) for sample in samples)
+        return np.array(
+            [reconstruction_weights(x, anchors[own]) @ embedded[own] for x, own in near]
+        )
     misfit = np.eye(len(samples)) - weight_matrix(samples, neighbourhood)
     # The bottom eigenvector is constant, because each row of weights sums to one.
     return np.linalg.eigh(misfit.T @ misfit)[1][:, 1 : dimensions + 1]

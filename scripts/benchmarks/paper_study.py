@@ -1,6 +1,6 @@
 """Zhang and Zhuang's figures 6 and 7: 100 heads, 52 points, each head left out in turn.
 
-    python scripts/benchmarks/paper_study.py [--library FILE] [--seed N] [--aligned] [--plot FILE]
+    python scripts/benchmarks/paper_study.py [--library FILE] [--draws N] [--aligned] [--plot FILE]
 
 The error rate is the mean vertex error over the true head's mean distance from its centroid.
 """
@@ -21,9 +21,8 @@ from face_from_photo.core.vision import landmarks as lm
 
 HEADS = 100
 SIZES, VECTORS = (4, 5, 10, 15, 20), (5, 10, 15, 20)
-NOISE = (
-    0.1e-3  # metres that the ridge allows for; the points are exact, but 99 heads do not span them
-)
+# Metres that the ridge allows for; the points are exact, but 99 heads do not span them.
+NOISE = 0.1e-3
 PUBLISHED = {"adaptive": 1.756, "fixed": 2.43, "fixed 4": 3.389, "pca": 2.73}  # per cent
 
 
@@ -89,16 +88,19 @@ def plot(errors: dict[str, float], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--draws", type=int, default=5, help="of 100 heads from the library")
     parser.add_argument("--aligned", action="store_true", help="first give all one size and pose")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    errors = study(load_library(arguments.library), arguments.seed, arguments.aligned)
+    library = load_library(arguments.library)
+    draws = [study(library, seed, arguments.aligned) for seed in range(arguments.draws)]
+    errors = {name: float(np.mean([one[name] for one in draws])) for name in draws[0]}
     for name, error in errors.items():
         print(f"{name:10} {error:.2f} %")
-    plain = np.mean([errors[f"pca {n}"] for n in VECTORS])
+    plain = np.array([np.mean([one[f"pca {n}"] for n in VECTORS]) for one in draws])
     for name in ("adaptive", "default"):
-        print(f"{name} over plain PCA: {errors[name] / plain:.2f}")
+        ratios = np.array([one[name] for one in draws]) / plain
+        print(f"{name} over plain PCA: {errors[name] / plain.mean():.3f}", ratios.round(2))
     if arguments.plot:
         plot(errors, arguments.plot)
 

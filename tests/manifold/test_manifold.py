@@ -89,3 +89,10 @@ def test_alle_gives_lle_weights_of_the_nearest_samples(seed):
     np.testing.assert_allclose(
         weights[used], reconstruction_weights(point, features[used], ridge=len(used)), atol=1e-8
     )
+
+
+def test_samples_past_the_dense_limit_enter_by_their_weights(monkeypatch):
+    monkeypatch.setattr("face_from_photo.core.manifold.lle.MOST_EMBEDDED", 150)
+    along = np.random.default_rng(0).uniform(0, 4, 600)
+    arc = np.column_stack([np.cos(along), np.sin(along), along])
+    assert abs(np.corrcoef(embed(arc, 2, Fixed(12))[:, 0], along)[0, 1]) > 0.98
