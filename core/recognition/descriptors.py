@@ -37,7 +37,7 @@ def grey(crops: Pixels) -> Floats:
     return crops.astype(np.float32) @ _LUMA
 
 
-def gradients(crops: Pixels, cells: int, surround: float) -> Floats:
+def gradients(crops: Pixels, cells: int = 20, surround: float = 5) -> Floats:
     """(n, side, side, 3) -> (n, DIRECTIONS, cells, cells), over the contrast in `surround`."""
     light = np.sqrt(grey(crops))
     slopes = np.zeros((len(crops), 3, *light.shape[1:]), np.float32)
@@ -50,7 +50,7 @@ def gradients(crops: Pixels, cells: int, surround: float) -> Floats:
     return np.sqrt(sums / (pooled(sums.sum(1, keepdims=True), cells, surround) + FAINT))
 
 
-def colours(crops: Pixels, cells: int) -> Floats:
+def colours(crops: Pixels, cells: int = 24) -> Floats:
     """(n, 3, cells, cells): brightness, redness and blueness. As logarithms, so that light adds."""
     red, green, blue = pooled(_LOG.take(crops.transpose(3, 0, 1, 2)), cells)
     return np.stack([(red + green + blue) / 3, CHROMA * (red - green), CHROMA * (blue - green)], 1)

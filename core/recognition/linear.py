@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from ..arrays import Floats, Ints
 
 BATCH = 32  # crops at a time: their maps then stay in the processor's cache
-LDA_RIDGE = 0.01  # of the mean variance within people
+LDA_RIDGE = 0.03  # of the mean variance within people
 
 
 def batched(function: Callable[[slice], Floats], count: int, size: int = BATCH) -> Floats:

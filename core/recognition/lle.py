@@ -10,8 +10,8 @@ from ..arrays import Floats, Ints
 from .linear import batched, principal_axes, spaced
 
 # The shares of the variance that the paper calls e, e' and e''. It gives no values.
-GLOBAL_SHARE, NEIGHBOUR_SHARE, LOCAL_SHARE = 0.98, 0.99, 0.99
-MOST_COMPONENTS = 400
+GLOBAL_SHARE, NEIGHBOUR_SHARE, LOCAL_SHARE = 0.99, 0.999, 0.999
+MOST_COMPONENTS = 300
 ESTIMATED_FROM = 200  # neighbourhoods; more change the estimates by under one
 BATCH = 128
 

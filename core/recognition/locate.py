@@ -15,7 +15,7 @@ from ..vision.detection import Detection, detect
 from ..vision.faces import SURE_DETECTION, SURE_MESH, find_faces, read_mesh, window_around
 from ..vision.inference import Pyramid, Window
 from ..vision.photo import Photo
-from .descriptors import gradients
+from .descriptors import CROP, gradients, pooled, unit_rows
 from .fitted import fitted, pose_shares
 from .placement import DETECTED_MIRROR, Placement, from_detection, from_landmarks
 
@@ -77,4 +77,21 @@ def _from_side(pyramid: Pyramid, found: Detection) -> Placement:
         for mirrored in (False, True)
         for one in detect(pyramid, replace(window, mirrored=mirrored), FAINTEST)[:1]
     ]
-    return refine(pyramid, from_detection(np.mean(readings or [found.points], axis=0)))
+    # The detector can take a profile for a small turn, which the cascade does not recover from.
+    starts = [from_detection(np.mean(readings or [found.points], axis=0))]
+    starts += [from_detection(points, 90) for points in (found.points, *readings)]
+    ends = [refine(pyramid, start) for start in starts]
+    return ends[int(np.argmax(_likeness(pyramid, ends)))]
+
+
+def _likeness(pyramid: Pyramid, placements: Sequence[Placement]) -> Floats:
+    """How well the directions in each crop agree with those of the usual face at its yaw."""
+    shares = pose_shares(np.array([placement.yaw for placement in placements]))
+    seen = gradients(np.array([placement.cut(pyramid, CROP) for placement in placements]))
+    usual = np.tensordot(shares, fitted("gradients"), 1)
+    masks = pooled(np.tensordot(shares, fitted("face"), 1), seen.shape[-1])[:, None]
+    seen, usual = (
+        unit_rows(((maps - maps.mean(1, keepdims=True)) * masks).reshape(len(maps), -1))
+        for maps in (seen, usual)
+    )
+    return (seen * usual).sum(1)

@@ -7,12 +7,13 @@ the head, and those of a real side view would only mislead.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
+import cv2
 import numpy as np
 
 from ..arrays import Floats, Ints, Pixels
-from .descriptors import colours, gradients, pooled, unit_rows
+from .descriptors import CROP, colours, gradients, pooled, unit_rows
 from .fitted import YAWS, fitted, pose_shares
 from .gallery import Crops, Gallery
 from .linear import batched, person_means, principal_axes, spaced
@@ -23,38 +24,39 @@ POSE_REACH = 12.0  # degrees: the deviation of the views' weights in a template
 SAMPLE_REACH = 26.0  # degrees: the views that show how a person varies near a pose
 SAMPLES, AXES = 2500, 400  # the most views that a whitening learns from, and directions it keeps
 USUAL_PEOPLE = 2  # the usual face counts as this many people in the mean, so one person will do
+# How much of the spread between people is whitened too, at each pose. From the front, that keeps
+# what many share, such as glasses, from deciding. From the side, only such broad traits survive.
+BETWEEN = (1, 0.5, 0, 0, 0)
+# The colours' share of the score at each pose: for a grey photo, and for one in colour.
+COLOUR_SHARES = np.array([[0.25, 0.25, 0.25, 0.25, 0.25], [0.3, 0.35, 0.45, 0.55, 0.55]])
+# Strangers score higher from the side. This evens them out, so that one threshold serves all poses.
+TRUST = np.array([1, 0.95, 0.82, 0.78, 0.78], np.float32)
+BEND = 1.3  # pixels of the crop, or 4 mm: about how wrong a head's depth is
 
 
 @dataclass(frozen=True)
 class Cue:
-    """One descriptor. The tuples have a value for each of YAWS."""
-
     describe: Callable[[Pixels], Floats]
     cells: int
     mask: str
-    weights: tuple[float, ...]  # in the score
-    ridges: tuple[float, ...]  # of the mean variance within people
-    # How much of the spread between people is whitened too. From the front, that keeps what many
-    # share, such as glasses, from deciding. From the side, only such broad traits survive.
-    between: tuple[float, ...]
+    bent: bool  # whether it learns from side views that are bent at random
+    ridges: tuple[float, ...]  # at each of YAWS, as shares of the mean variance within people
 
 
 CUES = {
     "gradients": Cue(
-        partial(gradients, cells=20, surround=5),
+        gradients,
         cells=20,
         mask="face",
-        weights=(0.75, 0.7, 0.6, 0.55, 0.55),
-        ridges=(1, 1, 2, 3, 3),
-        between=(1, 0.7, 0.1, 0, 0),
+        bent=True,
+        ridges=(1, 1, 1.5, 2, 2),
     ),
     "colours": Cue(
-        partial(colours, cells=24),
+        colours,
         cells=24,
         mask="cheeks",
-        weights=(0.25, 0.3, 0.4, 0.45, 0.45),
+        bent=False,
         ridges=(0.2, 0.2, 0.2, 0.2, 0.2),
-        between=(1, 0.7, 0.1, 0, 0),
     ),
 }
 
@@ -73,31 +75,39 @@ def shapes(people: int) -> dict[str, tuple[int | str, ...]]:
             wanted[f"{key}.axes"] = (key, size)
             wanted[f"{key}.templates"] = (people, size)
             wanted[f"{key}.shrink"] = (key,)
+            wanted[f"{key}.length"] = (1,)
     return wanted
 
 
 def score(arrays: Arrays, crops: Crops) -> Floats:
-    """(crops, people), from -1 to 1."""
+    """(crops, people): about 0 for a stranger, and 1 for a picture just like a person's views."""
     shares = pose_shares(crops.yaws)
     scores = np.zeros((len(crops), len(arrays["colours.0.templates"])), np.float32)
+    # A cosine's size depends on the pose and on the gallery, so it is given as a share of what the
+    # probe would score if it held the whole of a template.
+    whole = np.zeros(len(crops), np.float32)
+    is_grey = np.ptp(crops.pixels, axis=3).max((1, 2)) < 3
+    of_colours = COLOUR_SHARES[np.where(is_grey, 0, 1)]
     for name, cue in CUES.items():
         gaps = _unusual(name, crops)
+        weights = shares * (of_colours if name == "colours" else 1 - of_colours)
         for pose in np.flatnonzero(shares.any(0)):
             near, key = np.flatnonzero(shares[:, pose]), f"{name}.{pose}"
             seen = _masked(gaps[near], name, pose) - arrays[f"{key}.mean"]
             if name == "colours":  # a grey photo says nothing of anyone's colour
-                is_grey = np.ptp(crops.pixels[near], axis=3).max((1, 2)) < 3
-                seen[np.ix_(is_grey, _mask(name, pose)[0] >= cue.cells**2)] = 0
+                seen[np.ix_(is_grey[near], _mask(name, pose)[0] >= cue.cells**2)] = 0
             whitened = _whitened(seen, arrays[f"{key}.axes"], arrays[f"{key}.shrink"])
-            cosines = whitened @ arrays[f"{key}.templates"].T
-            scores[near] += cue.weights[pose] * shares[near, pose, None] * cosines
-    return scores
+            lengths = np.linalg.norm(whitened, axis=1) + 1e-6
+            cosines = whitened @ arrays[f"{key}.templates"].T / lengths[:, None]
+            whole[near] += weights[near, pose] * arrays[f"{key}.length"] / lengths
+            scores[near] += weights[near, pose, None] * cosines
+    return scores * (shares @ TRUST / (whole + 1e-6))[:, None]
 
 
 def _fitted_arrays(gallery: Gallery) -> Iterator[tuple[str, Floats]]:
     yaws, labels = gallery.crops.yaws, gallery.labels
     for name, cue in CUES.items():
-        gaps = _unusual(name, gallery.crops)
+        gaps = _unusual(name, gallery.crops, cue.bent)
         for pose, yaw in enumerate(YAWS):
             away = np.abs(yaws - yaw)
             # The tail gives a template to someone who has no view near the pose.
@@ -109,11 +119,13 @@ def _fitted_arrays(gallery: Gallery) -> Iterator[tuple[str, Floats]]:
             within = _masked(gaps[near], name, pose) - people[labels[near]]
             within /= np.sqrt(len(within), dtype=np.float32)
             ridge = cue.ridges[pose] * (within**2).sum() / within.shape[1] + 1e-8
-            between = (people - mean) * np.float32(np.sqrt(cue.between[pose] / len(people)))
+            between = (people - mean) * np.float32(np.sqrt(BETWEEN[pose] / len(people)))
             variances, axes = principal_axes(np.vstack([within, between]), AXES)
             shrink = 1 - np.sqrt(ridge / (variances + ridge))
             templates = _whitened(people - mean, axes, shrink)
-            parts = {"mean": mean, "axes": axes, "shrink": shrink, "templates": templates}
+            length = np.linalg.norm(templates, axis=1).mean(keepdims=True)
+            parts = {"mean": mean, "axes": axes, "shrink": shrink, "length": length}
+            parts["templates"] = unit_rows(templates)
             yield from ((f"{name}.{pose}.{part}", values) for part, values in parts.items())
 
 
@@ -124,20 +136,39 @@ def _nearest(away: Floats, labels: Ints) -> Ints:
     return np.flatnonzero(away < np.maximum(SAMPLE_REACH, least[labels] + SAMPLE_REACH / 2))
 
 
-def _unusual(name: str, crops: Crops) -> Floats:
+def _unusual(name: str, crops: Crops, bent: bool = False) -> Floats:
     """(crops, features): how each differs from the usual face at its yaw."""
     usual = fitted(name).reshape(len(YAWS), -1)
+    random = np.random.default_rng(0)
 
     def gaps(some: slice) -> Floats:
-        maps = CUES[name].describe(crops.pixels[some])
+        maps = CUES[name].describe(_bent(crops[some], random) if bent else crops.pixels[some])
         return maps.reshape(len(maps), -1) - pose_shares(crops.yaws[some]) @ usual
 
     return batched(gaps, len(crops))
 
 
+def _bent(crops: Crops, random: np.random.Generator) -> Pixels:
+    """As heads of other depths would look, which shows the more the further they are turned."""
+    straight = np.mgrid[:CROP, :CROP].T.astype(np.float32)
+    bent = np.empty_like(crops.pixels)
+    for number, yaw in enumerate(np.radians(crops.yaws)):
+        coarse = random.normal(0, BEND * np.sin(yaw), (4, 4, 2)) * (1, 0.5)
+        shifts = cv2.resize(coarse.astype(np.float32), (CROP, CROP), interpolation=cv2.INTER_CUBIC)
+        bent[number] = cv2.remap(
+            crops.pixels[number],
+            straight + shifts,
+            None,
+            cv2.INTER_LINEAR,
+            None,
+            cv2.BORDER_REPLICATE,
+        )
+    return bent
+
+
 def _whitened(rows: Floats, axes: Floats, shrink: Floats) -> Floats:
-    """Unit rows under (covariance + ridge)^-1/2, which changes them only along its own axes."""
-    return unit_rows(rows - (rows @ axes.T * shrink) @ axes)
+    """The rows under (covariance + ridge)^-1/2, which changes them only along its own axes."""
+    return rows - (rows @ axes.T * shrink) @ axes
 
 
 def _masked(rows: Floats, name: str, pose: int) -> Floats:

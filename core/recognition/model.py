@@ -29,7 +29,7 @@ class Model:
     arrays: Mapping[str, Floats]
 
     def score(self, crops: Crops) -> Floats:
-        """(crops, names) from -1 to 1, higher for more alike."""
+        """(crops, names): about 0 for no likeness, and 1 for a picture just like those learnt."""
         return (matcher if self.method == "default" else subspaces).score(self.arrays, crops)
 
 

@@ -108,10 +108,10 @@ def from_landmarks(points: Floats, yaw: float | None = None) -> Placement:
     return _fit(in_crop(MEAN_FACE, yaw), points[USED, :2] @ (1, 1j), yaw)[1]
 
 
-def from_detection(points: Floats) -> Placement:
+def from_detection(points: Floats, least_yaw: int = 0) -> Placement:
     """Roughly, from the detector's (6, 2) points."""
     fits = []
-    for yaw in range(0, 91, 10):
+    for yaw in range(least_yaw, 91, 10):
         usual = np.array([np.interp(yaw, _DETECTED_YAWS, places) for places in _DETECTED.T])
         fits.append(_fit(usual, points @ (1, 1j), yaw))
         fits.append(_fit(-usual[DETECTED_MIRROR].conj(), points @ (1, 1j), -yaw))

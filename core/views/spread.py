@@ -6,13 +6,16 @@ from typing import Any
 
 from ..errors import InputError
 
-FORMS = 'a number, [low, high], or {"bell" | "sweep" | "turn" | "steps": [numbers]}'
+FORMS = 'a number, [low, high], or {"bell" | "sweep" | "turn" | "outwards" | "steps": [numbers]}'
 _BELL = NormalDist(0.5, 0.2)  # cut off at 0 and 1, two and a half deviations out
+# A round of `outwards` has a view in each of 50 rings about the middle. The inner 20 come first,
+# because a few views teach a recogniser most when they are close together.
+_RINGS = [n * 7 % 20 for n in range(20)] + [20 + n * 11 % 30 for n in range(30)]
 
 
 @dataclass(frozen=True)
 class Spread:
-    """`even` and `bell` draw between two limits; `sweep`, `turn` and `steps` follow the views."""
+    """`even` and `bell` draw between two limits; the other kinds follow the views."""
 
     kind: str
     values: tuple[float, ...]
@@ -27,6 +30,9 @@ class Spread:
             chance = index / (count - 1) if count > 1 else 0.5
         elif self.kind == "turn":
             chance = index / count
+        elif self.kind == "outwards":
+            rounds, place = divmod(index, len(_RINGS))
+            chance = 0.5 + (-1) ** (place + rounds) * (_RINGS[place] + chance) / len(_RINGS) / 2
         first, last = self.values
         return first + (last - first) * chance
 
@@ -51,7 +57,7 @@ def parse_spread(name: str, written: Any, limits: tuple[float, float]) -> Spread
     if not (
         isinstance(values, list)
         and all(type(value) in (int, float) for value in values)
-        and kind in ("even", "bell", "sweep", "turn", "steps")
+        and kind in ("even", "bell", "sweep", "turn", "outwards", "steps")
         and (len(values) > 0 if kind == "steps" else len(values) == 2)
     ):
         raise InputError(f"{name} must be {FORMS}, not {written!r}")

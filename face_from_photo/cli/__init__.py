@@ -5,6 +5,8 @@ is its help. It imports the API inside `run`, so that `--help` is quick and need
 """
 
 import argparse
+import io
+import sys
 from collections.abc import Sequence
 
 from ..core.errors import InputError
@@ -23,6 +25,8 @@ INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def main(argv: Sequence[str] | None = None, program: str = "face-from-photo") -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks letters for
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _run(argv, program)
     except SystemExit as stop:  # argparse's way out; Blender wants the status returned

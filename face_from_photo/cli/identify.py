@@ -1,6 +1,7 @@
 """Name the person in each photo, or say "unknown".
 
-Scores run from -1 to 1. The face is a stranger's when the best score is below the threshold.
+A score is about 0 for no likeness, and 1 for a picture just like those that were learnt. The face
+is a stranger's when the best score is below the threshold.
 """
 
 import argparse

@@ -110,6 +110,7 @@ class FFP_OT_evaluate(_Recognising, bpy.types.Operator):
         yield from self._run_job("Evaluating", "evaluate", path, folder)
         if earlier := bpy.data.images.get(CURVE):
             bpy.data.images.remove(earlier)
+        assert self._outcome.picture is not None
         image = pack_image(CURVE, self._outcome.picture)
         for area in bpy.context.screen.areas if bpy.context.screen else ():
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:

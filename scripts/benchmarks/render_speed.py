@@ -113,18 +113,22 @@ def quality(heads: list[Head], views: int = 5) -> None:
         say(f"{engine}: {whole:.1f} dB over {len(errors)} views, the worst {worst:.1f} dB")
 
 
+def cost_of(*words: object) -> tuple[float, float, float]:
+    """Clock and CPU seconds of a real command, and the megabytes of its largest process."""
+    code = "import sys; from face_from_photo.cli import main; sys.exit(main())"
+    line = [sys.executable, "-c", code, *map(str, words)]
+    started = time.perf_counter()
+    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    used: resource.struct_rusage
+    _, status, used = os.wait4(process.pid, 0)
+    assert status == 0, line
+    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+    return time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / unit
+
+
 def command(photos: Path, *words: str) -> tuple[float, float, float]:
-    """Clock and CPU seconds of the real command, and the megabytes of its largest process."""
     with TemporaryDirectory() as folder:
-        code = "import sys; from face_from_photo.cli import main; sys.exit(main())"
-        line = [sys.executable, "-c", code, "render", str(photos), "-o", folder, *words]
-        started = time.perf_counter()
-        process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        used: resource.struct_rusage
-        _, status, used = os.wait4(process.pid, 0)
-        assert status == 0, line
-        unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-        return time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / unit
+        return cost_of("render", photos, "-o", folder, *words)
 
 
 def memory(photo: Path, engine: str, counts: list[int]) -> None:

@@ -118,6 +118,15 @@ def test_a_bad_photo_is_named_and_skipped(astronaut, tmp_path, capsys):
     assert sorted(p.name for p in (tmp_path / "set/images").iterdir()) == ["good", "metadata.jsonl"]
 
 
+def test_a_folder_skips_a_photo_of_two_but_one_photo_takes_the_larger(astronaut, tmp_path, capsys):
+    (tmp_path / "photos").mkdir()
+    pair = tmp_path / "photos/pair.png"
+    Image.fromarray(np.tile(Image.open(astronaut).convert("RGB"), (1, 2, 1))).save(pair)
+    assert main(["render", str(pair.parent), "-o", str(tmp_path / "set"), *SMALL]) == 1
+    assert "pair.png: 2 faces" in capsys.readouterr().err
+    assert main(["render", str(pair), "-o", str(tmp_path / "set"), *SMALL, "--views=1"]) == 0
+
+
 @pytest.mark.parametrize("photo", ["absent.png", "text.jpg"])
 def test_nothing_is_left_when_nothing_was_rendered(photo, tmp_path, capsys):
     (tmp_path / "text.jpg").write_text("no picture")

@@ -76,7 +76,7 @@ def test_any_json_is_read_or_refused_in_one_line(tmp_path_factory, kind, written
 
 @quick
 @given(
-    st.sampled_from(["even", "bell", "sweep", "turn", "steps"]),
+    st.sampled_from(["even", "bell", "sweep", "turn", "outwards", "steps"]),
     st.lists(st.floats(-90, 90), min_size=2, max_size=2),
     st.floats(0, 1),
     st.integers(1, 50),
@@ -86,6 +86,13 @@ def test_a_spread_stays_between_its_limits(kind, limits, chance, count):
     values = np.array([spread.at(chance, index, count) for index in range(count)])
     assert (values >= min(limits) - 1e-9).all()
     assert (values <= max(limits) + 1e-9).all()
+
+
+def test_outwards_fills_the_middle_first_and_then_all_evenly():
+    spread = parse_spread("yaw", {"outwards": [-100, 100]}, (-360, 360))
+    values = np.array([spread.at(0.5, index, 100) for index in range(100)])
+    assert abs(values[:20]).max() < 40
+    assert np.allclose(np.sort(values), np.arange(-99, 100, 2))
 
 
 def test_degradations_are_listed_with_shares():
