@@ -12,7 +12,7 @@ from .core.library.obj import SourceMesh
 from .core.workers.process import Worker
 from .saving import check_outputs, wait_for
 
-BLENDER_FORMATS = (".fbx", ".glb", ".gltf", ".ply", ".stl")
+BLENDER_FORMATS = (".fbx", ".glb", ".gltf", ".ply")
 
 
 def build_library(folder: Path, path: Path, overwrite: bool = False) -> Library:

@@ -5,26 +5,25 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import block_diag
 from scipy.sparse import csgraph
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import InputError
-from ..geometry.alignment import align, smoothstep
+from ..geometry.alignment import smoothstep
 from ..geometry.mesh import Part, SurfacePoints, Topology, unit, vertex_normals
-from ..geometry.surface import closest_points, depth_map, distance_along, edge_graph, openness
+from ..geometry.surface import closest_points, distance_along, edge_graph, openness
 from ..manifold.lle import embed
 from ..manifold.neighbourhoods import Adaptive
 from ..vision import landmarks as lm
 from . import anatomy, calibration
+from .additions import Addition, carry, dentures_for, eyeballs_for
 from .format import Library
 from .layout import lay_out
 from .obj import SourceMesh
 
 MOST_MODES = 150
-EYE_RADIUS = 0.0135  # metres; head models wrap their lids round a ball a little over life size
-LIP_THICKNESS = 0.0095  # metres of lip and cheek, at least, in front of the teeth
-GIVE = np.array([0, 0, 0.7])
-LOWER_JAW = np.array([152, 148, 377, 176, 400, 149, 378, 150, 379, 136, 365, 175, 171, 396])
+FEW_HEADS = 300
 EARS = np.array([234, 454])  # the landmarks just in front of them
 LIP_COLOUR = np.array([0.42, 0.14, 0.13])
 
@@ -39,13 +38,6 @@ class Source:
     expressions: Mapping[str, Floats] = field(default_factory=dict)
     indices: Ints | None = None  # each vertex's number in its first home, if not its own
     lips: Floats | None = None  # (vertices,) 1 on the red of the lips, where the source says
-
-
-@dataclass(frozen=True, eq=False)
-class _Addition:
-    piece: anatomy.Piece
-    follows: SurfacePoints  # it moves with these points from head to head
-    on_jaw: bool = False
 
 
 def assemble(source: Source) -> Library:
@@ -63,7 +55,7 @@ def assemble(source: Source) -> Library:
     if source.lips is not None:
         colours += (LIP_COLOUR * exposure[:, None] - colours) * source.lips[:, None]
     rough = calibration.lifted(_detect(vertices, skin_triangles, colours), vertices, skin_triangles)
-    eyes = _eyeballs(rough, vertices, skin_triangles, pieces)
+    eyes = eyeballs_for(rough, vertices, skin_triangles, pieces)
     with_eyes, triangles, colours = _with_eyes(vertices, skin_triangles, colours, eyes)
     on_skin = np.arange(len(triangles)) < len(skin_triangles)
     outer = np.r_[exposure[skin_triangles].max(1) > 0.2, np.zeros((~on_skin).sum(), bool)]
@@ -75,9 +67,9 @@ def assemble(source: Source) -> Library:
     lining = skin & _mouth_lining(vertices, skin_triangles, places, exposure)
     parts = _parts(mesh, pieces, skin, lining, places)
     lids = landmarks[lm.RIGHT_EYE], landmarks[lm.MIRROR[lm.RIGHT_EYE]]
-    additions = [_Addition(eye, lid) for eye, lid in zip(eyes, lids, strict=False)]
+    additions = [Addition(eye, lid) for eye, lid in zip(eyes, lids, strict=False)]
     if Part.TEETH not in parts and (lining.any() or "jawOpen" in source.expressions):
-        additions += _dentures(vertices, skin_triangles, landmarks)
+        additions += dentures_for(vertices, skin_triangles, landmarks)
 
     kept = np.repeat(parts >= 0, mesh.sizes)
     used, corners = np.unique(mesh.corners[kept], return_inverse=True)
@@ -95,12 +87,13 @@ def assemble(source: Source) -> Library:
     topology = lay_out(mean, own, uv, [one.piece for one in additions], exposure, ears)
 
     def carried(offsets: Floats, key: str | None = None) -> Floats:
-        moved = [_carry(one, vertices, offsets, landmarks, key) for one in additions]
+        moved = [carry(one, vertices, offsets, landmarks, key) for one in additions]
         return np.vstack([offsets[used], *moved])
 
+    offsets, samples = _with_mirror_images(source, vertices - origin, whole.triangles)
     # Where a head stands is no part of its shape: each has its origin between its ears.
-    modes = [carried(mode) - landmarks[EARS].on(mode).mean(0) for mode in source.basis]
-    basis, samples = _principal(np.array(modes), source.samples)
+    modes = [carried(mode) - landmarks[EARS].on(mode).mean(0) for mode in offsets]
+    basis, samples = _principal(np.array(modes), samples)
     rule = Adaptive()
     # The samples' principal coordinates keep their distances, and stand in for the vertices.
     spread = np.linalg.norm(basis.reshape(len(basis), -1), axis=1)
@@ -132,36 +125,20 @@ def _centred(source: Source) -> Source:
     return replace(source, mesh=mesh, samples=source.samples - middle)
 
 
+def _with_mirror_images(source: Source, vertices: Floats, triangles: Ints) -> tuple[Floats, Floats]:
+    """A basis and samples. A few heads go further if each also counts with its sides swapped."""
+    if len(source.samples) > FEW_HEADS:
+        return source.basis, source.samples
+    twins = closest_points(vertices, triangles, vertices * [-1.0, 1, 1])
+    mirrored = [twins.on(mode) * [-1, 1, 1] for mode in source.basis]
+    return np.vstack([source.basis, mirrored]), block_diag(source.samples, source.samples)
+
+
 def _detect(vertices: Floats, triangles: Ints, colours: Floats) -> Floats:
     points = calibration.detected_points(vertices, triangles, colours)
     if points is None:
         raise InputError("no face was found on the mean of these meshes")
     return points
-
-
-def _eyeballs(points: Floats, vertices: Floats, skin: Ints, pieces: Ints) -> list[anatomy.Piece]:
-    """A ball behind each pair of open lids, where the source had its own if it had one."""
-    depth = depth_map(vertices, skin, calibration.CAMERA)
-    eyes = []
-    for lids in (points[lm.RIGHT_EYE], points[lm.MIRROR[lm.RIGHT_EYE]]):
-        column, row, lid_depth = calibration.CAMERA.project(lids.mean(0)[None])[0]
-        if depth[int(row), int(column)] < lid_depth + 0.007:
-            return []
-        near = vertices[np.unique(skin)]
-        near = near[np.linalg.norm((near - lids.mean(0))[:, :2], axis=1) < 0.008]
-        centre = np.r_[lids.mean(0)[:2], np.quantile(near[:, 2], 0.9) - 0.002 - EYE_RADIUS]
-        radius, best = EYE_RADIUS, 0.008
-        for piece in np.unique(pieces):
-            ball = vertices[pieces == piece]
-            half = np.ptp(ball, axis=0) / 2
-            miss = np.linalg.norm(ball.min(0) + half - centre)
-            if miss < best and 0.01 < half.min() <= half.max() < 0.02:
-                # x^2 = 2 c.x + (r^2 - c^2) is linear in the centre c.
-                design = np.column_stack([2 * ball, np.ones(len(ball))])
-                fit = np.linalg.lstsq(design, (ball**2).sum(1), rcond=None)[0]
-                centre, radius, best = fit[:3], float(np.sqrt(fit[3] + fit[:3] @ fit[:3])), 0.0
-        eyes.append(anatomy.eyeball(centre, radius))
-    return eyes
 
 
 def _with_eyes(
@@ -200,47 +177,6 @@ def _parts(mesh: SourceMesh, pieces: Ints, skin: Mask, lining: Mask, places: Flo
             tooth = np.ptp(points, axis=0).max() < 0.03 or (named.size and named[polygons].any())
             parts[polygons] = Part.TEETH if tooth else Part.MOUTH
     return parts
-
-
-def _dentures(vertices: Floats, skin: Ints, landmarks: SurfacePoints) -> list[_Addition]:
-    """Teeth and gums, as far forward as the lips allow."""
-    arches = (anatomy.UPPER, anatomy.LOWER)
-    pieces = [(make(arch), arch) for arch in arches for make in (anatomy.teeth, anatomy.gums)]
-    # At rest the upper incisors reach a little below the upper lip.
-    edge = landmarks[lm.UPPER_INNER_LIP[4:7]].on(vertices).mean(0) * [0, 1, 1] - [0, 0.0008, 0]
-    seen = calibration.CAMERA.project(pieces[0][0].vertices + edge)
-    front = depth_map(vertices, skin, calibration.CAMERA)[
-        seen[:, 1].astype(int), seen[:, 0].astype(int)
-    ]
-    edge[2] -= np.quantile((front - seen[:, 2])[np.isfinite(front)], 0.9) + LIP_THICKNESS
-    return [
-        _Addition(
-            replace(piece, vertices=piece.vertices + edge),
-            landmarks[lm.INNER_LIPS],
-            arch is arches[1],
-        )
-        for piece, arch in pieces
-    ]
-
-
-def _carry(
-    one: _Addition, vertices: Floats, offsets: Floats, landmarks: SurfacePoints, key: str | None
-) -> Floats:
-    """How an added piece moves when the source's vertices move by `offsets`, of a key or a mode."""
-    own = one.piece.vertices
-    if key and key.startswith("jaw"):
-        rest = landmarks[LOWER_JAW].on(vertices)
-        moved = align(rest, rest + landmarks[LOWER_JAW].on(offsets), rescale=False)(own)
-        return (moved - own) * one.on_jaw
-    rest, moves = one.follows.on(vertices), one.follows.on(offsets)
-    if key:  # teeth give way to lips that are drawn back over them
-        return np.zeros_like(own) + min(0, moves[:, 2].mean()) * GIVE * (
-            one.piece.part != Part.EYES
-        )
-    arms = rest - rest.mean(0)
-    growth = (arms * moves)[:, 0].sum() / (arms**2)[:, 0].sum()
-    # Eyes and teeth differ less in size than the openings that they sit behind.
-    return moves.mean(0) + 0.5 * growth * (own - rest.mean(0))
 
 
 def _ears(vertices: Floats, skin: Ints) -> Floats:

@@ -18,6 +18,7 @@ from .orientation import upright
 Reader = Callable[[Path], SourceMesh]
 
 FEWEST_HEADS = 3
+MOST_RECUT = 0.25  # of the triangles
 ICT_NEUTRAL = "generic_neutral_mesh"
 ICT_SAMPLES = 2000  # its files are modes, not people, so people are drawn from them
 _KEYS = {name.lower(): name for name in ARKIT}
@@ -55,9 +56,7 @@ def read_folder(folder: Path, readers: Mapping[str, Reader] | None = None) -> So
                 f"{len(mesh.vertices)} vertices where {heads[0].name} has {len(first.vertices)}"
             )
             raise InputError(f"{path}: another topology, with {counts}")
-        if not (
-            np.array_equal(mesh.corners, first.corners) and np.array_equal(mesh.sizes, first.sizes)
-        ):
+        if not _same_polygons(mesh, first):
             raise InputError(
                 f"{path}: another topology, whose polygons are not those of {heads[0].name}"
             )
@@ -85,6 +84,18 @@ def read_folder(folder: Path, readers: Mapping[str, Reader] | None = None) -> So
         raise InputError(f"{folder}: {error}") from error
 
 
+def _same_polygons(mesh: SourceMesh, first: SourceMesh) -> bool:
+    """Exporters cut a quad along the diagonal that suits its shape, so triangles may differ."""
+    if not np.array_equal(mesh.sizes, first.sizes):
+        return False
+    differ = mesh.corners != first.corners
+    if not differ.any() or (first.sizes != 3).any():
+        return not differ.any()
+    recut = differ.reshape(-1, 3).any(1)
+    ours, theirs = (np.unique(one.corners.reshape(-1, 3)[recut]) for one in (mesh, first))
+    return bool(recut.mean() < MOST_RECUT and np.array_equal(ours, theirs))
+
+
 def _key_of(path: Path) -> str | None:
     """The ARKit shape that a file is named for: jawOpen, eyeBlinkLeft or eyeBlink_L."""
     stem = path.stem.lower()
@@ -101,7 +112,7 @@ def _compressed(offsets: Floats) -> tuple[Floats, Floats]:
 
 
 def _welded(source: Source) -> Source:
-    """Join the vertices that always coincide: glTF and STL split them along seams."""
+    """Join the vertices that always coincide: glTF splits them along seams."""
     mesh = source.mesh
     shapes = [
         mesh.vertices,

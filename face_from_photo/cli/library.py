@@ -1,6 +1,6 @@
 """Make a library of your own sample heads, to use with --library.
 
-The folder holds meshes on one topology (.obj, .fbx, .glb, .gltf, .ply, .stl), and optionally
+The folder holds meshes on one topology (.obj, .fbx, .glb, .gltf, .ply), and optionally
 expressions that are named as in ARKit. A checkout of ICT-FaceKit works as it is.
 """
 

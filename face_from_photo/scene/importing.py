@@ -16,7 +16,6 @@ _IMPORTERS = {
     ".glb": bpy.ops.import_scene.gltf,
     ".gltf": bpy.ops.import_scene.gltf,
     ".ply": bpy.ops.wm.ply_import,
-    ".stl": bpy.ops.wm.stl_import,
 }
 
 

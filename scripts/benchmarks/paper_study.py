@@ -1,6 +1,6 @@
 """Zhang and Zhuang's figures 6 and 7: 100 heads, 52 points, each head left out in turn.
 
-    python scripts/benchmarks/paper_study.py [--library FILE] [--draws N] [--aligned] [--plot FILE]
+    python scripts/benchmarks/paper_study.py [--library FILE] [--draws N] [--plot FILE]
 
 The error rate is the mean vertex error over the true head's mean distance from its centroid.
 """
@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from face_from_photo.core.arrays import Floats
-from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.library.format import Library, load_library
 from face_from_photo.core.manifold.lle import embed
 from face_from_photo.core.manifold.neighbourhoods import Adaptive, Fixed
@@ -26,15 +25,14 @@ NOISE = 0.1e-3
 PUBLISHED = {"adaptive": 1.756, "fixed": 2.43, "fixed 4": 3.389, "pca": 2.73}  # per cent
 
 
-def study(library: Library, seed: int, aligned: bool) -> dict[str, float]:
+def study(library: Library, seed: int) -> dict[str, float]:
     """Each method's mean error rate, in per cent."""
     chosen = np.random.default_rng(seed).choice(len(library.samples), HEADS, replace=False)
     heads = np.array([library.head(sample) for sample in library.samples[chosen]], float)
-    if aligned:
-        usual = library.landmarks[lm.PAPER].on(heads.mean(0))
-        heads = np.array([align(library.landmarks[lm.PAPER].on(one), usual)(one) for one in heads])
-    features = library.landmarks[lm.PAPER].on(heads)[..., :2].reshape(HEADS, -1)
-    heads = heads[:, np.unique(library.skin)]
+    # A library as small as this also holds its heads' mirror images.
+    both = np.array([heads, library.mean + library.mirror.on(heads - library.mean) * [-1, 1, 1]])
+    features, mirrored = library.landmarks[lm.PAPER].on(both)[..., :2].reshape(2, HEADS, -1)
+    heads, twins = both[:, :, np.unique(library.skin)]
     # Principal coordinates keep all distances, in 100 numbers a head.
     scores, spread, _ = np.linalg.svd(
         (heads - heads.mean(0)).reshape(HEADS, -1), full_matrices=False
@@ -50,11 +48,15 @@ def study(library: Library, seed: int, aligned: bool) -> dict[str, float]:
             "adaptive": paper_weights(point, known, embedding, rule),
             **{f"pca {n}": pca_weights(point, known, samples, n) for n in VECTORS},
             "ridge pca": pca_weights(point, known, samples, HEADS - 2, NOISE),
-            "default": alle_weights(point / NOISE, known / NOISE),
+            "unmirrored": alle_weights(point / NOISE, known / NOISE),
         }
         size = np.linalg.norm(truth - truth.mean(0), axis=1).mean()
-        made = np.tensordot(list(weights.values()), heads[rest], 1)
-        for name, head in zip(weights, made, strict=True):
+        made = dict(zip(weights, np.tensordot(list(weights.values()), heads[rest], 1), strict=True))
+        own, swapped = alle_weights(point / NOISE, np.r_[known, mirrored[rest]] / NOISE).reshape(
+            2, -1
+        )
+        made["default"] = np.tensordot(own, heads[rest], 1) + np.tensordot(swapped, twins[rest], 1)
+        for name, head in made.items():
             errors[name].append(100 * np.linalg.norm(head - truth, axis=1).mean() / size)
     return {name: float(np.mean(values)) for name, values in errors.items()}
 
@@ -89,16 +91,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=Path)
     parser.add_argument("--draws", type=int, default=5, help="of 100 heads from the library")
-    parser.add_argument("--aligned", action="store_true", help="first give all one size and pose")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     library = load_library(arguments.library)
-    draws = [study(library, seed, arguments.aligned) for seed in range(arguments.draws)]
+    draws = [study(library, seed) for seed in range(arguments.draws)]
     errors = {name: float(np.mean([one[name] for one in draws])) for name in draws[0]}
     for name, error in errors.items():
         print(f"{name:10} {error:.2f} %")
     plain = np.array([np.mean([one[f"pca {n}"] for n in VECTORS]) for one in draws])
-    for name in ("adaptive", "default"):
+    for name in ("adaptive", "unmirrored", "default"):
         ratios = np.array([one[name] for one in draws]) / plain
         print(f"{name} over plain PCA: {errors[name] / plain.mean():.3f}", ratios.round(2))
     if arguments.plot:

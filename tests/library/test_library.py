@@ -61,7 +61,7 @@ def test_the_built_in_library_is_whole():
 def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, tmp_path):
     assert main(["library", "build", str(studio), "-o", str(tmp_path / "own.npz")]) == 0
     own, built_in = load_library(tmp_path / "own.npz"), load_library()
-    assert len(own.samples) == 12
+    assert len(own.samples) == 24  # with their mirror images
     assert set(own.topology.parts) == set(Part)
     # A tongue without UVs shares them between its top and its underside.
     assert overlap(own.topology, (Part.SKIN, Part.EYES, Part.TEETH)) == pytest.approx(1, abs=0.002)
@@ -84,6 +84,18 @@ def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, t
     for method in ("alle", "paper", "pca"):
         head = reconstruct([astronaut], HeadOptions(method, tmp_path / "own.npz", atlas_size=256))
         assert abs(head.posed({}) - own.mean).max() < 0.06
+
+
+def test_heads_in_gltf_may_be_cut_into_different_triangles(studio, tmp_path, empty_scene):
+    import bpy
+
+    for number in range(4):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.ops.wm.obj_import(filepath=str(studio / f"head {number}.obj"))
+        bpy.ops.object.shade_smooth()
+        bpy.ops.export_scene.gltf(filepath=str(tmp_path / f"{number}.glb"))
+    assert main(["library", "build", str(tmp_path), "-o", str(tmp_path / "own.npz")]) == 0
+    assert len(load_library(tmp_path / "own.npz").samples) == 8
 
 
 def test_another_topology_is_named(tmp_path, capsys):
