@@ -24,7 +24,8 @@ def without_sheen(seen: Seen, fill: Fill, grid: Grid, library: Library) -> Float
     channels = zip(cv2.split(light), fill.tone.tolist(), strict=True)
     red, green, blue = (one - SKIN_GLOW * usual**2 for one, usual in channels)
     white = np.minimum(np.minimum(red, green), blue).clip(0)
-    white *= grid.spread(bare * (1 - scalp)) * (1 - seen.hair) * seen.weight
+    is_fair = bool((fill.hair_tone - fill.tone) @ LUMINANCE > 0)  # then white may be a fringe
+    white *= grid.spread(bare * (1 - scalp)) * (1 - seen.hair * is_fair) * seen.weight
     usual = float(fill.hair_tone**2 @ LUMINANCE) + 20**2
     shine = (1 - HAIR_GLOW * usual / cv2.transform(light, LUMINANCE[None])).clip(0)
     shine *= grid.spread(scalp) * seen.hair * seen.weight

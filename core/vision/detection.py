@@ -54,3 +54,7 @@ def detect(pyramid: Pyramid, window: Window, least_score: float = 0.0) -> list[D
         found.append(Detection(Window(x, y, side, angle), float(scores[left[0]]), points))
         left = left[~same]
     return found
+
+
+def same_face(one: Window, other: Window) -> bool:
+    return bool(np.hypot(one.x - other.x, one.y - other.y) < max(one.side, other.side) / 4)

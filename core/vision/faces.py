@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError, NoFaceError
 from . import landmarks as lm
-from .detection import MARGIN, detect
+from .detection import MARGIN, detect, same_face
 from .inference import Pyramid, Window, infer
 from .lips import refine_lips
 from .photo import Photo
@@ -176,9 +176,9 @@ def _centres(length: int, side: float) -> Floats:
 def _search(pyramid: Pyramid, tile: Window, found: list[Window]) -> None:
     """Add the tile's new faces to `found`."""
     for detection in detect(pyramid, tile):
-        if not any(_same_face(detection.window, window) for window in found):
+        if not any(same_face(detection.window, window) for window in found):
             settled = _confirm(pyramid, detection.window)
-            if settled and not any(_same_face(settled, window) for window in found):
+            if settled and not any(same_face(settled, window) for window in found):
                 found.append(settled)
 
 
@@ -196,16 +196,12 @@ def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
     def score(turn: float) -> float:
         wider = replace(window, side=window.side * 1.5, angle=window.angle + turn)
         return max(
-            (one.score for one in detect(pyramid, wider) if _same_face(one.window, window)),
+            (one.score for one in detect(pyramid, wider) if same_face(one.window, window)),
             default=0,
         )
 
     # The mesh network can take a face for an upright one when it is upside down.
     return window if score(0) > max(SURE_DETECTION, score(np.pi) - 1) else None
-
-
-def _same_face(one: Window, other: Window) -> bool:
-    return bool(np.hypot(one.x - other.x, one.y - other.y) < max(one.side, other.side) / 4)
 
 
 def _read_eye(pyramid: Pyramid, points: Floats, left: bool) -> None:

@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from . import landmarks as lm
+from .bystanders import bystanders
 from .faces import Face
 from .inference import Pyramid, Window
 from .masks import filled, grown, hull, spread
@@ -33,7 +34,7 @@ class Regions:
     clean: Floats  # is safely inside the person and the picture, with no background mixed in
     skin: Floats  # looks like the face's skin
     hair: Floats  # looks like the hair on top; zero on a bald head
-    pictured: Floats  # is inside the photo
+    pictured: Floats  # is inside the photo, and not on somebody else's head
     hair_colour: Floats | None  # sRGB codes
     coloured: bool  # False in a black-and-white photo
 
@@ -57,6 +58,7 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
     points = window.to_window(seen.points[:, :2]) * SIZE - 0.5
     pictured = window.pictured(pyramid.levels[0].shape[1::-1], SIZE)
     face, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
+    pictured &= ~bystanders(pyramid, window, seen.window, face)
     # The hull of a turned face also spans the backdrop between the nose and the cheek.
     core = grown(face, -20 * MM) | (grown(face, -8 * MM) & (rough > 0.8) & (not seen.guessed))
     person, backdrop = _matte(lab, np.maximum(rough, core), pictured)

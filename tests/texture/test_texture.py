@@ -8,9 +8,10 @@ from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.reconstruct import head_from, sight
 from face_from_photo.core.vision import landmarks as lm
-from face_from_photo.core.vision.faces import choose_face
+from face_from_photo.core.vision.faces import choose_face, find_faces
 from face_from_photo.core.vision.person import person_mask
 from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.sighting import Sighting
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +60,18 @@ def test_no_backdrop_reaches_any_stored_image(pixels):
     assert wall.mean() > 0.3
     assert max(green(picture).mean() for picture in (head.albedo, head.colours, head.photo)) < 0.001
     assert not green(corner_colours(head.photo, head.photo_uv.clip(1e-6, 0.999))).any()
+
+
+def test_a_bystander_stays_out_of_every_stored_image(pixels):
+    other = np.roll(pixels[:, ::-1], -95, axis=1) * np.array([0.6, 1, 0.6])
+    own = np.roll(pixels, 90, axis=1)
+    group = np.where(person_mask(own)[..., None] > 0.5, own, other).astype(np.uint8)
+    photo = Photo("group", group)
+    faces = find_faces(photo, at_least=2)
+    assert len(faces) == 2
+    face = max(faces, key=lambda one: one.window.x)
+    head = head_from([Sighting(photo, face)], load_library(), HeadOptions(atlas_size=512))
+    assert max(green(picture).mean() for picture in (head.albedo, head.colours, head.photo)) < 0.002
 
 
 def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels):
