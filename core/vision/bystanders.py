@@ -1,6 +1,7 @@
 """Other people's heads beside the one that is being made, which must stay out of its images."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from .inference import Pyramid, Window
 # Where faces are sought, as (across, side) in shares of the head's window.
 LOOKS = ((-0.32, 0.8), (0.32, 0.8))
 FAINTEST = -0.5  # log-odds: a face that is half hidden counts too
-DOUBT = 0.3
 # In face boxes, from their middle: (half the width, half the height, how far up).
 FACE, HEAD = (0.55, 0.7, 0.0), (0.85, 1.25, 0.2)
 
@@ -26,15 +26,15 @@ def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask) -> Mas
     taken = np.zeros_like(face)
     if not others:
         return taken
-    near = detect(pyramid, replace(own, side=own.side * 1.5))
-    sure = max((one.score for one in near if same_face(one.window, own)), default=0)
+    # Where two faces overlap, the one in front is the surer.
+    together = detect(pyramid, replace(window, side=window.side * 1.3))
+    ahead = list(takewhile(lambda one: not same_face(one.window, own), together))
     places = window.to_picture((np.indices(face.shape).T + 0.5) / len(face))
     nearer = np.minimum(1, 1.3 * _out_of(own, HEAD, places))
     for other in others:
         taken |= (_out_of(other.window, HEAD, places) < nearer) & ~face
-        # Where two faces overlap, the one in front is the surer.
-        if other.score > sure - DOUBT:
-            taken |= _out_of(other.window, FACE, places) < 1
+    for other in ahead:
+        taken |= _out_of(other.window, FACE, places) < 1
     return taken
 
 
