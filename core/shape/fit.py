@@ -1,7 +1,7 @@
 """The fit: cameras and expressions by Gauss-Newton, and the identity by mixing sample heads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,10 +34,12 @@ class Trust:
     looks: float = 0.0
     silhouette: float = 1.0
     stereo: float = 1.0
+    # Times as much stereo before the last round: lining photos up takes more than it is worth.
+    lining_up: float = 1.0
 
 
 # The looks already hold most of what the landmarks say, which should not count twice.
-FULL_TRUST = Trust(landmarks=0.2, looks=1.0, silhouette=0.5, stereo=0.45)
+FULL_TRUST = Trust(landmarks=0.2, looks=1.0, outline=0.7, silhouette=0.5, stereo=0.5, lining_up=1.8)
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
 
@@ -77,8 +79,9 @@ def converge(
         traits = np.average([predict_traits(one, learned) for one, _ in read], 0, weights)
     rounds = ONE_PHOTO if len(sightings) == len(read) == 1 else SEVERAL_PHOTOS
     *reaches, last = rounds if trust.silhouette or trust.stereo else LANDMARKS_ONLY
+    early = replace(trust, stereo=trust.stereo * trust.lining_up)
     for reach in reaches:
-        system = _evidence(estimate, sightings, learned, trust, reach, traits)
+        system = _evidence(estimate, sightings, learned, early, reach, traits)
         estimate = estimate.moved(best_step(estimate, system))
     return estimate, _evidence(estimate, sightings, learned, trust, last, traits)
 
