@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +26,9 @@ Watch = Callable[[Progress], object]
 # Starting a worker process takes about as long as finding this many faces, or reading ten times as
 # many labelled views.
 WORTH_A_WORKER = 150
+# Beyond this many without labels, faces are placed in a hurry, where a person has enough of them
+# for the errors to even out.
+MANY_PHOTOS = 4000
 
 
 @dataclass(frozen=True)
@@ -84,8 +88,8 @@ class Evaluation:
         """Draw the rank curve, in the format of the path's suffix."""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as partial:
-                self.curve().save(partial)
+            with replacing(path) as unfinished:
+                self.curve().save(unfinished)
         except (OSError, ValueError, KeyError) as error:
             cause = getattr(error, "strerror", None) or "not a kind of picture, such as .png"
             raise InputError(f"{path}: {cause}") from error
@@ -109,10 +113,9 @@ def read_gallery(
     tasks = [[(path, known.get(path)) for path in person.photos] for person in people]
     images = sum(map(len, tasks))
     workers = _workers(jobs, images - 0.9 * len(known))
+    read = partial(gallery.read_person, hurried=images - len(known) > MANY_PHOTOS)
     crops, failures = {}, []
-    for person, (own, faults) in zip(
-        people, _each(gallery.read_person, tasks, workers, watch), strict=True
-    ):
+    for person, (own, faults) in zip(people, _each(read, tasks, workers, watch), strict=True):
         failures += faults
         if own:
             crops[person.name] = own

@@ -33,8 +33,8 @@ from face_from_photo.core.vision.inference import Pyramid
 
 VIEWS = 100
 # How far back each mask reaches, in metres from the mean face's origin, and its margin in pixels of
-# a mask twice the crop's size. Gradients need a margin to see the outline.
-MASKS = {"face": (0.005, 2), "cheeks": (-0.02, 0)}
+# a mask twice the crop's size. The margin takes in the outline.
+MASKS = {"face": (0.0, 2), "cheeks": (-0.035, 2)}
 MISPLACED = np.array([0.06, 0.045, 0.1, 0.14, 0.26])  # deviations of the detector from the side
 STAGES = (1, 0.65, 0.4, 0.25)  # the share of that which each step learns to undo
 COPIES, RIDGE = 3, 2e-3

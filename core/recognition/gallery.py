@@ -106,9 +106,11 @@ def labelled_placements(people: Sequence[Person]) -> dict[Path, Placement]:
     return placements
 
 
-def read_person(photos: Sequence[tuple[Path, Placement | None]]) -> tuple[Crops | None, list[str]]:
+def read_person(
+    photos: Sequence[tuple[Path, Placement | None]], hurried: bool = False
+) -> tuple[Crops | None, list[str]]:
     """One person's crops, and a line on each picture that cannot be used."""
-    faces, failures = [], []
+    faces, failures, hurried = [], [], hurried and len(photos) >= ENOUGH
     for path, placement in photos:
         if placement and not abs(placement.yaw) <= MOST_YAW:
             continue
@@ -118,7 +120,7 @@ def read_person(photos: Sequence[tuple[Path, Placement | None]]) -> tuple[Crops 
             failures.append(str(error))
             continue
         pyramid = Pyramid(photo.pixels)
-        placement, found = (placement, True) if placement else locate(photo, pyramid)
+        placement, found = (placement, True) if placement else locate(photo, pyramid, hurried)
         if not found:
             failures.append(f"{path}: no face found")
         elif len(photos) < ENOUGH:

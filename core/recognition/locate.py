@@ -23,10 +23,14 @@ MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
 FAINTEST = -2.0  # log-odds of the detector that are still better than a guess
 TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a margin to be seen
 STEP_CROP, STEP_ZOOM, STEP_CELLS = 48, 1.1, 10
+STEPS, HURRIED_STEPS = (0, 0, 1, 2, 3), (0, 2)  # each undoes a smaller error than the one before
 
 
-def locate(photo: Photo, pyramid: Pyramid) -> tuple[Placement, bool]:
-    """The largest face, and whether one was found. If not, the picture is taken for a face."""
+def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False) -> tuple[Placement, bool]:
+    """The largest face, and whether one was found. If not, the picture is taken for a face.
+
+    `hurried` takes a quarter of the time, and is less exact.
+    """
     height, width = photo.pixels.shape[:2]
     longest = max(width, height)
     seen: list[Detection] = []
@@ -34,6 +38,8 @@ def locate(photo: Photo, pyramid: Pyramid) -> tuple[Placement, bool]:
         seen += detect(pyramid, Window(width / 2, height / 2, longest * zoom), FAINTEST)
         if sure := [one for one in seen if one.score > SURE_DETECTION]:
             largest = max(sure, key=lambda one: one.window.side)
+            if hurried:
+                return refine(pyramid, from_detection(largest.points), HURRIED_STEPS), True
             if placement := _from_mesh(pyramid, largest.window):
                 return placement, True
             return _from_side(pyramid, largest), True
@@ -45,9 +51,9 @@ def locate(photo: Photo, pyramid: Pyramid) -> tuple[Placement, bool]:
     return refine(pyramid, Placement(complex(width, height) / 2, longest * 0.9, 0.0)), False
 
 
-def refine(pyramid: Pyramid, placement: Placement) -> Placement:
-    steps = fitted("steps")
-    for weights in (steps[0], *steps):
+def refine(pyramid: Pyramid, placement: Placement, steps: Sequence[int] = STEPS) -> Placement:
+    for step in steps:
+        weights = fitted("steps")[step]
         seen = step_features([placement.cut(pyramid, STEP_CROP, STEP_ZOOM)], [placement.yaw])[0]
         placement = placement.moved(pose_shares(np.array([placement.yaw]))[0] @ (seen @ weights))
     return placement

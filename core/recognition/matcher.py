@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Ints, Pixels
-from .descriptors import CROP, colours, gradients, pooled, unit_rows
+from .descriptors import CROP, colours, gradients, pooled
 from .fitted import YAWS, fitted, pose_shares
 from .gallery import Crops, Gallery
 from .linear import batched, person_means, principal_axes, spaced
@@ -26,12 +26,12 @@ SAMPLES, AXES = 2500, 400  # the most views that a whitening learns from, and di
 USUAL_PEOPLE = 2  # the usual face counts as this many people in the mean, so one person will do
 # How much of the spread between people is whitened too, at each pose. From the front, that keeps
 # what many share, such as glasses, from deciding. From the side, only such broad traits survive.
-BETWEEN = (1, 0.5, 0, 0, 0)
+BETWEEN = (1, 0.5, 0.05, 0.03, 0.03)
 # The colours' share of the score at each pose: for a grey photo, and for one in colour.
 COLOUR_SHARES = np.array([[0.25, 0.25, 0.25, 0.25, 0.25], [0.3, 0.35, 0.45, 0.55, 0.55]])
 # Strangers score higher from the side. This evens them out, so that one threshold serves all poses.
 TRUST = np.array([1, 0.95, 0.82, 0.78, 0.78], np.float32)
-BEND = 1.3  # pixels of the crop, or 4 mm: about how wrong a head's depth is
+BEND = 1.6  # pixels of the crop, or 5 mm: about how wrong a head's depth is
 
 
 @dataclass(frozen=True)
@@ -123,9 +123,11 @@ def _fitted_arrays(gallery: Gallery) -> Iterator[tuple[str, Floats]]:
             variances, axes = principal_axes(np.vstack([within, between]), AXES)
             shrink = 1 - np.sqrt(ridge / (variances + ridge))
             templates = _whitened(people - mean, axes, shrink)
-            length = np.linalg.norm(templates, axis=1).mean(keepdims=True)
+            lengths = np.linalg.norm(templates, axis=1, keepdims=True) + 1e-9
+            length = lengths.mean(0)
             parts = {"mean": mean, "axes": axes, "shrink": shrink, "length": length}
-            parts["templates"] = unit_rows(templates)
+            # An odd head is as likely a poor one, and would draw probes that are like nobody.
+            parts["templates"] = templates / lengths * np.sqrt(length / lengths).clip(max=2)
             yield from ((f"{name}.{pose}.{part}", values) for part, values in parts.items())
 
 

@@ -4,7 +4,9 @@ Places in a picture are complex numbers, x + iy in pixels, so that a similarity 
 sum.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -105,22 +107,25 @@ def from_landmarks(points: Floats, yaw: float | None = None) -> Placement:
     """From Multi-PIE's (68, 2) pixels and the yaw, or from (68, 3) with depth in pixels."""
     if yaw is None:
         yaw = pose_of(align(MEAN_FACE, points[USED]).rotation).yaw
-    return _fit(in_crop(MEAN_FACE, yaw), points[USED, :2] @ (1, 1j), yaw)[1]
+    return _best_fit(in_crop(MEAN_FACE, yaw)[None], [yaw], points[USED, :2])
 
 
 def from_detection(points: Floats, least_yaw: int = 0) -> Placement:
     """Roughly, from the detector's (6, 2) points."""
-    fits = []
-    for yaw in range(least_yaw, 91, 10):
-        usual = np.array([np.interp(yaw, _DETECTED_YAWS, places) for places in _DETECTED.T])
-        fits.append(_fit(usual, points @ (1, 1j), yaw))
-        fits.append(_fit(-usual[DETECTED_MIRROR].conj(), points @ (1, 1j), -yaw))
-    return min(fits, key=lambda fit: fit[0])[1]
+    return _best_fit(*_as_detected(least_yaw), points)
 
 
-def _fit(usual: Places, seen: Places, yaw: float) -> tuple[float, Placement]:
-    """The least misfit of a similarity, and that similarity."""
-    centred = usual - usual.mean()
-    across = complex(np.vdot(centred, seen) / np.vdot(centred, centred))
-    centre = complex(seen.mean() - across * usual.mean())
-    return float(np.linalg.norm(centre + across * usual - seen)), Placement(centre, across, yaw)
+@cache
+def _as_detected(least_yaw: int) -> tuple[Places, list[int]]:
+    yaws = list(range(least_yaw, 91, 10))
+    right = np.transpose([np.interp(yaws, _DETECTED_YAWS, places) for places in _DETECTED.T])
+    return np.vstack([right, -right[:, DETECTED_MIRROR].conj()]), yaws + [-yaw for yaw in yaws]
+
+
+def _best_fit(usual: Places, yaws: Sequence[float], points: Floats) -> Placement:
+    """Of (yaws, n) places in the crop, those that a similarity takes closest to (n, 2) points."""
+    seen, centred = points @ (1, 1j), usual - usual.mean(1, keepdims=True)
+    agreement, spread = centred.conj() @ seen, (np.abs(centred) ** 2).sum(1)
+    best = int(np.argmax(np.abs(agreement) ** 2 / spread))
+    across = complex(agreement[best] / spread[best])
+    return Placement(complex(seen.mean() - across * usual[best].mean()), across, yaws[best])

@@ -56,6 +56,7 @@ def main() -> None:
     parser.add_argument("--people", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--unlabelled", action="store_true", help="as a folder of real photos")
     arguments = parser.parse_args()
     people = api.find_people(arguments.photos)[:10]
     with TemporaryDirectory() as scratch:
@@ -64,18 +65,13 @@ def main() -> None:
         api.render_dataset(firsts, home / "rendered", options, jobs=arguments.jobs)
         for count in arguments.people:
             multiply(home / "rendered", home / str(count), count)
+            if arguments.unlabelled:
+                (home / str(count) / MANIFEST).unlink()
             for method in arguments.methods:
                 path = home / f"{method}-{count}.npz"
-                words = [
-                    home / str(count),
-                    "-o",
-                    path,
-                    "--method",
-                    method,
-                    "--jobs",
-                    arguments.jobs,
-                ]
-                clock, cpu, peak = cost_of("train", *words)
+                folder = home / str(count) / "images"
+                words = [f"--method={method}", f"--jobs={arguments.jobs}"]
+                clock, cpu, peak = cost_of("train", folder, "-o", path, *words)
                 print(
                     f"{method}, {count} people: train {clock:.1f} s ({cpu:.1f} of CPU),",
                     f"{peak:.0f} MB; file {path.stat().st_size / 1e6:.0f} MB;",
