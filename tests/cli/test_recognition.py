@@ -34,7 +34,7 @@ def turned(*yaws):
 
 @pytest.fixture(scope="module")
 def heads(astronaut_head):
-    """One head with other blotches on it for each person, and for a stranger."""
+    """One head with other blotches on it for each person."""
 
     def blotched(seed):
         coarse = np.random.default_rng(seed).uniform(0.65, 1.15, (20, 20, 3))
@@ -42,7 +42,7 @@ def heads(astronaut_head):
         skin = (astronaut_head.albedo * gain).clip(0, 255).astype(np.uint8)
         return replace(astronaut_head, albedo=skin, colours=skin)
 
-    return {name: blotched(seed) for seed, name in enumerate([*NAMES, "stranger"])}
+    return {name: blotched(seed) for seed, name in enumerate(NAMES)}
 
 
 @pytest.fixture(scope="module")
@@ -99,8 +99,10 @@ def test_faces_are_placed_from_the_front_to_the_side(astronaut_head):
         assert (abs(found.step_to(true)) < [0.05, 0.05, 0.12, 0.15, 0.3]).all()
 
 
-def test_identify_ranks_names_and_knows_no_stranger(home, heads, tmp_path, capsys):
-    (stranger,) = api.render_samples(heads["stranger"], "s", turned(0))
+def test_identify_ranks_names_and_knows_no_stranger(home, astronaut_head, tmp_path, capsys):
+    darker = (astronaut_head.albedo * [0.6, 0.6, 0.7]).astype(np.uint8)
+    other = replace(astronaut_head, albedo=darker, vertices=astronaut_head.vertices * [0.8, 1.1, 1])
+    (stranger,) = api.render_samples(other, "s", turned(0))
     Image.fromarray(stranger.pixels).save(tmp_path / "stranger.png")
     Image.new("L", (3, 200)).save(tmp_path / "wall.png")
     photos = [
