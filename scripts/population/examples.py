@@ -26,12 +26,14 @@ from .london import (
 )
 from .makehuman import MakeHuman
 from .outlines import outline_cost, read_traced
-from .portraits import portraits
+from .portraits import busts, portraits
 from .registration import fit_sliders
 from .sliders import Population
 
 OWN_SPREAD = 0.05  # of each slider by itself, for what the scans' hundred modes leave out
 PORTRAITS = {"neutral": 50, "smiling": 25}  # of each person
+BUSTS = 1600
+NOBODY = -1  # whose skin a bust wears
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +94,8 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
                 fitted(library, real[:1], learned), real[0], person.identity, usual, count, random
             )
             rows += [(*looks_of(one, learned), identity, number, 0) for one, identity in made]
+    made = busts(library, usual, BUSTS, np.random.default_rng(1))
+    rows += [(*looks_of(one, learned), identity, NOBODY, 0) for one, identity in made]
     *looks, identities, owners, is_real = (np.array(column) for column in zip(*rows, strict=True))
     to_sliders = library.samples.T @ (drawn - drawn.mean(0)) / len(drawn)
     looks = [group.astype(np.float32) for group in looks]

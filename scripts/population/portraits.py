@@ -27,6 +27,7 @@ from face_from_photo.core.vision.sighting import Sighting
 SIZE, FIELD = 288, 0.3  # pixels and metres across a portrait
 # A drawn shape keeps this much of the person's own, so that skin still tells what it does in life.
 OWN_SHARE, DRAWN_SHARE = 0.6, 0.75
+CLAY = np.array([205, 160, 135])
 
 
 def portraits(
@@ -53,15 +54,37 @@ def portraits(
             - estimate.identity
         )
         change -= parting @ (parting.T @ change)  # the lips stay as open as the skin shows them
-        vertices = posed + library.head(change) - library.mean
-        camera = _camera(random)
-        pyramid = Pyramid(_picture(library, vertices, albedo, camera, random))
-        points, presence, _ = read_mesh(
-            pyramid, window_around(camera.project(library.landmarks.on(vertices)))
-        )
-        if presence > SURE_MESH:
-            face = read_face(pyramid, window_around(points))
-            yield Sighting(Photo("portrait", pyramid.levels[0]), face), estimate.identity + change
+        if seen := _seen(library, posed + library.head(change) - library.mean, albedo, random):
+            yield seen, estimate.identity + change
+
+
+def busts(
+    library: Library, usual: Floats, count: int, random: np.random.Generator
+) -> Iterator[tuple[Sighting, Floats]]:
+    """Heads of the whole population in clay, where nothing but the shading tells their shape."""
+    for _ in range(count):
+        identity = usual / 2 + 0.95 * random.normal(size=len(usual))
+        vertices = library.head(identity).astype(float)
+        for key, share, most in (("mouthSmile", 0.25, 0.45), ("eyeBlink", 0.15, 1.0)):
+            value = random.uniform(0, most) * (random.random() < share)
+            vertices += value * (
+                library.expressions[key + "Left"] + library.expressions[key + "Right"]
+            )
+        clay = CLAY * random.uniform(0.7, 1.1) * random.uniform(0.95, 1.05, 3)
+        if seen := _seen(library, vertices, np.full((8, 8, 3), clay, np.uint8), random):
+            yield seen, identity
+
+
+def _seen(
+    library: Library, vertices: Floats, albedo: Pixels, random: np.random.Generator
+) -> Sighting | None:
+    camera = _camera(random)
+    pyramid = Pyramid(_picture(library, vertices, albedo, camera, random))
+    window = window_around(camera.project(library.landmarks.on(vertices)))
+    points, presence, _ = read_mesh(pyramid, window)
+    if presence <= SURE_MESH:
+        return None
+    return Sighting(Photo("portrait", pyramid.levels[0]), read_face(pyramid, window_around(points)))
 
 
 def _camera(random: np.random.Generator) -> Camera:

@@ -10,7 +10,7 @@ from face_from_photo.core.library.format import Library
 from face_from_photo.core.shape.learned import Learned
 from face_from_photo.core.vision import landmarks as lm
 
-from .examples import Examples
+from .examples import NOBODY, Examples
 from .london import with_bias
 from .outlines import correction, refinement
 from .sliders import Population
@@ -19,7 +19,7 @@ from .sliders import Population
 MEAN_SHARE, COVARIANCE_SHARE = 0.75, 0.3
 TRAITS = 60
 GROUP_WEIGHTS = (0.25, 0.55, 0.2)  # of the landmarks, the network's layers and the shading
-RENDER_RIDGE, REAL_RIDGE = 3.5, 1.3
+BUST_RIDGE, RENDER_RIDGE, REAL_RIDGE = 4.0, 3.5, 1.3
 REAL_ONLY = 0.5  # how freely the regressor may treat real photos differently from renders
 
 
@@ -40,17 +40,17 @@ def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
     traits = _main_traits(
         examples.library, modes, (1 - COVARIANCE_SHARE) * np.eye(len(mean)) + spread
     )
-    used = np.isin(examples.person, people)
+    used = np.isin(examples.person, [*people, NOBODY])
     refined = np.array([refinement(own, corrected, to_sliders) for own in examples.outlines])
     truths = examples.identities + refined[examples.person] * examples.is_real[:, None]
     targets = (truths[used] - mean) @ modes @ traits.T
     looks = [group[used] for group in examples.looks]
     readout, errors = _regress(looks, targets, examples.is_real[used], examples.person[used])
     # Real photos are too few for a whole covariance, so renders give its form and they its size.
-    real, made = errors[examples.is_real[used] == 1], errors[examples.is_real[used] == 0]
-    covariance = 0.7 * made.T @ made / len(made) * (real**2).mean() / (
-        made**2
-    ).mean() + 0.3 * real.T @ real / len(real)
+    real = errors[examples.is_real[used] == 1]
+    made = errors[(examples.is_real[used] == 0) & (examples.person[used] != NOBODY)]
+    form = made.T @ made / len(made) / (made**2).mean()
+    covariance = 0.7 * form * (real**2).mean() + 0.3 * real.T @ real / len(real)
     learned = with_bias(examples.learned, measured)
     return population, replace(
         learned, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
@@ -77,19 +77,22 @@ def _regress(
     looks: list[Floats], targets: Floats, is_real: Ints, person: Ints
 ) -> tuple[Floats, Floats]:
     """Ridge regression: the readout for real photos, and the errors with each person left out."""
-    middle = np.concatenate([group.mean(0) for group in looks])
+    is_bust = person == NOBODY
+    middle = np.concatenate([group[~is_bust].mean(0) for group in looks])
     scale = np.concatenate(
         [
-            np.full(group.shape[1], np.sqrt(weight / group.var(0).sum()))
+            np.full(group.shape[1], np.sqrt(weight / group[~is_bust].var(0).sum()))
             for group, weight in zip(looks, GROUP_WEIGHTS, strict=True)
         ]
     )
     features = ((np.hstack(looks) - middle) * scale).astype(np.float32)
     both_real = np.outer(is_real, is_real)
     kernel = features @ features.T * (1 + REAL_ONLY * both_real) + 1 + both_real
-    inverse = linalg.inv(kernel + np.diag(np.where(is_real, REAL_RIDGE, RENDER_RIDGE)))
+    kernel += np.outer(is_bust, is_bust)
+    kernel += np.diag(np.select([is_real == 1, is_bust], [REAL_RIDGE, BUST_RIDGE], RENDER_RIDGE))
+    inverse = linalg.inv(kernel.astype(np.float32))
     dual, errors = inverse @ targets, np.zeros_like(targets)
-    for own in (person == one for one in np.unique(person)):
+    for own in (person == one for one in np.unique(person[~is_bust])):
         errors[own] = np.linalg.solve(inverse[np.ix_(own, own)], dual[own])
     weights = features.T @ (dual * (1 + REAL_ONLY * is_real[:, None])) * scale[:, None]
     return np.vstack([weights, (1 + is_real) @ dual - middle @ weights]), errors
