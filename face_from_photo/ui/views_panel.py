@@ -29,8 +29,9 @@ class FFP_PT_views(bpy.types.Panel):
         _draw_preset(layout, views, "cameras", RANGES)
         _draw_preset(layout, views, "lights", ("ambient",))
         _draw_rig(layout, context, views)
-        if not draw_progress(layout, operators.FFP_OT_contact_sheet):
-            layout.operator(operators.FFP_OT_contact_sheet.bl_idname, icon="IMGDISPLAY")
+        layout.operator(operators.FFP_OT_contact_sheet.bl_idname, icon="IMGDISPLAY")
+        # Not in the button's place: Blender would draw the sheet as the bar that the mouse was on.
+        draw_progress(layout, operators.FFP_OT_contact_sheet)
         for icon in thumbnails.icons_of(operators.sheet_key(active_head(context))):
             layout.template_icon(icon, scale=10)
         layout.prop(views, "folder")
