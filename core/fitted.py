@@ -86,6 +86,10 @@ def find_photo(fit: Fit, index: int, photos: Sequence[Photo]) -> Photo | None:
     return best if best and likeness(best) > ALIKE else None
 
 
+def without_photos(fit: Fit) -> Fit:
+    return replace(fit, sightings=tuple(Sighting(GONE, one.face) for one in fit.sightings))
+
+
 def with_photos(fit: Fit, photos: Sequence[Photo]) -> Fit:
     """The fit with its photos back, which may come in any order."""
     sightings = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .errors import InputError, NoFaceError
-from .fitted import Fit, glimpse_of, to_text
+from .fitted import Fit, glimpse_of, to_text, without_photos
 from .head import HAIR_KEY, Head, Source
 from .library.format import Library, load_library
 from .options import Adjustments, HeadOptions, Pin
@@ -104,7 +104,8 @@ def fit_to(
 def dress(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -> Head:
     """Give a fit its hair and texture. Of the options, only those of hair and atlas count."""
     # The photos lie best on the head that is most like them, whatever the sliders say.
-    exact, final = refit(fit, Adjustments(pins=adjustments.pins)), refit(fit, adjustments)
+    bare = without_photos(fit)  # as refits are remembered
+    exact, final = refit(bare, Adjustments(pins=adjustments.pins)), refit(bare, adjustments)
     sightings = with_marks(fit, exact.marks)
     shape, hair = grow_hair(exact.shape, sightings)
     atlas = bake_atlas(shape, hair, sightings, options.atlas_size)

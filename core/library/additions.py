@@ -13,7 +13,7 @@ from . import anatomy, calibration
 
 EYE_RADIUS = 0.0135  # metres; head models wrap their lids round a ball a little over life size
 LIP_THICKNESS = 0.0095  # metres of lip and cheek, at least, in front of the teeth
-GIVE = np.array([0, 0, 0.7])  # of the lips' way back
+GIVE = np.array([0, 0, 0.65])  # of the lips' way back
 LOWER_JAW = np.array([152, 148, 377, 176, 400, 149, 378, 150, 379, 136, 365, 175, 171, 396])
 
 
@@ -80,10 +80,11 @@ def carry(
         moved = align(rest, rest + landmarks[LOWER_JAW].on(offsets), rescale=False)(own)
         return (moved - own) * one.on_jaw
     rest, moves = one.follows.on(vertices), one.follows.on(offsets)
+    if key and one.piece.part == Part.EYES:
+        return np.zeros_like(own)
     if key:  # teeth give way to lips that are drawn back over them
-        return np.zeros_like(own) + min(0, moves[:, 2].mean()) * GIVE * (
-            one.piece.part != Part.EYES
-        )
+        middle = abs(rest[:, 0] - rest[:, 0].mean()) < 0.01
+        return np.zeros_like(own) + min(0, moves[middle, 2].mean()) * GIVE
     arms = rest - rest.mean(0)
     growth = (arms * moves)[:, 0].sum() / (arms**2)[:, 0].sum()
     # Eyes and teeth differ less in size than the openings that they sit behind.

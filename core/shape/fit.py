@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.alignment import align
+from ..geometry.alignment import align, smoothstep
 from ..library.format import Library
 from ..vision import landmarks as lm
 from ..vision.sighting import Sighting
 from .estimate import Estimate, Rows, model_of
-from .landmark_evidence import landmark_rows
+from .landmark_evidence import circumstances, landmark_rows
 from .learned import Learned
 from .looks import predict_traits, trait_rows
 from .mixing import mix_by_alle, mix_by_baseline
@@ -23,6 +23,7 @@ from .stereo import pairs_to_match, stereo_rows
 
 # Round by round, the mm within which the outline is sought; 0 leaves the pixels out.
 ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), (0, 0, 0)
+SMILING = (0.1, 0.22)  # the smile keys' values between which a smile becomes certain
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,28 @@ def fit_shape(
         library, sightings, learned, trust if method == "alle" else BASELINE_TRUST
     )
     if method == "alle" or sightings[0].face.guessed:  # the baselines need landmarks
-        return estimate.moved(best_step(estimate, system, mix_by_alle(estimate, system)))
+        estimate = estimate.moved(best_step(estimate, system, mix_by_alle(estimate, system)))
+        return _with_whole_smile(estimate, sightings, learned)
     identity = mix_by_baseline(estimate, sightings[0].face, learned, method)
     for _ in range(2):  # the cameras and expressions follow the new head
         estimate = estimate.moved(best_step(estimate, system, identity))
         system = _evidence(estimate, sightings, learned, BASELINE_TRUST, 0, None)
     return estimate
+
+
+def _with_whole_smile(
+    estimate: Estimate, sightings: Sequence[Sighting], learned: Learned
+) -> Estimate:
+    """Landmarks that count for little find half of a smile. Once there is one, they count fully."""
+    if len(sightings) > 1 or sightings[0].face.guessed:
+        return estimate
+    share = smoothstep(*SMILING, circumstances(estimate, 0)[3])
+    if not share:
+        return estimate
+    system = _evidence(estimate, sightings, learned, BASELINE_TRUST, 0, None)
+    nearness = estimate.pose_columns(0).stop - 1
+    system.matrix[nearness, nearness] += 1e6  # the perspective stays
+    return estimate.moved(share * best_step(estimate, system, estimate.identity))
 
 
 def converge(

@@ -14,7 +14,9 @@ CHECKSUM = "face_from_photo"  # the image's custom property, by which painting i
 
 
 def encode_png(pixels: Pixels) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+    # Skin and hair hardly repeat, so seeking repeats costs much time for a tenth of the size.
+    quick = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY]
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quick)[1].tobytes()
 
 
 def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:

@@ -109,6 +109,17 @@ def panel_steps() -> None:
         path = str(Path(f"{size}.jpg").absolute())
         step(f"Panel: choose {size}", partial(operators.choose_photos, filepath=path))
         step(f"Panel: Create Head at once, {size}", operators.create_head, None if number else 2)
+    from face_from_photo.core.vision.faces import choose_face
+    from face_from_photo.core.vision.photo import read_photo
+
+    x, y = choose_face(read_photo(Path("48 MP.jpg"))).points[152, :2].tolist()
+    chins = ((x, y + 5 * move) for move in itertools.count())
+    step(
+        "Panel: a step of a pin",
+        lambda: operators.edit_pins(landmark=152, position=next(chins)),
+        0.1,
+        9,
+    )
     step("Panel: export a glTF", partial(operators.export_head, filepath=str(Path.cwd() / "p.glb")))
     views = manager.face_from_photo_views
     views.count, views.engine, views.folder = VIEWS, "raster", str(Path.cwd() / "panel")
