@@ -23,7 +23,7 @@ from .stereo import pairs_to_match, stereo_rows
 
 # Round by round, the mm within which the outline is sought; 0 leaves the pixels out.
 ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), (0, 0, 0)
-SMILING = (0.1, 0.22)  # the smile keys' values between which a smile becomes certain
+SMILING = (0.08, 0.18)  # the smile keys' values between which a smile becomes certain
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Trust:
 
 
 # The looks already hold most of what the landmarks say, which should not count twice.
-FULL_TRUST = Trust(landmarks=0.2, looks=1.0, outline=0.7, silhouette=0.5, stereo=0.5, lining_up=1.8)
+FULL_TRUST = Trust(landmarks=0.17, looks=1.0, outline=0.6, silhouette=0.5, stereo=0.5, lining_up=1.8)
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
 
