@@ -40,7 +40,9 @@ class Trust:
 
 
 # The looks already hold most of what the landmarks say, which should not count twice.
-FULL_TRUST = Trust(landmarks=0.17, looks=1.0, outline=0.6, silhouette=0.5, stereo=0.5, lining_up=1.8)
+FULL_TRUST = Trust(
+    landmarks=0.17, looks=1.0, outline=0.6, silhouette=0.5, stereo=0.5, lining_up=1.8
+)
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
 

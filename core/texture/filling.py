@@ -16,7 +16,7 @@ from .grid import Grid
 
 REACH = 0.003  # metres over which what is seen is smoothed, before it is continued
 # Metres after which a continued colour has mostly given way to the person's usual one.
-SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.022, 0.04
+SKIN_MEMORY, HAIR_MEMORY, HAIRLINE_MEMORY = 0.016, 0.03, 0.04
 EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
 FOLD_TINT = np.array([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
 NOSTRIL_TINT = np.array([0.5, 0.4, 0.4])
@@ -60,9 +60,10 @@ class _Cells:
         if len(chosen) < 20:
             return None
         chosen = chosen[np.argsort(chosen[:, :3] @ LUMINANCE)]
-        # Where the brightness ranges widely, much of it is sheen, and the true colour is darker.
+        # Where the brightness ranges widely and ends in grey, that is sheen on a darker colour.
         dark, bright = chosen[[len(chosen) // 10, -len(chosen) // 4], :3] @ LUMINANCE + 10
-        start = int(np.interp(bright / dark, [1.5, 2.2], [0.3, 0.05]) * len(chosen))
+        is_white = _greyness(chosen[-len(chosen) // 4 :, :3].mean(0))
+        start = int((0.3 - 0.25 * is_white * smoothstep(1.5, 2.2, bright / dark)) * len(chosen))
         typical = chosen[start : start + len(chosen) // 3]
         return np.r_[np.median(typical[:, :3], axis=0), np.quantile(chosen[:, 3], 0.65)]
 
@@ -146,12 +147,16 @@ def _unlike(cells: _Cells, tone: Floats) -> Floats:
 
 
 def _without_shine(crown: Floats, beside: Floats | None, tone: Floats, hair: Hair) -> Floats:
-    """A crown shines under lamps and sky, and most of the unseen hair hangs as the sides do."""
+    """A crown shines under lamps and sky, a grey one most; unseen hair hangs as the sides do."""
     if beside is not None and (beside - crown)[:3] @ LUMINANCE < 0:
-        crown = crown + 0.7 * (beside - crown)
+        crown = crown + (0.3 + 0.4 * _greyness(crown[:3])) * (beside - crown)
     # Stubble is never lighter than the skin that it grows from, except in its sheen.
     darker = np.minimum(1, STUBBLE * (tone[:3] @ LUMINANCE) / (crown[:3] @ LUMINANCE + 1))
     return np.r_[crown[:3] * darker ** smoothstep(0.005, 0.003, hair.thickness), crown[3]]
+
+
+def _greyness(colour: Floats) -> Floats:
+    return smoothstep(0.3, 0.15, np.ptp(colour) / (colour.max() + 1))
 
 
 def _matt(cells: _Cells, hair_tone: Floats) -> Floats:

@@ -33,15 +33,15 @@ def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floa
 
 
 def _enamel(sighting: Sighting, exposure: float) -> Floats:
-    """Most of the way from the usual enamel to the photo's, if it shows teeth."""
+    """Half way from the usual enamel to the photo's, if it shows teeth."""
     window = sighting.face.window
     inside = filled(
         window.to_window(sighting.face.points[lm.INNER_LIPS, :2]) * 256 - 0.5, (256, 256)
     )
     pixels = sighting.pyramid.cut(window, 256)[inside].astype(float)
     pale = pixels[(pixels[:, 1] > 0.75 * pixels[:, 0]) & (pixels @ LUMINANCE > 110 * exposure)]
-    return (
-        ENAMEL * exposure
-        if len(pale) < 40
-        else (ENAMEL * exposure + 2 * np.quantile(pale, 0.9, axis=0)) / 3
-    )
+    if len(pale) < 40:
+        return ENAMEL * exposure
+    # The photo has them in the lips' shade, which a renderer adds again.
+    colour = (ENAMEL * exposure + 1.25 * np.quantile(pale, 0.8, axis=0)) / 2
+    return colour / max(1.0, float(colour.max()) / 245)
