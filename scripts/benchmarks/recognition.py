@@ -20,7 +20,7 @@ from recognition_sets import TITLES, FaceSet, part_of
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.recognition import strangers
-from face_from_photo.core.recognition.descriptors import grey
+from face_from_photo.core.recognition.descriptors import gradients, grey, unit_rows
 from face_from_photo.core.recognition.gallery import (
     Crops,
     Gallery,
@@ -97,23 +97,29 @@ def in_grey(crops: Crops) -> Crops:
 
 
 def without_clothes(path: Path) -> Crops:
-    """The probe, found anew after all below its chin is painted over."""
+    """The probe, found anew after all from 2 cm below its chin is painted over."""
     photo = read_photo(path)
     placement, _ = locate(photo, Pyramid(photo.pixels))
     chin = placement.centre + placement.across * in_crop(MEAN_FACE[:1], placement.yaw)[0]
     pixels = photo.pixels.copy()
-    pixels[max(0, int(chin.imag + 0.03 * abs(placement.across))) :] = 128
+    pixels[max(0, int(chin.imag + 0.1 * abs(placement.across))) :] = 128
     return crop_of(replace(photo, pixels=pixels))[0]
+
+
+def nearest_photo(photos: Crops, probes: Crops) -> Floats:
+    """Plain cosines of the gradients: one picture a person gives nothing to whiten by."""
+    known, seen = (gradients(c.pixels).reshape(len(c), -1) for c in (photos, probes))
+    return unit_rows(seen - known.mean(0)) @ unit_rows(known - known.mean(0)).T
 
 
 def ablations(one: FaceSet, gallery: Gallery, parts: set[str]) -> dict[str, Floats]:
     photos = gather({name: read_person([(p, None)])[0] for name, p in one.enrolled.items()})
     model = fit_model(gallery)
     scores = {
-        "The photo alone": one.scores(part_of(photos, 1)),
+        "The photo alone": nearest_photo(part_of(photos, 1).crops, one.probes),
         "The photo and 2D copies of it": one.scores(photos),
         f"{FEW} views, raster": model.score(one.probes),
-        "... all below the probes' chins painted over": model.score(
+        "... the probes painted over from 2 cm below the chin": model.score(
             joined(map(without_clothes, one.photos))
         ),
         "... views and probes in grey": fit_model(
