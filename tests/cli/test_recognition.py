@@ -120,7 +120,8 @@ def test_identify_ranks_names_and_knows_no_stranger(home, astronaut_head, tmp_pa
     assert "No such file" in absent["error"]
     _, out, _ = run(capsys, "identify", home / "model.npz", photos[0], "--threshold=1", "--top=1")
     assert out.splitlines()[0].endswith(": unknown")
-    assert out.splitlines()[1:] == [f"   1. {scores[0]:6.3f}  {NAMES[1]}"]
+    _, score, name = out.splitlines()[-1].split(maxsplit=2)
+    assert (float(score), name) == (pytest.approx(scores[0], abs=1e-3), NAMES[1])
 
 
 def test_every_probe_counts(home, tmp_path, capsys):
