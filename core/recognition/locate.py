@@ -21,6 +21,7 @@ from .placement import DETECTED_MIRROR, Placement, from_detection, from_landmark
 
 MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
 FAINTEST = -2.0  # log-odds of the detector that are still better than a guess
+USUAL_LIKENESS = 0.4  # most side views are more like the usual face than this
 TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a margin to be seen
 STEP_CROP, STEP_ZOOM, STEP_CELLS = 48, 1.1, 10
 STEPS, HURRIED_STEPS = (0, 0, 1, 2, 3), (0, 2)  # each undoes a smaller error than the one before
@@ -42,12 +43,16 @@ def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False) -> tuple[Place
                 return refine(pyramid, from_detection(largest.points), HURRIED_STEPS), True
             if placement := _from_mesh(pyramid, largest.window):
                 return placement, True
-            return _from_side(pyramid, largest), True
+            placement, likeness = _from_side(pyramid, largest)
+            if likeness < USUAL_LIKENESS and (turned := _from_turned(pyramid, largest.window)):
+                return turned, True
+            return placement, _is_face(largest, likeness)
     if faces := find_faces(photo):  # small, or not upright
         return from_landmarks(faces[0].points[lm.MULTI_PIE]), True
     if seen:
         surest = max(seen, key=lambda one: one.score)
-        return _from_side(pyramid, surest), surest.score > 0
+        placement, likeness = _from_side(pyramid, surest)
+        return placement, _is_face(surest, likeness)
     return refine(pyramid, Placement(complex(width, height) / 2, longest * 0.9, 0.0)), False
 
 
@@ -75,7 +80,22 @@ def _from_mesh(pyramid: Pyramid, window: Window) -> Placement | None:
     return placement
 
 
-def _from_side(pyramid: Pyramid, found: Detection) -> Placement:
+def _from_turned(pyramid: Pyramid, window: Window) -> Placement | None:
+    """The detector also answers to a face that is sideways or upside down, but misreads it."""
+    for quarters in (1, 2, 3):
+        turned = Window(window.x, window.y, window.side * 1.5, quarters * np.pi / 2)
+        for one in detect(pyramid, turned, SURE_DETECTION)[:1]:
+            if abs(one.window.angle) > np.pi / 3 and (placement := _from_mesh(pyramid, one.window)):
+                return placement
+    return None
+
+
+def _is_face(found: Detection, likeness: float) -> bool:
+    """Without the mesh network, it takes both. Dogs and patterns reach 2.0 in this sum."""
+    return found.score + 3 * likeness > 2.05
+
+
+def _from_side(pyramid: Pyramid, found: Detection) -> tuple[Placement, float]:
     # The eyes overlap, so the line through them says nothing about which way is up.
     window = replace(found.window, side=found.window.side * 1.5, angle=0.0)
     readings = [
@@ -87,7 +107,8 @@ def _from_side(pyramid: Pyramid, found: Detection) -> Placement:
     starts = [from_detection(np.mean(readings or [found.points], axis=0))]
     starts += [from_detection(points, 90) for points in (found.points, *readings)]
     ends = [refine(pyramid, start) for start in starts]
-    return ends[int(np.argmax(_likeness(pyramid, ends)))]
+    likeness = _likeness(pyramid, ends)
+    return ends[int(likeness.argmax())], float(likeness.max())
 
 
 def _likeness(pyramid: Pyramid, placements: Sequence[Placement]) -> Floats:

@@ -99,6 +99,14 @@ def test_faces_are_placed_from_the_front_to_the_side(astronaut_head):
         assert (abs(found.step_to(true)) < [0.05, 0.05, 0.12, 0.15, 0.3]).all()
 
 
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_photo_on_its_side_is_placed_upright(astronaut, quarters):
+    pixels = np.ascontiguousarray(np.rot90(read_photo(astronaut).pixels[:256, 100:356], quarters))
+    found, is_face = locate(Photo("", pixels), Pyramid(pixels))
+    assert is_face
+    assert abs(np.angle(found.across * 1j**quarters)) < 0.2
+
+
 def test_identify_ranks_names_and_knows_no_stranger(home, astronaut_head, tmp_path, capsys):
     darker = (astronaut_head.albedo * [0.6, 0.6, 0.7]).astype(np.uint8)
     other = replace(astronaut_head, albedo=darker, vertices=astronaut_head.vertices * [0.8, 1.1, 1])
