@@ -50,10 +50,10 @@ def people_in(folder: Path) -> list[Person]:
     return find_people(folder / "images" if is_dataset else folder)
 
 
-def crop_of(photo: Photo) -> tuple[Crops, bool]:
+def crop_of(photo: Photo, wary: bool = False) -> tuple[Crops, bool]:
     """The photo's largest face, and whether one was found."""
     pyramid = Pyramid(photo.pixels)
-    placement, found = locate(photo, pyramid)
+    placement, found = locate(photo, pyramid, wary=wary)
     return cut_crops([(pyramid, placement)]), found
 
 

@@ -27,10 +27,13 @@ STEP_CROP, STEP_ZOOM, STEP_CELLS = 48, 1.1, 10
 STEPS, HURRIED_STEPS = (0, 0, 1, 2, 3), (0, 2)  # each undoes a smaller error than the one before
 
 
-def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False) -> tuple[Placement, bool]:
+def locate(
+    photo: Photo, pyramid: Pyramid, hurried: bool = False, wary: bool = False
+) -> tuple[Placement, bool]:
     """The largest face, and whether one was found. If not, the picture is taken for a face.
 
-    `hurried` takes a quarter of the time, and is less exact.
+    `hurried` takes a quarter of the time, and is less exact. `wary` is for a picture that may show
+    anything, and loses the faintest side views.
     """
     height, width = photo.pixels.shape[:2]
     longest = max(width, height)
@@ -46,13 +49,13 @@ def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False) -> tuple[Place
             placement, likeness = _from_side(pyramid, largest)
             if likeness < USUAL_LIKENESS and (turned := _from_turned(pyramid, largest.window)):
                 return turned, True
-            return placement, _is_face(largest, likeness)
+            return placement, not wary or _is_face(largest, likeness)
     if faces := find_faces(photo):  # small, or not upright
         return from_landmarks(faces[0].points[lm.MULTI_PIE]), True
     if seen:
         surest = max(seen, key=lambda one: one.score)
         placement, likeness = _from_side(pyramid, surest)
-        return placement, _is_face(surest, likeness)
+        return placement, _is_face(surest, likeness) if wary else surest.score > 0
     return refine(pyramid, Placement(complex(width, height) / 2, longest * 0.9, 0.0)), False
 
 
