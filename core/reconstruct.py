@@ -18,6 +18,7 @@ from .shape.learned import Learned, load_learned
 from .shape.side_views import side_sighting
 from .texture.atlas import bake_atlas
 from .texture.plain import plain_photo
+from .threads import one_blas_thread
 from .vision.faces import choose_face
 from .vision.photo import Photo, read_photo
 from .vision.side_view import find_side_view
@@ -29,6 +30,7 @@ AS_FRONTAL = 0.03  # in the cosine of the turn
 CLICKED_TRUST = Trust()
 
 
+@one_blas_thread()
 def reconstruct(photos: Sequence[Path], options: HeadOptions = DEFAULTS) -> Head:
     if not photos:
         raise InputError("no photo was given")

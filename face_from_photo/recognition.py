@@ -16,6 +16,7 @@ from .core.recognition import gallery
 from .core.recognition.evaluation import draw_curve, rates_by_rank, true_ranks
 from .core.recognition.methods import check_method
 from .core.recognition.model import Model, fit_model
+from .core.threads import one_blas_thread
 from .core.vision.photo import read_photo
 from .core.workers.pool import core_count, run_tasks
 from .datasets import Progress
@@ -127,6 +128,7 @@ def read_gallery(
     return gallery.gather(crops), images, tuple(failures)
 
 
+@one_blas_thread()
 def identify(model: Model, photo: Path) -> Identification:
     """Who the photo's largest face is."""
     crop, found = gallery.crop_of(read_photo(photo), wary=True)
