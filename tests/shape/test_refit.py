@@ -39,7 +39,9 @@ def test_the_stored_fit_gives_the_head_without_the_photo(fit, astronaut_head):
     assert_allclose(again.shape.vertices, astronaut_head.vertices, atol=1e-7)
     for name, offsets in again.shape.keys.items():
         assert_allclose(offsets, astronaut_head.shape_keys[name], atol=1e-7)
-    assert again.key_values.items() <= astronaut_head.key_values.items()
+    # The head was made on one thread, which sums in another order.
+    expected = {name: astronaut_head.key_values[name] for name in again.key_values}
+    assert again.key_values == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_pin_that_is_not_moved_changes_nothing(fit, astronaut_head):
