@@ -74,6 +74,11 @@ class SurfacePoints:
         return SurfacePoints(self.vertices[which], self.weights[which])
 
 
+def flipped(uv: Floats) -> Floats:
+    """Between (..., 2) UVs and places from 0 to 1 across and down a picture, either way."""
+    return uv * [1, -1] + [0, 1]
+
+
 def counted(lengths: Ints) -> Ints:
     """0..n-1 for each n of `lengths`, joined: [2, 3] -> [0, 1, 0, 1, 2]."""
     return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)

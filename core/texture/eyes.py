@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Pixels
 from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
+from ..geometry.mesh import flipped
 from ..shape.eyes import ball_of
 from ..shape.shape import Shape
 from ..vision import landmarks as lm
@@ -90,7 +91,7 @@ def paint_eyes(atlas: Pixels, eyes: Eyes, shape: Shape, grid: Grid) -> list[Box]
         arms[ball] = shape.vertices[ball] - ball_of(shape.vertices[ball])[0]
     spread = grid.spread(arms)
     for eye, ball in enumerate(shape.library.eyeballs):
-        uv = topology.uv[np.isin(topology.corners, ball)] * [1, -1] + [0, 1]
+        uv = flipped(topology.uv[np.isin(topology.corners, ball)])
         left, top = (uv.min(0) * grid.size - 1).astype(int).clip(0) * zoom
         right, bottom = (uv.max(0) * grid.size + 2).astype(int).clip(0, grid.size) * zoom
         boxes.append(np.s_[top:bottom, left:right])

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Floats, Mask, Pixels, Values
-from ..geometry.mesh import Part
+from ..geometry.mesh import Part, flipped
 from ..geometry.raster import rasterise
 from ..library.format import Library
 
@@ -43,7 +43,7 @@ class Grid:
 @lru_cache(maxsize=2)
 def grid_of(library: Library, size: int) -> Grid:
     topology = library.topology
-    points = np.column_stack([(topology.uv * [1, -1] + [0, 1]) * size, np.ones(len(topology.uv))])
+    points = np.column_stack([flipped(topology.uv) * size, np.ones(len(topology.uv))])
     fragments = rasterise(points, topology.triangle_corners, (size, size), cull=False)
     own = fragments.image(np.arange(len(fragments.pixels)), -1)
     nearest = own[

@@ -8,7 +8,7 @@ from scipy.sparse import csgraph
 
 from ..arrays import Floats, Pixels
 from ..geometry.camera import Camera
-from ..geometry.mesh import Part
+from ..geometry.mesh import Part, flipped
 from ..geometry.surface import edge_graph
 from ..library.format import Library
 from ..vision.masks import spread
@@ -54,5 +54,5 @@ def plain_photo(mapping: Mapping, library: Library) -> PlainPhoto:
     torn = np.repeat(span > LONGEST_SPAN, topology.sizes)
     places[torn] = np.repeat(places[starts], topology.sizes, axis=0)[torn]
     on_skin = np.repeat(topology.parts == Part.SKIN, topology.sizes)[:, None]
-    uv = np.where(on_skin, places * [1, -1] + [0, 1], topology.uv)
+    uv = np.where(on_skin, flipped(places), topology.uv)
     return PlainPhoto(pixels, uv, mapping.camera.cropped(np.zeros(2), size / small, (size, size)))

@@ -83,7 +83,7 @@ def _reader(side: int) -> Callable[[Path], Pixels]:
 
 
 def _reduced(pixels: Pixels, side: int) -> Pixels:
-    """With the shorter side no longer than `side`."""
+    """With the shorter side at most `side`."""
     zoom = min(1.0, side / min(pixels.shape[:2]))
     small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     return np.asarray(small, np.uint8)

@@ -53,7 +53,7 @@ def shadow_map(
     seen = vertices @ rotation.T
     low, high = bounds(seen)
     texel = max(float((high - low)[:2].max()), 1e-6) / (side - 4)
-    # Seen from ten metres, the rasteriser's perspective correction no longer matters.
+    # Seen from ten metres, the rasteriser's perspective correction does not matter.
     scale, origin = np.array([1 / texel, 1 / texel, 1]), low - (2 * texel, 2 * texel, 10)
     points = (seen - origin) * scale
     fragments = rasterise(points, triangles, (side, side))

@@ -22,6 +22,7 @@ from face_from_photo.core.colour import LUMINANCE, to_linear, to_srgb
 from face_from_photo.core.fitted import Fit
 from face_from_photo.core.geometry.alignment import smoothstep
 from face_from_photo.core.geometry.camera import Camera
+from face_from_photo.core.geometry.mesh import flipped
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.head import Head
 from face_from_photo.core.library.format import load_library
@@ -74,7 +75,7 @@ class Subject:
         topology, (width, height) = self.head.topology, self.camera.size
         fine = self.camera.cropped(np.zeros(2), 3, (3 * width, 3 * height))
         fragments = rasterise(fine.project(self.head.posed()), topology.triangles, fine.size)
-        texels = (topology.uv * [1, -1] + [0, 1]) * len(atlas) - 0.5
+        texels = flipped(topology.uv) * len(atlas) - 0.5
         texels = fragments.image(fragments.interpolate(texels, topology.triangle_corners))
         canvas = cv2.resize(self.pixels, fine.size, interpolation=cv2.INTER_NEAREST)
         canvas.reshape(-1, 3)[fragments.pixels] = cv2.remap(

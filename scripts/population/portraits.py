@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from face_from_photo.core.arrays import Floats, Pixels
 from face_from_photo.core.colour import to_linear, to_srgb
 from face_from_photo.core.geometry.camera import FRONT, Camera
-from face_from_photo.core.geometry.mesh import unit, vertex_normals
+from face_from_photo.core.geometry.mesh import flipped, unit, vertex_normals
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import Library
 from face_from_photo.core.shape.estimate import Estimate
@@ -122,9 +122,7 @@ def _picture(
         )
     fragments = rasterise(camera.project(vertices), topology.triangles, camera.size)
     texels = fragments.image(
-        fragments.interpolate(
-            (topology.uv * [1, -1] + [0, 1]) * len(albedo) - 0.5, topology.triangle_corners
-        )
+        fragments.interpolate(flipped(topology.uv) * len(albedo) - 0.5, topology.triangle_corners)
     )
     colours = to_linear(
         cv2.remap(albedo, texels, None, cv2.INTER_LINEAR).reshape(-1, 3)[fragments.pixels]
