@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from .arrays import Floats, Pixels
 from .geometry.camera import Camera
 from .geometry.mesh import SurfacePoints, Topology
+from .notices import Notice
 from .options import Adjustments, Pin
 
 HAIR_KEY = "Hair Volume"
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FitRecord:
     """Where a head's shape came from: enough to refit it after it was edited, saved and opened."""
 
     fit: str  # as `core.fitted.to_text` gives it
@@ -38,8 +39,8 @@ class Head:
     photo: Pixels  # the head's part of the first photo, and nothing else of it
     photo_uv: Floats  # (corners, 2) into `photo` on the skin; other parts keep their atlas UVs
     camera: Camera  # sees the posed head as `photo` does
-    source: Source | None = None
-    crowds: tuple[tuple[str, int], ...] = ()  # each photo that has several faces, and how many
+    source: FitRecord | None = None
+    notices: tuple[Notice, ...] = ()  # about its photos; they are not stored with it
 
     def posed(self, key_values: Mapping[str, float] | None = None) -> Floats:
         """The (vertices, 3) under the head's own key values, or under these in their place."""

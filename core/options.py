@@ -59,6 +59,8 @@ class HeadOptions:
     eye_distance: float | None = None
     # In place of the detector: x and y of the CLICKS, from 0 to 1 across and down the first photo.
     clicks: tuple[tuple[float, float], ...] = ()
+    focal: float | None = None  # mm on full frame, for the picture as given; None: from its EXIF
+    same_person: bool = False  # take all the photos for one person, however unlike they are
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING
 from .core.errors import InputError
 from .core.head import Head
 from .core.options import HeadOptions
+from .core.outputs import check_outputs
 from .core.people import Person, find_people
+from .core.pipeline.reconstruct import reconstruct
 from .core.recognition.model import Model, load_model, save_model
-from .core.reconstruct import reconstruct
-from .core.views.samples import render_samples
 from .core.views.settings import ViewOptions
 from .core.workers.pool import core_count, run_tasks
 from .datasets import poll_dataset, render_dataset
+from .engines import render_samples
 from .libraries import build_library
 from .recognition import Evaluation, Identification, Training, evaluate, identify, train
-from .saving import check_outputs, export_here, saving_to
+from .saving import export_here, saving_to
 from .scene.options import DEFAULT_LOOK, Look, files_of
 
 if TYPE_CHECKING:

@@ -11,17 +11,17 @@ from .core.errors import InputError
 from .core.head import Head
 from .core.options import ATLAS_SIZES, HeadOptions
 from .core.people import Person, find_people
-from .core.views import dataset
-from .core.views.engine import OpenEngine
-from .core.views.provenance import digest_of, settings_record
-from .core.views.raster import open_raster
-from .core.views.samples import render_samples
+from .core.views.dataset import store
+from .core.views.dataset.provenance import digest_of, settings_record
+from .core.views.dataset.samples import render_samples
+from .core.views.render.engine import Engine
 from .core.views.settings import ViewOptions
 from .core.workers.cluster import poll_cluster
 from .core.workers.pool import Polls, core_count, poll_tasks
 from .core.workers.process import POLL_SECONDS
+from .engines import choose_engine
 
-Source = tuple[Path, ...] | Head
+Subject = tuple[Path, ...] | Head
 People = Path | Iterable[Person] | Mapping[str, Head]
 
 # Sharing out one person's views repeats the reconstruction, so a share has to be worth that.
@@ -47,11 +47,12 @@ class Progress:
 @dataclass(frozen=True)
 class _Task:
     person: str
-    source: Source
+    source: Subject
     indices: list[int]
     folder: Path
     options: ViewOptions
     head_options: HeadOptions
+    engine: Engine
     threads: int = 1
 
 
@@ -91,6 +92,7 @@ def poll_dataset(
     if jobs is not None and jobs < 1:
         raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     folder, options = folder.absolute(), options or ViewOptions()
+    engine = choose_engine(options)
     # Nobody looks at each photo of a folder, so a choice between rival faces is not guessed.
     batch = people.is_dir() if isinstance(people, Path) else not isinstance(people, Mapping)
     head_options = _for_workers(head_options or HeadOptions(), options, batch)
@@ -101,17 +103,17 @@ def poll_dataset(
         except InputError as error:
             failures[name] = str(error)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
-    dataset.begin(folder, settings_record(options, head_options), digests)
-    missing = dataset.missing_views(folder, list(digests), options.views, options.passes)
+    store.begin(folder, settings_record(options, head_options), digests)
+    missing = store.missing_views(folder, list(digests), options.views, options.passes)
     tasks = [
-        _Task(name, sources[name], indices, folder, options, head_options)
+        _Task(name, sources[name], indices, folder, options, head_options, engine)
         for name, indices in missing.items()
         if indices
     ]
     total = len(digests) * options.views
     resumed = total - sum(len(task.indices) for task in tasks)
     try:
-        tasks, polls = _start(tasks, options.engine, jobs or core_count(), cluster)
+        tasks, polls = _start(tasks, engine, jobs or core_count(), cluster)
         with closing(polls):
             yield from _follow(
                 polls, tasks, Progress(resumed, total, resumed, 0, failures), failures
@@ -120,17 +122,9 @@ def poll_dataset(
         _publish(folder, list(failures), created)
 
 
-def open_engine(name: str) -> OpenEngine:
-    if name == "raster":
-        return open_raster
-    from .scene.cycles import open_cycles
-
-    return open_cycles
-
-
 def _publish(folder: Path, skipped: list[str], created: list[Path]) -> None:
     try:
-        images = dataset.publish(folder, skipped)
+        images = store.publish(folder, skipped)
     except OSError as error:
         raise _disk_error(folder, error) from error
     if not images:
@@ -143,8 +137,8 @@ def _disk_error(folder: Path, error: OSError) -> InputError:
     return InputError(f"{folder}: {error.strerror or error}; the same command resumes")
 
 
-def _sources(people: People, folder: Path) -> dict[str, Source]:
-    sources: dict[str, Source] = {}
+def _sources(people: People, folder: Path) -> dict[str, Subject]:
+    sources: dict[str, Subject] = {}
     if isinstance(people, Mapping):
         sources |= people
     else:
@@ -152,7 +146,7 @@ def _sources(people: People, folder: Path) -> dict[str, Source]:
             if person.name in sources:
                 raise InputError(f"two people are called '{person.name}'")
             # A dataset inside the photos' folder is not one more person.
-            if person.photos[0].resolve() != (folder / dataset.SHEET).resolve():
+            if person.photos[0].resolve() != (folder / store.SHEET).resolve():
                 sources[person.name] = tuple(photo.absolute() for photo in person.photos)
     for name in sources:
         if name[:1] in ("", ".") or Path(name).name != name or name == "metadata.jsonl":
@@ -168,7 +162,7 @@ def _for_workers(head: HeadOptions, options: ViewOptions, batch: bool) -> HeadOp
 
 
 def _start(
-    people: list[_Task], engine: str, jobs: int, cluster: str | None
+    people: list[_Task], engine: Engine, jobs: int, cluster: str | None
 ) -> tuple[list[_Task], Polls]:
     tasks = []
     for task in people:
@@ -181,7 +175,7 @@ def _start(
         return tasks, poll_cluster(_render, tasks, cluster)
     threads = max(1, core_count() // max(1, min(jobs, len(tasks))))
     tasks = [replace(task, threads=threads) for task in tasks]
-    return tasks, poll_tasks(_render, tasks, jobs, blender=engine == "cycles")
+    return tasks, poll_tasks(_render, tasks, jobs, blender=engine.needs_blender)
 
 
 def _follow(
@@ -206,14 +200,14 @@ def _follow(
                 failures[task.person] = f"{named}{outcome.error}"
         now = time.monotonic()
         if tasks and (ended or now - counted > COUNT_SECONDS):
-            begun = (running.get(name, {}) for name in dataset.staged_people(tasks[0].folder))
+            begun = (running.get(name, {}) for name in store.staged_people(tasks[0].folder))
             counted, underway = now, sum(_made(task) for own in begun for task in own.values())
         progress = Progress(finished + underway, total, progress.resumed, now - started, failures)
         yield progress
 
 
 def _made(task: _Task) -> int:
-    return len(set(task.indices).intersection(dataset.staged_views(task.folder, task.person)))
+    return len(set(task.indices).intersection(store.staged_views(task.folder, task.person)))
 
 
 def _render(task: _Task) -> None:
@@ -221,7 +215,7 @@ def _render(task: _Task) -> None:
     if isinstance(task.source, Head):
         head, photo = task.source, None
     else:
-        from .core.reconstruct import reconstruct
+        from .core.pipeline.reconstruct import reconstruct
 
         head, photo = reconstruct(task.source, task.head_options), task.source[0]
     for sample in render_samples(
@@ -229,8 +223,8 @@ def _render(task: _Task) -> None:
         task.person,
         task.options,
         task.indices,
-        open_engine=open_engine(task.options.engine),
+        engine=task.engine,
         threads=task.threads,
         photo=photo,
     ):
-        dataset.write_sample(task.folder, sample)
+        store.write_sample(task.folder, sample)

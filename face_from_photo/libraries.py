@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from .core.errors import InputError
-from .core.library.assembly import assemble
-from .core.library.folder import read_folder
+from .core.formats.obj_reader import SourceMesh
+from .core.library.build.assembly import assemble
+from .core.library.build.folder import read_folder
 from .core.library.format import Library, save_library
-from .core.library.obj import SourceMesh
+from .core.outputs import check_outputs
 from .core.workers.process import Worker
-from .saving import check_outputs, wait_for
+from .saving import wait_for
 
 BLENDER_FORMATS = (".fbx", ".glb", ".gltf", ".ply")
 

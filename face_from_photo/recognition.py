@@ -131,7 +131,7 @@ def read_gallery(
 @one_blas_thread()
 def identify(model: Model, photo: Path) -> Identification:
     """Who the photo's largest face is."""
-    crop, found = gallery.crop_of(read_photo(photo), wary=True)
+    crop, found = gallery.crop_of(read_photo(photo), strict=True)
     scores = model.score(crop)[0]
     order = np.argsort(-scores, kind="stable")
     ranking = tuple(zip([model.names[n] for n in order], scores[order].tolist(), strict=True))

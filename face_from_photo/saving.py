@@ -1,7 +1,7 @@
 """Saving heads, by a second Blender in a worker process."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -9,21 +9,10 @@ from typing import Any
 
 from .core.errors import InputError
 from .core.head import Head
+from .core.outputs import check_outputs
 from .core.workers.pool import poll_tasks
 from .core.workers.process import POLL_SECONDS, Worker
 from .scene.options import Look, files_of
-
-
-def check_outputs(paths: Iterable[Path], overwrite: bool) -> None:
-    """Refuse paths that cannot or may not be written, before any work is done for them."""
-    for path in paths:
-        if path.is_dir():
-            raise InputError(f"{path}: is a folder, not a file")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path}: already exists; choose another name, or use --overwrite")
-        holder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not holder.is_dir():
-            raise InputError(f"{path}: {holder} is a file, not a folder")
 
 
 @contextmanager

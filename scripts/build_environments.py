@@ -12,8 +12,8 @@ import numpy as np
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.colour import LUMINANCE
 from face_from_photo.core.geometry.mesh import unit
-from face_from_photo.core.views.lighting import SKY_SHAPE, sky_cells
-from face_from_photo.core.views.presets import DATA, ENVIRONMENTS
+from face_from_photo.core.views.plan.lighting import SKY_SHAPE, sky_cells
+from face_from_photo.core.views.plan.presets import DATA, ENVIRONMENTS
 
 SPOT = 30.0  # degrees from the middle of a bright spot to the edge of what its lamp stands for
 SKY_BLUR = 16.0  # degrees; it hardly shows on skin, and a smooth sky needs few samples

@@ -23,11 +23,11 @@ FOLDS = 17  # of three people each
 def write_folds(makehuman: MakeHuman, examples: Examples, folder: Path) -> None:
     everybody = np.arange(len(examples.people))
     for fold in range(FOLDS):
-        population, learned = train(examples, everybody[everybody % FOLDS != fold])
+        population, statistics = train(examples, everybody[everybody % FOLDS != fold])
         place = folder / str(fold)
         place.mkdir(parents=True, exist_ok=True)
         save_library(population.library(makehuman), place / "library.npz")
-        learned.save(place / "learned.npz")
+        statistics.save(place / "statistics.npz")
         (place / "left_out.txt").write_text(
             " ".join(one.name for one in examples.people[fold::FOLDS])
         )

@@ -1,4 +1,4 @@
-"""Fit core/recognition/fitted.npz: the face's masks, the usual face, and the steps that place one.
+"""Fit face_statistics.npz: the face's masks, the usual face, and the steps that place one.
 
     python scripts/fit_recogniser.py PHOTOS
 
@@ -18,7 +18,7 @@ from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.recognition import locate
 from face_from_photo.core.recognition.descriptors import CROP
-from face_from_photo.core.recognition.fitted import FILE, YAWS, pose_shares
+from face_from_photo.core.recognition.face_statistics import FILE, YAWS, pose_shares
 from face_from_photo.core.recognition.gallery import Crops, cut_crops
 from face_from_photo.core.recognition.linear import batched
 from face_from_photo.core.recognition.matcher import CUES

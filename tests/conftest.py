@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from face_from_photo.core.geometry.camera import FRONT, Camera
-from face_from_photo.core.geometry.mesh import Part, SurfacePoints, Topology
+from face_from_photo.core.geometry.mesh import SurfacePoints, Tissue, Topology
 from face_from_photo.core.head import HAIR_KEY, Head
 
 
@@ -25,7 +25,7 @@ def astronaut(repository):
 def astronaut_head(astronaut):
     """The example photo's head, with a small atlas. Shared: do not change its arrays."""
     from face_from_photo.core.options import HeadOptions
-    from face_from_photo.core.reconstruct import reconstruct
+    from face_from_photo.core.pipeline.reconstruct import reconstruct
 
     return reconstruct([astronaut], HeadOptions(atlas_size=512))
 
@@ -49,13 +49,13 @@ def patch_head():
     vertices = np.column_stack([(grid - 0.5) * [0.15, 0.2], random.uniform(0.08, 0.09, side**2)])
     first = np.arange(side**2).reshape(side, side)[:-1, :-1].ravel()
     corners = (first[:, None] + [0, 1, side + 1, side]).ravel()
-    parts = np.full(len(first), Part.SKIN)
-    parts[:3] = Part.EYES, Part.TEETH, Part.MOUTH
+    parts = np.full(len(first), Tissue.SKIN)
+    parts[:3] = Tissue.EYES, Tissue.TEETH, Tissue.MOUTH
     topology = Topology(corners, np.full(len(first), 4), grid[corners], parts)
 
     roll = np.array([[0.96, -0.28, 0], [0.28, 0.96, 0], [0, 0, 1]])
     camera = Camera(roll @ FRONT, np.array([0.01, -0.02, 0.7]), 90.0, np.array([17, 26]), (40, 48))
-    on_skin = np.repeat(parts == Part.SKIN, 4)[:, None]
+    on_skin = np.repeat(parts == Tissue.SKIN, 4)[:, None]
     values = {"jawOpen": 0.5, "eyeBlinkLeft": 0.0, HAIR_KEY: 1.0}
     return Head(
         topology=topology,

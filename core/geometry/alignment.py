@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.interpolate import RBFInterpolator
 
 from ..arrays import Floats
 
@@ -37,14 +37,7 @@ def multiquadric(
     miss the values in exchange for bending less.
     """
 
-    def basis(at: Floats) -> Floats:
-        bumps = -np.sqrt(1 + cdist(at, centres, "sqeuclidean") / width**2)
-        return np.column_stack([bumps, np.ones(len(at))])
-
-    # The last row makes the weights sum to zero, so that the result stays bounded far away.
-    system = np.vstack([basis(centres), np.r_[np.ones(len(centres)), 0]])
-    system[np.diag_indices(len(centres))] += smoothing
-    return basis(points) @ np.linalg.solve(system, np.vstack([values, np.zeros(values.shape[1])]))
+    return RBFInterpolator(centres, values, None, smoothing, "multiquadric", 1 / width, 0)(points)
 
 
 def smoothstep(low: float | Floats, high: float | Floats, values: float | Floats) -> Floats:

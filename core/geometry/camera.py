@@ -25,6 +25,10 @@ class Camera:
         """Where the camera stands in the head frame."""
         return -self.rotation.T @ self.translation
 
+    def metres_per_pixel(self, point: Floats | float = 0.0) -> float:
+        """How much of the scene one pixel spans at a point of the head frame, or at its origin."""
+        return float(np.linalg.norm(self.position - point)) / self.focal
+
     def project(self, points: Floats) -> Floats:
         """(n, 3) points of the head frame -> (n, 3) of pixel x, pixel y and depth in metres."""
         seen = points @ self.rotation.T + self.translation

@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 
 
-class Part(IntEnum):
-    """What a polygon belongs to; each part gets a material of its own."""
+class Tissue(IntEnum):
+    """The polygon groups of a library's mesh. The numbers are stored in files."""
 
     SKIN = 0
     EYES = 1
@@ -25,7 +25,7 @@ class Topology:
     corners: Ints  # (corners,) the vertex at each corner
     sizes: Ints  # (polygons,) how many corners each has
     uv: Floats  # (corners, 2) the atlas layout
-    parts: Ints  # (polygons,) a Part each
+    groups: Ints  # (polygons,) which group each is in; on a library's mesh, a Tissue
 
     @cached_property
     def vertex_count(self) -> int:
@@ -49,13 +49,13 @@ class Topology:
         return self.corners[self.triangle_corners]
 
     @cached_property
-    def triangle_parts(self) -> Ints:
-        return self.parts[self.triangle_polygons]
+    def triangle_groups(self) -> Ints:
+        return self.groups[self.triangle_polygons]
 
-    def vertices_of(self, *parts: Part) -> Mask:
-        """(vertices,) which ones a polygon of these parts uses."""
+    def vertices_of(self, *tissues: Tissue) -> Mask:
+        """(vertices,) which ones a polygon of these tissues uses."""
         used = np.zeros(self.vertex_count, bool)
-        used[self.triangles[np.isin(self.triangle_parts, parts)]] = True
+        used[self.triangles[np.isin(self.triangle_groups, tissues)]] = True
         return used
 
 
@@ -87,6 +87,13 @@ def counted(lengths: Ints) -> Ints:
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length one; zero stays zero."""
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
+
+
+def sphere_directions(count: int) -> Floats:
+    """(count, 3) unit vectors that a Fibonacci spiral spreads evenly over the sphere."""
+    up, around = 1 - (2 * np.arange(count) + 1) / count, np.arange(count) * np.pi * (3 - 5**0.5)
+    across = np.sqrt(1 - up**2)
+    return np.column_stack([across * np.sin(around), up, across * np.cos(around)])
 
 
 def vertex_normals(vertices: Floats, triangles: Ints) -> Floats:

@@ -10,10 +10,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..files import replacing
-from ..geometry.mesh import Part, SurfacePoints, Topology
+from ..geometry.mesh import SurfacePoints, Tissue, Topology
 
 VERSION = 1
-BUILT_IN = Path(__file__).with_name("makehuman.npz")
+BUILT_IN = Path(__file__).with_name("built_in") / "makehuman-1.npz"
 QUANTUM = 1e-5  # metres: offsets are stored in whole steps of this
 
 
@@ -40,12 +40,12 @@ class Library:
     @cached_property
     def skin(self) -> Ints:
         """(n, 3) the triangles of the skin."""
-        return self.topology.triangles[self.topology.triangle_parts == Part.SKIN]
+        return self.topology.triangles[self.topology.triangle_groups == Tissue.SKIN]
 
     @cached_property
     def eyeballs(self) -> tuple[Ints, ...]:
         """The vertices of the right and the left eyeball; none where the eyes are only sculpted."""
-        eyes = np.flatnonzero(self.topology.vertices_of(Part.EYES))
+        eyes = np.flatnonzero(self.topology.vertices_of(Tissue.EYES))
         return (eyes[self.mean[eyes, 0] < 0], eyes[self.mean[eyes, 0] > 0]) if len(eyes) else ()
 
 
@@ -62,7 +62,7 @@ def save_library(library: Library, path: Path) -> None:
             corners=topology.corners.astype(np.int32),
             sizes=topology.sizes.astype(np.int32),
             uv=topology.uv.astype(np.float32),
-            parts=topology.parts.astype(np.uint8),
+            parts=topology.groups.astype(np.uint8),
             mean=library.mean.astype(np.float32),
             basis=steps(library.basis),
             samples=library.samples.astype(np.float16),

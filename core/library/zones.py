@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from ..geometry.membrane import Membrane, membrane_over
-from ..geometry.mesh import Part
+from ..geometry.mesh import Tissue
 from ..geometry.surface import distance_along
 from ..vision import landmarks as lm
 from .format import Library
@@ -48,7 +48,7 @@ class Zones:
 
 @lru_cache(maxsize=2)
 def zones_of(library: Library) -> Zones:
-    mean, skin = library.mean, library.topology.vertices_of(Part.SKIN)
+    mean, skin = library.mean, library.topology.vertices_of(Tissue.SKIN)
     outline = library.landmarks[lm.OUTLINE].on(mean)
     # The outline is close to a bent sheet; the face is what lies in front of it and inside it.
     sheet = np.polyval(

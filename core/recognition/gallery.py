@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Pixels
 from ..errors import InputError
 from ..people import Person, find_people
-from ..views import dataset
+from ..views.dataset import store
 from ..vision.inference import Pyramid
 from ..vision.photo import Photo, read_photo
 from .descriptors import CROP
@@ -46,14 +46,14 @@ class Gallery:
 
 def people_in(folder: Path) -> list[Person]:
     """The people of a dataset, or of any folder."""
-    is_dataset = (folder / dataset.MANIFEST).is_file() and (folder / "images").is_dir()
+    is_dataset = (folder / store.MANIFEST).is_file() and (folder / "images").is_dir()
     return find_people(folder / "images" if is_dataset else folder)
 
 
-def crop_of(photo: Photo, wary: bool = False) -> tuple[Crops, bool]:
+def crop_of(photo: Photo, strict: bool = False) -> tuple[Crops, bool]:
     """The photo's largest face, and whether one was found."""
     pyramid = Pyramid(photo.pixels)
-    placement, found = locate(photo, pyramid, wary=wary)
+    placement, found = locate(photo, pyramid, strict=strict)
     return cut_crops([(pyramid, placement)]), found
 
 
@@ -87,10 +87,10 @@ def gather(crops: dict[str, Crops]) -> Gallery:
 def labelled_placements(people: Sequence[Person]) -> dict[Path, Placement]:
     """The true placement of each rendered view among the people's pictures."""
     images = people[-1].photos[0].parents[1]
-    listing = images.parent / dataset.METADATA
-    if not (images.name == "images" and (images.parent / dataset.MANIFEST).is_file()):
+    listing = images.parent / store.METADATA
+    if not (images.name == "images" and (images.parent / store.MANIFEST).is_file()):
         return {}
-    dataset.read_manifest(images.parent)
+    store.read_manifest(images.parent)
     if not listing.is_file():
         raise InputError(f"{images.parent}: the dataset is unfinished; run its render again")
     placements = {}

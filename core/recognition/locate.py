@@ -16,7 +16,7 @@ from ..vision.faces import SURE_DETECTION, SURE_MESH, find_faces, read_mesh, win
 from ..vision.inference import Pyramid, Window
 from ..vision.photo import Photo
 from .descriptors import CROP, gradients, pooled, unit_rows
-from .fitted import fitted, pose_shares
+from .face_statistics import face_statistic, pose_shares
 from .placement import DETECTED_MIRROR, Placement, from_detection, from_landmarks
 
 MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
@@ -28,12 +28,12 @@ STEPS, HURRIED_STEPS = (0, 0, 1, 2, 3), (0, 2)  # each undoes a smaller error th
 
 
 def locate(
-    photo: Photo, pyramid: Pyramid, hurried: bool = False, wary: bool = False
+    photo: Photo, pyramid: Pyramid, hurried: bool = False, strict: bool = False
 ) -> tuple[Placement, bool]:
     """The largest face, and whether one was found. If not, the picture is taken for a face.
 
-    `hurried` takes a quarter of the time, and is less exact. `wary` is for a picture that may show
-    anything, and loses the faintest side views.
+    `hurried` takes a quarter of the time, and is less exact. `strict` is for a picture that may
+    show anything, and loses the faintest side views.
     """
     height, width = photo.pixels.shape[:2]
     longest = max(width, height)
@@ -49,19 +49,19 @@ def locate(
             placement, likeness = _from_side(pyramid, largest)
             if likeness < USUAL_LIKENESS and (turned := _from_turned(pyramid, largest.window)):
                 return turned, True
-            return placement, not wary or _is_face(largest, likeness)
+            return placement, not strict or _is_face(largest, likeness)
     if faces := find_faces(photo):  # small, or not upright
         return from_landmarks(faces[0].points[lm.MULTI_PIE]), True
     if seen:
         surest = max(seen, key=lambda one: one.score)
         placement, likeness = _from_side(pyramid, surest)
-        return placement, _is_face(surest, likeness) if wary else surest.score > 0
+        return placement, _is_face(surest, likeness) if strict else surest.score > 0
     return refine(pyramid, Placement(complex(width, height) / 2, longest * 0.9, 0.0)), False
 
 
 def refine(pyramid: Pyramid, placement: Placement, steps: Sequence[int] = STEPS) -> Placement:
     for step in steps:
-        weights = fitted("steps")[step]
+        weights = face_statistic("steps")[step]
         seen = step_features([placement.cut(pyramid, STEP_CROP, STEP_ZOOM)], [placement.yaw])[0]
         placement = placement.moved(pose_shares(np.array([placement.yaw]))[0] @ (seen @ weights))
     return placement
@@ -118,8 +118,8 @@ def _likeness(pyramid: Pyramid, placements: Sequence[Placement]) -> Floats:
     """How well the directions in each crop agree with those of the usual face at its yaw."""
     shares = pose_shares(np.array([placement.yaw for placement in placements]))
     seen = gradients(np.array([placement.cut(pyramid, CROP) for placement in placements]))
-    usual = np.tensordot(shares, fitted("gradients"), 1)
-    masks = pooled(np.tensordot(shares, fitted("face"), 1), seen.shape[-1])[:, None]
+    usual = np.tensordot(shares, face_statistic("gradients"), 1)
+    masks = pooled(np.tensordot(shares, face_statistic("face"), 1), seen.shape[-1])[:, None]
     seen, usual = (
         unit_rows(((maps - maps.mean(1, keepdims=True)) * masks).reshape(len(maps), -1))
         for maps in (seen, usual)

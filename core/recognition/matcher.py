@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Pixels
 from .descriptors import CROP, colours, gradients, pooled
-from .fitted import YAWS, fitted, pose_shares
+from .face_statistics import YAWS, face_statistic, pose_shares
 from .gallery import Crops, Gallery
 from .linear import batched, person_means, principal_axes, spaced
 
@@ -140,7 +140,7 @@ def _nearest(away: Floats, labels: Ints) -> Ints:
 
 def _unusual(name: str, crops: Crops, bent: bool = False) -> Floats:
     """(crops, features): how each differs from the usual face at its yaw."""
-    usual = fitted(name).reshape(len(YAWS), -1)
+    usual = face_statistic(name).reshape(len(YAWS), -1)
     random = np.random.default_rng(0)
 
     def gaps(some: slice) -> Floats:
@@ -182,7 +182,7 @@ def _masked(rows: Floats, name: str, pose: int) -> Floats:
 def _mask(name: str, pose: int) -> tuple[Ints, Floats]:
     """The features that count at a pose, and how much."""
     cue = CUES[name]
-    weights = pooled(fitted(cue.mask)[pose], cue.cells, 0.35)
-    weights = np.broadcast_to(weights, fitted(name).shape[1:]).ravel()
+    weights = pooled(face_statistic(cue.mask)[pose], cue.cells, 0.35)
+    weights = np.broadcast_to(weights, face_statistic(name).shape[1:]).ravel()
     kept = np.flatnonzero(weights > 0.15)
     return kept, weights[kept]

@@ -16,7 +16,7 @@ from .gallery import Crops, Gallery
 from .methods import METHODS, check_method
 from .strangers import stranger_threshold
 
-# A new fitted.npz, or any change to the descriptors, needs a new version.
+# A new face_statistics.npz, or any change to the descriptors, needs a new version.
 FORMAT, VERSION = "face-from-photo recogniser", 1
 LARGEST = 1e4  # no array of a model holds anything near it
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Pixels
 from ..geometry.alignment import align
-from ..views.framing import pose_of
+from ..views.plan.framing import angles_of_head
 from ..vision.inference import Pyramid, Window
 
 Places = NDArray[np.complexfloating[Any, Any]]
@@ -106,7 +106,7 @@ def in_crop(points: Floats, yaw: float) -> Places:
 def from_landmarks(points: Floats, yaw: float | None = None) -> Placement:
     """From Multi-PIE's (68, 2) pixels and the yaw, or from (68, 3) with depth in pixels."""
     if yaw is None:
-        yaw = pose_of(align(MEAN_FACE, points[USED]).rotation).yaw
+        yaw = angles_of_head(align(MEAN_FACE, points[USED]).rotation).yaw
     return _best_fit(in_crop(MEAN_FACE, yaw)[None], [yaw], points[USED, :2])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from . import lle
 from .descriptors import pixels, pooled, unit_rows
-from .fitted import fitted, pose_shares
+from .face_statistics import face_statistic, pose_shares
 from .gallery import Crops, Gallery
 from .linear import batched, discriminants, person_means, spaced
 
@@ -69,7 +69,7 @@ def _mapped(arrays: Mapping[str, Floats], points: Floats) -> Floats:
 
 
 def _images(crops: Crops) -> Floats:
-    masks = pooled(fitted("cheeks"), SIDE, 0.35)
+    masks = pooled(face_statistic("cheeks"), SIDE, 0.35)
 
     def some(which: slice) -> Floats:
         return pixels(crops.pixels[which], np.tensordot(pose_shares(crops.yaws[which]), masks, 1))

@@ -11,8 +11,8 @@ from ..vision import landmarks as lm
 from ..vision.faces import Face, read_face, window_around
 from ..vision.inference import Pyramid
 from ..vision.photo import Photo
+from .evidence.priors import USUAL_DISTANCE
 from .pose import FREEDOMS, PIVOT, Pose
-from .priors import USUAL_DISTANCE
 
 CLICKED = np.array([33, 263, lm.NOSE_TIP, 61, 291])  # as `options.CLICKS` names them
 CLICK_NOISE = 0.003  # metres, mostly in how this face differs from the average one
@@ -45,7 +45,7 @@ def clicked_face(library: Library, photo: Photo, pixels: Floats) -> Face:
     pyramid = Pyramid(photo.pixels)
     read = read_face(pyramid, read_face(pyramid, window_around(points)).window)
     agrees = _worst_miss(read.points[CLICKED], pixels) < AGREEMENT * pose.scale
-    return read if agrees else Face(points)
+    return read if agrees else Face(points, guessed=True)
 
 
 def _pose_of(points: Floats, pixels: Floats, photo: Photo) -> Pose:

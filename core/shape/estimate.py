@@ -14,7 +14,7 @@ from .pose import FREEDOMS, Pose
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class MorphableModel:
     """A library's identity modes, then the expressions that a photo can reveal."""
 
     library: Library
@@ -23,10 +23,12 @@ class Model:
 
 
 @lru_cache(maxsize=2)
-def model_of(library: Library) -> Model:
+def model_of(library: Library) -> MorphableModel:
     names = tuple(name for name in FITTED if name in library.expressions)
     modes = np.concatenate([library.basis, *(library.expressions[name][None] for name in names)])
-    return Model(library, names, np.ascontiguousarray(modes.transpose(1, 2, 0), np.float32))
+    return MorphableModel(
+        library, names, np.ascontiguousarray(modes.transpose(1, 2, 0), np.float32)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ def whitened(root: Floats, jacobian: Floats, gap: Floats) -> Rows:
 class Estimate:
     """The unknowns are the identity, then each photo's expression and pose."""
 
-    model: Model
+    model: MorphableModel
     identity: Floats  # (modes,)
     expressions: Floats  # (photos, expressions)
     poses: tuple[Pose, ...]

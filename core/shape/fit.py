@@ -11,15 +11,15 @@ from ..library.format import Library
 from ..vision import landmarks as lm
 from ..vision.sighting import Sighting
 from .estimate import Estimate, Rows, model_of
-from .landmark_evidence import circumstances, landmark_rows
-from .learned import Learned
-from .looks import predict_traits, trait_rows
+from .evidence.depth_regressor import predict_traits, trait_rows
+from .evidence.landmarks import bias_terms, landmark_rows
+from .evidence.priors import USUAL_DISTANCE, guess_rows, lens_rows, mouth_rows, size_rows
+from .evidence.silhouette import silhouette_rows
+from .evidence.stereo import pairs_to_match, stereo_rows
 from .mixing import mix_by_alle, mix_by_baseline
 from .pose import FREEDOMS, PIVOT, Pose
-from .priors import USUAL_DISTANCE, guess_rows, lens_rows, mouth_rows, size_rows
-from .silhouette import silhouette_rows
 from .solver import System, best_step, system_of
-from .stereo import pairs_to_match, stereo_rows
+from .statistics import ShapeStatistics
 
 # Round by round, the mm within which the outline is sought; 0 leaves the pixels out.
 ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), (0, 0, 0)
@@ -32,7 +32,7 @@ class Trust:
 
     landmarks: float = 1.0
     outline: float = 1.0  # the landmarks on the jaw and the temples
-    looks: float = 0.0
+    appearance: float = 0.0
     silhouette: float = 1.0
     stereo: float = 1.0
     # Times as much stereo before the last round: lining photos up takes more than it is worth.
@@ -41,7 +41,7 @@ class Trust:
 
 # The looks already hold most of what the landmarks say, which should not count twice.
 FULL_TRUST = Trust(
-    landmarks=0.17, looks=1.0, outline=0.6, silhouette=0.5, stereo=0.5, lining_up=1.8
+    landmarks=0.17, appearance=1.0, outline=0.6, silhouette=0.5, stereo=0.5, lining_up=1.8
 )
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 
@@ -49,41 +49,41 @@ BASELINE_TRUST = Trust(silhouette=0, stereo=0)
 def fit_shape(
     library: Library,
     sightings: Sequence[Sighting],
-    learned: Learned,
+    statistics: ShapeStatistics,
     method: str = "alle",
     trust: Trust = FULL_TRUST,
 ) -> Estimate:
     """The first sighting is the main one."""
     estimate, system = converge(
-        library, sightings, learned, trust if method == "alle" else BASELINE_TRUST
+        library, sightings, statistics, trust if method == "alle" else BASELINE_TRUST
     )
     if method == "alle" or sightings[0].face.guessed:  # the baselines need landmarks
         estimate = estimate.moved(best_step(estimate, system, mix_by_alle(estimate, system)))
-        return _with_whole_smile(estimate, sightings, learned)
-    identity = mix_by_baseline(estimate, sightings[0].face, learned, method)
+        return _with_whole_smile(estimate, sightings, statistics)
+    identity = mix_by_baseline(estimate, sightings[0].face, statistics, method)
     for _ in range(2):  # the cameras and expressions follow the new head
         estimate = estimate.moved(best_step(estimate, system, identity))
-        system = _evidence(estimate, sightings, learned, BASELINE_TRUST, 0, None)
+        system = _evidence(estimate, sightings, statistics, BASELINE_TRUST, 0, None)
     return estimate
 
 
 def _with_whole_smile(
-    estimate: Estimate, sightings: Sequence[Sighting], learned: Learned
+    estimate: Estimate, sightings: Sequence[Sighting], statistics: ShapeStatistics
 ) -> Estimate:
     """Landmarks that count for little find half of a smile. Once there is one, they count fully."""
     if len(sightings) > 1 or sightings[0].face.guessed:
         return estimate
-    share = smoothstep(*SMILING, circumstances(estimate, 0)[3])
+    share = smoothstep(*SMILING, bias_terms(estimate, 0)[3])
     if not share:
         return estimate
-    system = _evidence(estimate, sightings, learned, BASELINE_TRUST, 0, None)
+    system = _evidence(estimate, sightings, statistics, BASELINE_TRUST, 0, None)
     nearness = estimate.pose_columns(0).stop - 1
     system.matrix[nearness, nearness] += 1e6  # the perspective stays
     return estimate.moved(share * best_step(estimate, system, estimate.identity))
 
 
 def converge(
-    library: Library, sightings: Sequence[Sighting], learned: Learned, trust: Trust
+    library: Library, sightings: Sequence[Sighting], statistics: ShapeStatistics, trust: Trust
 ) -> tuple[Estimate, System]:
     """The estimate one step short of the best, and the evidence there."""
     model = model_of(library)
@@ -92,17 +92,17 @@ def converge(
     estimate = Estimate(model, np.zeros(len(library.basis)), expressions, poses)
     traits = None
     read = [pair for pair in zip(sightings, poses, strict=True) if not pair[0].face.guessed]
-    if trust.looks and read:
+    if trust.appearance and read:
         # Looks tell most from the front.
         weights = [max(pose.towards[2], 0.1) ** 8 for _, pose in read]
-        traits = np.average([predict_traits(one, learned) for one, _ in read], 0, weights)
+        traits = np.average([predict_traits(one, statistics) for one, _ in read], 0, weights)
     rounds = ONE_PHOTO if len(sightings) == len(read) == 1 else SEVERAL_PHOTOS
     *reaches, last = rounds if trust.silhouette or trust.stereo else LANDMARKS_ONLY
     early = replace(trust, stereo=trust.stereo * trust.lining_up)
     for reach in reaches:
-        system = _evidence(estimate, sightings, learned, early, reach, traits)
+        system = _evidence(estimate, sightings, statistics, early, reach, traits)
         estimate = estimate.moved(best_step(estimate, system))
-    return estimate, _evidence(estimate, sightings, learned, trust, last, traits)
+    return estimate, _evidence(estimate, sightings, statistics, trust, last, traits)
 
 
 def first_pose(library: Library, sighting: Sighting) -> Pose:
@@ -121,7 +121,7 @@ def first_pose(library: Library, sighting: Sighting) -> Pose:
 def _evidence(
     estimate: Estimate,
     sightings: Sequence[Sighting],
-    learned: Learned,
+    statistics: ShapeStatistics,
     trust: Trust,
     reach: float,
     traits: Floats | None,
@@ -132,7 +132,7 @@ def _evidence(
         rows.extend(Rows(one.jacobian * weight, one.gap * weight) for one in more)
 
     if traits is not None:
-        add(trust.looks, [trait_rows(estimate, traits, learned)])
+        add(trust.appearance, [trait_rows(estimate, traits, statistics)])
     for photo, sighting in enumerate(sightings):
         face = sighting.face
         rows += [
@@ -142,7 +142,7 @@ def _evidence(
         if face.guessed:
             rows.append(guess_rows(estimate, photo, face))
         else:
-            inner, outline = landmark_rows(estimate, photo, face.points, learned.bias)
+            inner, outline = landmark_rows(estimate, photo, face.points, statistics.bias)
             add(trust.landmarks, inner)
             add(trust.outline, [outline])
         if reach and trust.silhouette:

@@ -8,10 +8,10 @@ from ..manifold.reconstruction import alle_weights, paper_weights, pca_weights
 from ..vision import landmarks as lm
 from ..vision.faces import Face
 from .estimate import Estimate
-from .landmark_evidence import MM, circumstances, landmark_gaps, surface_points
-from .learned import Learned
-from .priors import size_rows
+from .evidence.landmarks import MM, bias_terms, landmark_gaps, surface_points
+from .evidence.priors import size_rows
 from .solver import System
+from .statistics import ShapeStatistics
 
 PCA_VECTORS = 20  # the most that Zhang and Zhuang try
 
@@ -32,12 +32,14 @@ def mix_by_alle(estimate: Estimate, system: System) -> Floats:
     return alle_weights(point, samples @ axes * root) @ samples
 
 
-def mix_by_baseline(estimate: Estimate, face: Face, learned: Learned, method: str) -> Floats:
+def mix_by_baseline(
+    estimate: Estimate, face: Face, statistics: ShapeStatistics, method: str
+) -> Floats:
     """The identity from the main photo's 52 points alone, by the `paper`'s steps or by `pca`."""
     library, pose, modes = estimate.model.library, estimate.poses[0], len(estimate.identity)
     places = surface_points(estimate, 0)[0]
     gaps = landmark_gaps(estimate, 0, face.points, places) - np.tensordot(
-        circumstances(estimate, 0), learned.bias, 1
+        bias_terms(estimate, 0), statistics.bias, 1
     )
     jacobian = pose.upright @ estimate.linearise(0, places[lm.PAPER])[1] / (pose.scale * MM)
     jacobian, gaps = jacobian[:, :2].reshape(-1, estimate.unknowns), gaps[lm.PAPER, :2].ravel()

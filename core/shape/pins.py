@@ -15,8 +15,8 @@ from ..geometry.mesh import SurfacePoints
 from ..vision import landmarks as lm
 from ..vision.faces import Face
 from .estimate import Estimate
+from .evidence.landmarks import surface_points
 from .expressions import expression_prior
-from .landmark_evidence import surface_points
 from .shape import Shape
 from .solver import System, best_step
 

@@ -10,7 +10,7 @@ from ..library.format import Library
 from ..vision import landmarks as lm
 from ..vision.faces import Face
 from ..vision.photo import Photo
-from ..vision.regions import MM, SIZE
+from ..vision.regions import PIXELS_PER_MM, SIZE
 from ..vision.side_view import SideView
 from ..vision.sighting import Sighting
 
@@ -43,20 +43,22 @@ def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
     def on_keys(head: Floats) -> Floats:
         return placed(head, KEYS, view.points)
 
-    regions = Sighting(photo, Face(on_keys(heads[0])[: lm.COUNT])).regions
+    regions = Sighting(photo, Face(on_keys(heads[0])[: lm.COUNT], guessed=True)).regions
     # Where the photo ends, the face may go on: that is no edge, and not far from one either.
     person, backdrop = regions.person > 0.5, (regions.person <= 0.5) & (regions.pictured > 0)
     off_edge = sum(
         cv2.distanceTransform(np.uint8(~one), cv2.DIST_L2, 3) for one in (person, backdrop)
     )
-    off_edge = np.where(regions.pictured, np.minimum(off_edge, 6 * MM), 3 * MM)
+    off_edge = np.where(
+        regions.pictured, np.minimum(off_edge, 6 * PIXELS_PER_MM), 3 * PIXELS_PER_MM
+    )
     fits = [
         (*_on_edge(regions.window.to_window(on_keys(head)[PROFILE, :2]) * SIZE, off_edge), head)
         for head in heads
     ]
     _, line, head = min(fits, key=lambda fit: fit[0])
     points = placed(head, PROFILE, regions.window.to_picture(line / SIZE))
-    return Sighting(photo, Face(points[: lm.COUNT]))
+    return Sighting(photo, Face(points[: lm.COUNT], guessed=True))
 
 
 def _unlike_profiles(samples: Floats, modes: Floats) -> Floats:
@@ -70,12 +72,16 @@ def _on_edge(line: Floats, off_edge: Floats) -> tuple[float, Floats]:
     """The (n, 2) line, shifted, turned and scaled a little to lie on the edge, and at what cost."""
     # As complex numbers, a turn and a scale are one product.
     points = line @ [1, 1j]
-    shifts = np.arange(-12, 13, 1.5) * MM
+    shifts = np.arange(-12, 13, 1.5) * PIXELS_PER_MM
     shifts = (shifts + 1j * shifts[:, None]).ravel()
     changes = np.linspace(-0.24, 0.24, 9)
     changes = (changes + 1j * changes[:, None]).reshape(-1, 1)
     tried = points.mean() + (points - points.mean()) * np.exp(changes)[..., None] + shifts[:, None]
     row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
-    costs = off_edge[row, column].mean(2) + 5 * abs(changes) ** 2 + (abs(shifts) / (16 * MM)) ** 2
+    costs = (
+        off_edge[row, column].mean(2)
+        + 5 * abs(changes) ** 2
+        + (abs(shifts) / (16 * PIXELS_PER_MM)) ** 2
+    )
     best = tried.reshape(-1, len(line))[costs.argmin()]
     return float(costs.min()), np.column_stack([best.real, best.imag])

@@ -12,18 +12,18 @@ from ..arrays import Floats, Pixels
 from ..geometry.alignment import smoothstep
 from ..geometry.mesh import unit
 from ..library.zones import zones_of
-from ..shape.hair import Hair
+from ..parts.eyes.painting import paint_eyes, read_eyes
+from ..parts.hair import Hair
+from ..parts.mouth import mouth_colours
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
-from .eyes import paint_eyes, read_eyes
 from .filling import Seen, continue_colours
 from .grid import Grid, boxes_over, gained, grid_of
+from .highlights import highlight_removal
 from .layers import Layer, layer_of
 from .light import estimate_light
 from .mapping import Mapping, map_photo, mirrored
-from .mouth import mouth_colours
 from .painting import paint, straightness
-from .sheen import without_sheen
 
 DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 GRID = 512
@@ -38,7 +38,7 @@ class Atlas:
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class _Contribution:
     layer: Layer
     gain: Floats  # (n, n, 3) removes its light
     share: Floats  # (n, n) how far it covers what was there before it
@@ -55,7 +55,7 @@ def bake_atlas(shape: Shape, hair: Hair, sightings: Sequence[Sighting], size: in
     seen, parts = _blend(layers, lights, len(mappings), grid, shape)
 
     fill = continue_colours(seen, grid, library, hair)
-    matt = without_sheen(seen, fill, grid, library)
+    matt = highlight_removal(seen, fill, grid, library)
     eyes = read_eyes(shape, sightings[0], fill.tone)
     others = mouth_colours(library, sightings[0], eyes.exposure)
     painting = paint(fill, others, grid, library, size, straightness(mappings[0]))
@@ -99,11 +99,11 @@ def _is_lopsided(layers: Sequence[Layer], grid: Grid, shape: Shape) -> bool:
 
 def _blend(
     layers: Sequence[Layer], lights: Sequence[Floats], direct: int, grid: Grid, shape: Shape
-) -> tuple[Seen, list[_Part]]:
+) -> tuple[Seen, list[_Contribution]]:
     """The first `direct` layers show their spots themselves; the rest are mirror images."""
     membrane, first = zones_of(shape.library).membrane, layers[0]
-    parts = [_Part(first, grid.spread(np.exp(-lights[0])), first.weight)]
-    seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.glimpse)
+    parts = [_Contribution(first, grid.spread(np.exp(-lights[0])), first.weight)]
+    seen = Seen(first.colours * parts[0].gain, first.weight, first.skin, first.hair, first.grazing)
     # The main photo keeps all that it sees well, as the others never line up with it exactly.
     quality = first.weight * grid.spread(
         first.mapping.visibility.facing * (1.15 + _features(shape))
@@ -128,9 +128,9 @@ def _blend(
             np.maximum(seen.weight, layer.weight),
             seen.skin + (layer.skin - seen.skin) * share,
             seen.hair + (layer.hair - seen.hair) * share,
-            seen.glimpse * (1 - share) + layer.glimpse * share,
+            seen.grazing * (1 - share) + layer.grazing * share,
         )
-        parts.append(_Part(layer, gain, share))
+        parts.append(_Contribution(layer, gain, share))
     return seen, parts
 
 

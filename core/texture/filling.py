@@ -10,8 +10,8 @@ from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..shape.features import NOSTRILS
-from ..shape.hair import Hair
+from ..parts.hair import Hair
+from ..shape.contours import NOSTRILS
 from .grid import Grid
 
 REACH = 0.003  # metres over which what is seen is smoothed, before it is continued
@@ -32,7 +32,7 @@ class Seen:
     weight: Floats
     skin: Floats
     hair: Floats
-    glimpse: Floats
+    grazing: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,15 +95,17 @@ def continue_colours(seen: Seen, grid: Grid, library: Library, hair: Hair) -> Fi
     aside = smoothstep(0.055, 0.065, abs(library.mean[:, 0]))
     sides = grid.spread(aside * smoothstep(0.01, 0.02, hair.inside))
     is_hair = np.maximum(np.maximum(is_hair, _unlike(cells, tone) * scalp), sides)
-    glimpsed = np.maximum(known, 0.7 * seen.glimpse * grid.skin)
-    hair_tone = cells.usual(glimpsed * is_hair * grid.spread(hair.inside > -0.01))
+    seen_at_all = np.maximum(known, 0.7 * seen.grazing * grid.skin)
+    hair_tone = cells.usual(seen_at_all * is_hair * grid.spread(hair.inside > -0.01))
     # In a tight crop, the little hair that shows may not fall on the mesh at all.
-    if hair_tone is None or (glimpsed * seen.hair * scalp).sum() < 0.02 * scalp.sum():
+    if hair_tone is None or (seen_at_all * seen.hair * scalp).sum() < 0.02 * scalp.sum():
         hair_tone = np.r_[hair.colour, 0.04]
-    hair_tone = _without_shine(hair_tone, cells.usual(glimpsed * sides), tone, hair)
-    strands = cells.continued(glimpsed * is_hair * _matt(cells, hair_tone), hair_tone, HAIR_MEMORY)
+    hair_tone = _without_shine(hair_tone, cells.usual(seen_at_all * sides), tone, hair)
+    strands = cells.continued(
+        seen_at_all * is_hair * _matt(cells, hair_tone), hair_tone, HAIR_MEMORY
+    )
     strands[:, 3] = max(hair_tone[3], 0.025)
-    inside = _hairline(cells, is_hair, glimpsed, hair)
+    inside = _hairline(cells, is_hair, seen_at_all, hair)
     return Fill(_skin(cells, known, is_hair, tone), strands, inside, tone[:3], hair_tone[:3])
 
 
@@ -167,10 +169,10 @@ def _matt(cells: _Cells, hair_tone: Floats) -> Floats:
     return smoothstep(2.2, 1.3, (cells.grey + 10) / (brightness + 10)) * smoothstep(900, 225, tint)
 
 
-def _hairline(cells: _Cells, is_hair: Floats, glimpsed: Floats, hair: Hair) -> Floats:
+def _hairline(cells: _Cells, is_hair: Floats, seen_at_all: Floats, hair: Hair) -> Floats:
     """Where the photo has hair further out or back than most people, so has the unseen side."""
     zones = zones_of(cells.library)
-    share, weight = cells.grid.gather(is_hair, glimpsed)
+    share, weight = cells.grid.gather(is_hair, seen_at_all)
     expected = smoothstep(-HAIRLINE_SOFTNESS, HAIRLINE_SOFTNESS, hair.inside)
     total = weight + (REACH / HAIRLINE_MEMORY) ** 2 + 0.3 * (zones.from_ears < 0.01)
     surprise = (share[:, 0] - expected) * weight / total

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Floats, Mask, Pixels, Values
-from ..geometry.mesh import Part, flipped
+from ..geometry.mesh import Tissue, flipped
 from ..geometry.raster import rasterise
 from ..library.format import Library
 
@@ -70,7 +70,7 @@ def grid_of(library: Library, size: int) -> Grid:
         size,
         blend,
         pool.tocsr(),
-        (topology.triangle_parts[triangles] == Part.SKIN).reshape(size, size),
+        (topology.triangle_groups[triangles] == Tissue.SKIN).reshape(size, size),
     )
 
 

@@ -22,7 +22,7 @@ class Layer:
     shown: Floats  # and where it shows it at all, out to the edge of the face
     skin: Floats
     hair: Floats
-    glimpse: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
+    grazing: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
 
     def sharp(self, size: int, box: Box) -> Pixels:
         """The photo on a part of the atlas itself."""
@@ -33,8 +33,8 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     places = grid.spread(mapping.places)
     as_skin, as_eye, skin, hair = cv2.split(_sample(mapping.masks, places))
     seen = mapping.visibility
-    stacked = seen.trust, seen.only_skin, seen.only_hair, seen.glimpse, seen.jaw_edge
-    trust, only_skin, only_hair, glimpse, jaw_edge = cv2.split(
+    stacked = seen.trust, seen.only_skin, seen.only_hair, seen.grazing, seen.jaw_edge
+    trust, only_skin, only_hair, grazing, jaw_edge = cv2.split(
         grid.spread(np.column_stack(stacked))
     )
     usable = np.where(grid.skin, as_skin, as_eye) * (1 - only_hair * smoothstep(0.8, 0.5, hair))
@@ -49,7 +49,7 @@ def layer_of(mapping: Mapping, grid: Grid) -> Layer:
     shown = np.maximum(sure, weight(smoothstep(0.0, 0.4, trust), skin))
     colours = _sample(mapping.small, places).astype(np.float32)
     return Layer(
-        mapping, places, colours, sure * (1 - jaw_edge), shown, skin, hair, glimpse * as_skin
+        mapping, places, colours, sure * (1 - jaw_edge), shown, skin, hair, grazing * as_skin
     )
 
 

@@ -7,7 +7,7 @@ from ..colour import LUMINANCE
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..shape.hair import Hair
+from ..parts.hair import Hair
 from .grid import Grid
 from .layers import Layer
 

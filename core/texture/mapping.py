@@ -12,12 +12,12 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..geometry.camera import Camera
-from ..geometry.mesh import Part, vertex_normals
+from ..geometry.mesh import Tissue, vertex_normals
 from ..geometry.surface import depth_map
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..shape.features import LIPS_MEET, carried, edge_misses
-from ..shape.hair import Hair
+from ..parts.hair import Hair
+from ..shape.contours import LIPS_MEET, carried, edge_misses
 from ..shape.shape import Shape
 from ..vision import landmarks as lm
 from ..vision.inference import Window
@@ -70,7 +70,9 @@ def map_photo(shape: Shape, photo: int, sighting: Sighting, hair: Hair, detail: 
     if lm.lip_gap(points) * metres > LIPS_MEET:
         holes |= grown(filled(local[lm.INNER_LIPS], square), TEETH_MARGIN * DETAIL)
 
-    outer = library.topology.triangles[library.topology.triangle_parts <= Part.EYES]
+    outer = library.topology.triangles[
+        np.isin(library.topology.triangle_groups, (Tissue.SKIN, Tissue.EYES))
+    ]
     depth, normals = depth_map(posed, outer, small), vertex_normals(posed, outer)
     return Mapping(
         picture,

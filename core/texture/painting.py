@@ -9,8 +9,8 @@ from ..arrays import Floats, Pixels
 from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
+from .detail_noise import SPREAD, detail_noise_of
 from .filling import HAIRLINE_SOFTNESS, Fill
-from .grain import SPREAD, grain_of
 from .grid import Grid, boxes_over, enlarged, gained
 from .mapping import Mapping
 
@@ -39,7 +39,7 @@ def paint(
     fill: Fill, others: Floats, grid: Grid, library: Library, size: int, straightness: float
 ) -> Painting:
     """`others` are the (vertices, 3) colours of what is not skin."""
-    grain, on_skin, half = grain_of(library, grid, size), zones_of(library).skin, size // 2
+    grain, on_skin, half = detail_noise_of(library, grid, size), zones_of(library).skin, size // 2
     straight, curly = np.sqrt([straightness, 1 - straightness])
     fibres = cv2.addWeighted(grain.strands, straight, grain.curls, curly, 0)
     # Strands reach over the hairline, so that it is no clean curve.

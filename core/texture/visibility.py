@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from ..geometry.camera import Camera
-from ..geometry.mesh import Part, unit
+from ..geometry.mesh import Tissue, unit
 from ..geometry.surface import in_sight
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..shape.hair import Hair
+from ..parts.hair import Hair
 
 DETAIL = 1500  # pixels per metre, for deciding what is in sight
 JAW_STEP = 0.02  # metres in depth, from the jaw to the neck
@@ -26,7 +26,7 @@ class Visibility:
     trust: Floats  # in sight, and not edge-on
     only_skin: Floats  # only what looks like skin will do here
     only_hair: Floats
-    glimpse: Floats  # the scalp's colour shows, if too edge-on for its detail
+    grazing: Floats  # the scalp's colour shows, if too edge-on for its detail
     jaw_edge: Floats
 
     def mirrored(self, library: Library) -> "Visibility":
@@ -55,7 +55,10 @@ def visibility_of(
     depth = np.minimum(depth, 1e3)
     nearest = cv2.erode(depth, np.ones((5, 5), np.uint8))
     in_face = smoothstep(0.012, 0.0, zones.from_face) * smoothstep(0.06, 0.045, abs(x))
-    on_scalp, is_eye = smoothstep(-0.015, 0.0, hair.inside), library.topology.vertices_of(Part.EYES)
+    on_scalp, is_eye = (
+        smoothstep(-0.015, 0.0, hair.inside),
+        library.topology.vertices_of(Tissue.EYES),
+    )
     bare = (1 - on_scalp) * ~is_eye
 
     trust = smoothstep(0.27 - 0.3 * in_face, 0.55 - 0.35 * in_face, facing)
@@ -75,10 +78,10 @@ def visibility_of(
     only_hair = smoothstep(0.022, 0.012, zones.from_ears)
     only_hair *= smoothstep(-0.002, 0.006, zones.from_face)
 
-    glimpse = in_sight(seen, nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
-    glimpse *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
+    grazing = in_sight(seen, nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
+    grazing *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
     # A real jaw ends a little before or after the mesh's, and beyond it lies the neck's shadow.
     even = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
     jaw_edge = smoothstep(-0.02, -0.035, y) * smoothstep(0.012, 0.02, zones.from_features)
     jaw_edge *= smoothstep(0.004, 0.002, metres_inside(even))
-    return Visibility(facing, trust, only_skin, only_hair, glimpse, jaw_edge)
+    return Visibility(facing, trust, only_skin, only_hair, grazing, jaw_edge)

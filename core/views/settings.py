@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError
-from .presets import CameraPreset, LightPreset, load_preset
+from .plan.presets import CameraPreset, LightPreset, load_preset
 
-ENGINES = ("cycles", "raster")
+ENGINES = ("raster", "cycles")
+DEVICES = ("auto", "cpu", "gpu")
 FRAMINGS = ("head", "arcface")
 EXPRESSIONS = ("varied", "photo", "neutral")
 BACKGROUNDS = ("procedural", "plain", "photo")
@@ -34,7 +35,7 @@ class ViewOptions:
     size: int | tuple[int, int] = 112  # the side, or width and height
     cameras: str | Path | CameraPreset = "varied"  # a built-in name, or a preset file
     lights: str | Path | LightPreset = "varied"
-    engine: str = "cycles"
+    engine: str = "raster"
     samples: int = 2  # per pixel, for Cycles
     framing: str = "head"
     expressions: str = "varied"
@@ -42,6 +43,7 @@ class ViewOptions:
     degrade: Mapping[str, float] = field(default_factory=dict)  # name -> share of the images
     passes: tuple[str, ...] = ()
     seed: int = 0
+    device: str = "auto"  # for Cycles; "auto" follows the preferences of the Blender that asks
 
     def __post_init__(self) -> None:
         _within("the number of views", self.views, 1, MOST_VIEWS)
@@ -50,6 +52,7 @@ class ViewOptions:
         for side in self.frame:
             _within("the size", side, *SIZE_LIMITS)
         _among("the engine", self.engine, ENGINES)
+        _among("the device", self.device, DEVICES)
         _among("the framing", self.framing, FRAMINGS)
         _among("expressions", self.expressions, EXPRESSIONS)
         for name in self.passes:

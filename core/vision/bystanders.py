@@ -10,7 +10,7 @@ from .detection import MARGIN, detect, same_face
 from .inference import Pyramid, Window
 
 # Where faces are sought, as (across, side) in shares of the head's window.
-LOOKS = ((-0.32, 0.8), (0.32, 0.8))
+SEARCH_WINDOWS = ((-0.32, 0.8), (0.32, 0.8))
 FAINTEST = -0.5  # log-odds: a face that is half hidden counts too
 # In face boxes, from their middle: (half the width, half the height, how far up).
 FACE, HEAD = (0.55, 0.7, 0.0), (0.85, 1.25, 0.2)
@@ -19,7 +19,7 @@ FACE, HEAD = (0.55, 0.7, 0.0), (0.85, 1.25, 0.2)
 def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask) -> Mask:
     """Over the head's `window`, at the size of the mask of its `face`, whose window is `own`."""
     found = []
-    for across, side in LOOKS:
+    for across, side in SEARCH_WINDOWS:
         x, y = window.to_picture(np.array([0.5 + across, 0.5]))
         found += detect(pyramid, Window(x, y, window.side * side, window.angle), FAINTEST)
     others = [one for one in found if not same_face(one.window, own)]

@@ -39,15 +39,13 @@ READINGS = ((1.0, 0.0, False), (1.0, 0.0, True), (0.92, 0.05, False), (0.92, -0.
 @dataclass(frozen=True, eq=False)
 class Face:
     points: Floats  # (478, 3) pixel x, pixel y, and depth in pixels away from the viewer
-    # What the mesh network saw on the way, the same for a face and its mirror image. There is none
-    # where the points were guessed, as for a side view.
+    # True where no network read the points: they are an average face's, placed on a side view or
+    # on five clicks.
+    guessed: bool = False
+    # The mesh network's inner layers, the same for a face and its mirror image. Never stored.
     features: Floats | None = None
     gape: float = 0.0  # the share of the gap between the lips that no teeth fill
     among: int = 1  # how many faces its photo shows
-
-    @property
-    def guessed(self) -> bool:
-        return self.features is None
 
     @property
     def window(self) -> Window:
@@ -134,7 +132,8 @@ def read_face(pyramid: Pyramid, window: Window) -> Face:
     for mirrored in (False, True):
         _read_eye(pyramid, points, mirrored)
     gape = refine_lips(pyramid, points)
-    return Face(points, np.mean([features for _, _, features in readings], axis=0), gape)
+    features = np.mean([features for _, _, features in readings], axis=0)
+    return Face(points, features=features, gape=gape)
 
 
 def read_mesh(pyramid: Pyramid, window: Window) -> tuple[Floats, float, Floats]:

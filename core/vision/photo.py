@@ -36,13 +36,7 @@ def read_photo(path: Path) -> Photo:
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
             Image.open(path) as image,
         ):
-            lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
-            factor = math.ceil(max(image.size) / LONGEST_SIDE)
-            image.draft(None, (image.width // factor, image.height // factor))
-            ImageOps.exif_transpose(image, in_place=True)
-            picture = _in_srgb(image)
-            factor = math.ceil(max(picture.size) / LONGEST_SIDE)
-            pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
+            return photo_of_image(image, str(path))
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not an image, or not in a known format") from error
     except Image.DecompressionBombError as error:
@@ -50,10 +44,32 @@ def read_photo(path: Path) -> Photo:
     except Exception as error:  # decoders raise all kinds on damaged data
         cause = getattr(error, "strerror", None) or f"damaged image ({error})"
         raise InputError(f"{path}: {' '.join(cause.split())}") from error
+
+
+def is_image(path: Path) -> bool:
+    """Whether a file starts as a picture does, whatever its name."""
+    try:
+        Image.open(path).close()
+    except Image.DecompressionBombError:  # reading it will say so
+        return True
+    except Exception:  # decoders raise all kinds on other data
+        return False
+    return True
+
+
+def photo_of_image(image: Image.Image, name: str) -> Photo:
+    """The image is changed in place, as a large photo has no memory for a copy."""
+    lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    factor = math.ceil(max(image.size) / LONGEST_SIDE)
+    image.draft(None, (image.width // factor, image.height // factor))
+    ImageOps.exif_transpose(image, in_place=True)
+    picture = _in_srgb(image)
+    factor = math.ceil(max(picture.size) / LONGEST_SIDE)
+    pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
     on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm, 0)
     known = isinstance(on_film, int) and on_film > 0
     focal = on_film * math.hypot(*pixels.shape[:2]) / FILM_DIAGONAL if known else None
-    return Photo(str(path), pixels, focal)
+    return Photo(name, pixels, focal)
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:

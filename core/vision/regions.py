@@ -19,7 +19,7 @@ SIZE = 384
 SQUARE = (SIZE, SIZE)
 FACE_HEIGHT = 0.165  # metres from the forehead's landmark to the chin, on average
 SIDE = 0.5  # metres of picture around the head
-MM = SIZE / SIDE / 1000  # pixels
+PIXELS_PER_MM = SIZE / SIDE / 1000  # pixels
 # Colours are compared in a table over lightness, green to red, blue to yellow, and roughness.
 BINS = (16, 24, 24, 5)
 BIN_BLUR = (0.9, 0.9, 1.0, 0.8)
@@ -60,11 +60,13 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
     face, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
     pictured &= ~bystanders(pyramid, window, seen.window, face)
     # The hull of a turned face also spans the backdrop between the nose and the cheek.
-    core = grown(face, -20 * MM) | (grown(face, -8 * MM) & (rough > 0.8) & (not seen.guessed))
+    core = grown(face, -20 * PIXELS_PER_MM) | (
+        grown(face, -8 * PIXELS_PER_MM) & (rough > 0.8) & (not seen.guessed)
+    )
     person, backdrop = _matte(lab, np.maximum(rough, core), pictured)
     person = np.maximum(person, core) * pictured
     inside = cv2.distanceTransform((person > 0.6).astype(np.uint8), cv2.DIST_L2, 3)
-    clean = smoothstep(1.5 * MM, 5 * MM, inside) * (
+    clean = smoothstep(1.5 * PIXELS_PER_MM, 5 * PIXELS_PER_MM, inside) * (
         1 - cv2.dilate(backdrop, np.ones((3, 3), np.uint8))
     )
     clean = np.maximum(clean, core * grown(pictured, -2))
@@ -73,7 +75,7 @@ def find_regions(pyramid: Pyramid, seen: Face) -> Regions:
         lab,
         points,
         core & pictured,
-        (clean > 0.6) & ~grown(face, 4 * MM) & grown(face, 75 * MM),
+        (clean > 0.6) & ~grown(face, 4 * PIXELS_PER_MM) & grown(face, 75 * PIXELS_PER_MM),
         coloured,
     )
     maps = person, clean, skin, hair * (person > 0.3), pictured
@@ -96,8 +98,8 @@ def _skin_and_hair(
     # Between the brows and the mouth there is neither fringe nor beard.
     cheeks = (
         face
-        & ~grown(features, 3 * MM)
-        & (rows > points[9, 1] - 8 * MM)
+        & ~grown(features, 3 * PIXELS_PER_MM)
+        & (rows > points[9, 1] - 8 * PIXELS_PER_MM)
         & (rows < points[lm.UNDER_NOSE, 1])
     )
     if not cheeks.any():
@@ -107,7 +109,7 @@ def _skin_and_hair(
     skin = _density(bins, cheeks, (0.6, 0.75, 0.88, 1, 1, 1.1) if coloured else (0.9, 1, 1.1))
     usual = float(np.median(skin[cheeks]))
     unknown = 1.5 / np.prod(BINS) if coloured else 0.015 * usual
-    above = around & (rows < points[lm.EYE_CORNERS, 1].mean() - 12 * MM)
+    above = around & (rows < points[lm.EYE_CORNERS, 1].mean() - 12 * PIXELS_PER_MM)
     seeds, hair = above & (skin < 12 * unknown), np.zeros_like(skin)
     if not coloured:
         dark = above & (lab[..., 0] < 0.7 * np.median(lab[..., 0][cheeks]))
@@ -119,11 +121,15 @@ def _skin_and_hair(
     if seeds.sum() > (0.2 if coloured else 0.1) * above.sum() > 0:
         # Where most is hair, all of the crown is taken for it: fair hair shares colours with skin.
         seeds |= (
-            above & (rows < points[lm.FOREHEAD, 1] - 35 * MM) & (seeds.sum() > 0.45 * above.sum())
+            above
+            & (rows < points[lm.FOREHEAD, 1] - 35 * PIXELS_PER_MM)
+            & (seeds.sum() > 0.45 * above.sum())
         )
         hair = _density(bins, seeds, (0.6, 0.8, 1, 1))
     total = skin + hair + 2 * unknown
-    skin, hair = (cv2.GaussianBlur(one / total, (0, 0), 1.2 * MM) for one in (skin, hair))
+    skin, hair = (
+        cv2.GaussianBlur(one / total, (0, 0), 1.2 * PIXELS_PER_MM) for one in (skin, hair)
+    )
     return skin, hair, seeds
 
 
@@ -138,7 +144,7 @@ def _head_window(points: Floats) -> Window:
 def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
     """The network's soft mask moved onto the picture's edges, and the backdrop near them."""
     solid = rough > 0.5
-    inner, outer = grown(solid, -7 * MM), ~grown(solid, 7 * MM)
+    inner, outer = grown(solid, -7 * PIXELS_PER_MM), ~grown(solid, 7 * PIXELS_PER_MM)
     if not (outer & pictured).any():
         return rough, np.zeros_like(rough)
     behind = spread(lab, outer & pictured)
@@ -151,7 +157,7 @@ def _matte(lab: Floats, rough: Floats, pictured: Mask) -> tuple[Floats, Floats]:
     # A grey backdrop cannot be told from a highlight, so it is not sought as far in.
     vivid = np.linalg.norm(lab[outer & pictured][::16, 1:] - 128, axis=1).mean()
     depth = float(np.interp(vivid, [6, 16], [9, 35]))
-    backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -depth * MM)
+    backdrop = np.maximum(smoothstep(16, 7, apart), mixed) * ~grown(solid, -depth * PIXELS_PER_MM)
     # In front of clutter, a pixel can be like neither colour; then only the network knows.
     bends = cv2.Laplacian(cv2.GaussianBlur(lab, (0, 0), 2), -1, ksize=3)
     clutter = cv2.blur(cv2.transform(bends**2, np.ones((1, 3))) * outer, (31, 31))

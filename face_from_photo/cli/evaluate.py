@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--plot must end in one of {', '.join(PLOTS)}")
 
     from .. import api
-    from ..saving import check_outputs
+    from ..core.outputs import check_outputs
 
     check_outputs([arguments.plot] if arguments.plot else [], arguments.overwrite)
     model = api.load_model(arguments.model)

@@ -1,10 +1,11 @@
 """How commands tell of failure, and of choices that they made."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ..core.errors import InputError
+from ..core.notices import Notice
 
 
 class UsageError(Exception):
@@ -22,6 +23,18 @@ def checking_usage() -> Iterator[None]:
 
 def note(text: str) -> None:
     print(f"note: {text}", file=sys.stderr, flush=True)
+
+
+def tell(notices: Iterable[Notice]) -> int:
+    """Print each on standard error, and give the exit status that they call for."""
+    status = 0
+    for notice in notices:
+        if notice.failed:
+            report(InputError(notice.text))
+            status = 1
+        else:
+            note(notice.text)
+    return status
 
 
 def report(error: Exception) -> None:

@@ -12,7 +12,7 @@ from ..core.files import replacing
 from ..core.options import HeadOptions
 from ..scene.options import DEFAULT_LOOK, FORMATS, TEXTURES, Look, files_of, format_of
 from .head_options import add_head_arguments, head_options
-from .messages import UsageError, checking_usage, note, report
+from .messages import UsageError, checking_usage, report, tell
 
 FOLDER_FORMAT = "glb"
 PREVIEW_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -75,7 +75,8 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
             raise UsageError(f"{path} would be written over a photo or another output")
         claimed.add(path.resolve())
 
-    from ..saving import check_outputs, saving_to
+    from ..core.outputs import check_outputs
+    from ..saving import saving_to
 
     check_outputs(outputs, arguments.overwrite)
     with saving_to(output, look, arguments.overwrite) as save:
@@ -84,21 +85,17 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
         head = api.reconstruct(photos, options)
         save(head)
     print(output)
-    for name, faces in head.crowds:
-        if name != str(photos[0]):
-            note(f"{name}: {faces} faces; the largest was used")
-        elif options.face is None:
-            note(f"{name}: {faces} faces; the largest was used, and --face N takes another")
+    status = tell(head.notices)
     if preview:
         from PIL import Image
 
-        from ..core.views.sheet import preview_sheet
+        from ..core.views.dataset.sheet import preview_sheet
 
         preview.parent.mkdir(parents=True, exist_ok=True)
         with replacing(preview) as partial:
             Image.fromarray(preview_sheet(head)).save(partial)
         print(preview)
-    return 0
+    return status
 
 
 def _run_folder(arguments: argparse.Namespace, options: HeadOptions, look: Look) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.views import settings
-from ..core.views.presets import CameraPreset, LightPreset, built_in, load_preset
+from ..core.views.plan.presets import CameraPreset, LightPreset, built_in, load_preset
 from ..core.views.settings import ViewOptions, parse_degradations
 from .head_options import add_head_arguments, head_options
 from .messages import checking_usage
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     options, head = _view_options(arguments), head_options(arguments)
 
     from .. import api
-    from ..core.views.dataset import SHEET
+    from ..core.views.dataset.store import SHEET
 
     with ProgressBar(sys.stderr) as bar:
         result = api.render_dataset(

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from .. import api
-    from ..saving import check_outputs
+    from ..core.outputs import check_outputs
 
     check_outputs([arguments.output], arguments.overwrite)
     with ProgressBar(sys.stderr) as bar:

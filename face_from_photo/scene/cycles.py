@@ -14,10 +14,10 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.head import Head
-from ..core.views.denoise import denoise
-from ..core.views.engine import Engine
-from ..core.views.plan import View
-from ..core.views.raster import open_raster
+from ..core.views.plan.view import View
+from ..core.views.render.denoise import denoise
+from ..core.views.render.engine import Draw
+from ..core.views.render.raster import open_raster
 from .cycles_shaders import Shaders, add_shaders, set_shaders
 from .frames import to_blender
 from .mesh import add_shape, add_uv_map
@@ -38,7 +38,7 @@ class Stage:
 
 
 @contextmanager
-def open_cycles(head: Head, samples: int, threads: int = 0) -> Iterator[Engine]:
+def open_cycles(head: Head, samples: int, threads: int = 0) -> Iterator[Draw]:
     """The engine for one head; 0 threads is all cores. The scenes that are open stay untouched."""
     with open_stage(head) as stage, open_raster(head) as guide:
         _tune(stage.scene, samples, threads)

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from ..core.head import Head
-from ..core.views.engine import GLOSS, ROUGHNESS
-from ..core.views.lighting import SKY_SHAPE, Lighting, environment
-from ..core.views.presets import ENVIRONMENTS
-from ..core.views.texturing import atlas
+from ..core.views.plan.lighting import SKY_SHAPE, Lighting, environment
+from ..core.views.plan.presets import ENVIRONMENTS
+from ..core.views.render.engine import GLOSS, ROUGHNESS
+from ..core.views.render.texturing import atlas
 from .images import pack_image
 
 TEXTURES = ("albedo", "photo")  # a material each: Cycles reloads an image that a node changes to

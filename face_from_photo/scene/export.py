@@ -16,9 +16,9 @@ from ..core.arrays import Pixels
 from ..core.colour import to_linear, to_srgb
 from ..core.errors import InputError
 from ..core.files import replacing
-from ..core.geometry.mesh import Part
+from ..core.formats.pictures import encode_png
+from ..core.geometry.mesh import Tissue
 from ..core.head import Head
-from .images import encode_png
 from .look import ATLAS_UV, COLOURS, PHOTO, PHOTO_UV
 from .materials import add_material
 from .mesh import add_head, add_shape, add_shape_keys, add_uv_map
@@ -84,8 +84,8 @@ def _add_plain_head(scene: bpy.types.Scene, head: Head, path: Path, look: Look) 
     for name, uv in layouts:
         add_uv_map(owner.data, name, uv)
     node = PHOTO if look.texture == "photo" else COLOURS
-    for part in Part:
-        image = skin if part == Part.SKIN else atlas
+    for part in Tissue:
+        image = skin if part == Tissue.SKIN else atlas
         owner.data.materials.append(add_material(path.stem, part, {node: image}))
 
 

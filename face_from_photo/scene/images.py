@@ -3,20 +3,14 @@
 import zlib
 
 import bpy
-import cv2
 import numpy as np
 
 from ..core.arrays import Pixels
 from ..core.colour import to_srgb
 from ..core.errors import InputError
+from ..core.formats.pictures import encode_png
 
 CHECKSUM = "face_from_photo"  # the image's custom property, by which painting is noticed
-
-
-def encode_png(pixels: Pixels) -> bytes:
-    # Skin and hair hardly repeat, so seeking repeats costs much time for a tenth of the size.
-    quick = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY]
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quick)[1].tobytes()
 
 
 def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.library.obj import SourceMesh
+from ..core.formats.obj_reader import SourceMesh
 from .arrays import read_array
 from .frames import from_blender
 

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 
 import bpy
 
-from ..core.geometry.mesh import Part
+from ..core.geometry.mesh import Tissue
 from .look import ALBEDO, ATLAS_UV, COLOURS, FIRST, MIX, PHOTO, PHOTO_UV, SECOND
 
 # Roughness and index of refraction. Eyes and mouth are wet; skin is broad and dull.
 SURFACES = {
-    Part.SKIN: (0.6, 1.4),
-    Part.EYES: (0.12, 1.376),
-    Part.TEETH: (0.3, 1.5),
-    Part.MOUTH: (0.4, 1.35),
+    Tissue.SKIN: (0.6, 1.4),
+    Tissue.EYES: (0.12, 1.376),
+    Tissue.TEETH: (0.3, 1.5),
+    Tissue.MOUTH: (0.4, 1.35),
 }
 
 
 def add_material(
-    name: str, part: Part, images: Mapping[str, bpy.types.Image]
+    name: str, part: Tissue, images: Mapping[str, bpy.types.Image]
 ) -> bpy.types.Material:
     """A material with a node for each image, by node name. The first gives the base colour."""
     material = bpy.data.materials.new(f"{name} {part.name.title()}")

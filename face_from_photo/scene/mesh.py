@@ -9,20 +9,12 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.geometry.mesh import Part, SurfacePoints, Topology
+from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
 from ..core.head import Head
 from .arrays import read_array, read_vectors, require_layers, write_array
 from .frames import from_blender, to_blender
 from .images import pack_image, read_image
-from .look import (
-    ALBEDO,
-    ATLAS_UV,
-    COLOURS,
-    PHOTO,
-    PHOTO_UV,
-    set_look,
-    skin_image,
-)
+from .look import ALBEDO, ATLAS_UV, COLOURS, PHOTO, PHOTO_UV, set_look, skin_image
 from .materials import add_material
 from .options import DEFAULT_LOOK, Look
 from .photo_camera import add_photo_camera
@@ -50,8 +42,8 @@ def add_head(
         COLOURS: pack_image(f"{name} {COLOURS}", head.colours),
     }
     photo = pack_image(f"{name} {PHOTO}", head.photo)
-    for part in Part:
-        images = atlases | {PHOTO: photo} if part == Part.SKIN else atlases
+    for part in Tissue:
+        images = atlases | {PHOTO: photo} if part == Tissue.SKIN else atlases
         mesh.materials.append(add_material(name, part, images))
     set_look(mesh, look)
 
@@ -71,7 +63,7 @@ def add_shape(
     write_array(mesh.vertices, "co", to_blender(vertices))
     write_array(mesh.loops, "vertex_index", topology.corners)
     write_array(mesh.polygons, "loop_start", np.cumsum(topology.sizes) - topology.sizes)
-    write_array(mesh.polygons, "material_index", topology.parts)
+    write_array(mesh.polygons, "material_index", topology.groups)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
     owner = bpy.data.objects.new(name, mesh)
@@ -120,7 +112,7 @@ def _read_mesh(mesh: bpy.types.Mesh, name: str) -> Head:
         corners=read_array(mesh.loops, "vertex_index", np.int32),
         sizes=read_array(mesh.polygons, "loop_total", np.int32),
         uv=read_array(mesh.uv_layers[ATLAS_UV].uv, "vector", np.float32, 2),
-        parts=read_array(mesh.attributes[PARTS].data, "value", np.int32),
+        groups=read_array(mesh.attributes[PARTS].data, "value", np.int32),
     )
 
     def positions(points: bpy.types.bpy_prop_collection) -> Floats:

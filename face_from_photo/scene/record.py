@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..core.geometry.camera import Camera
-from ..core.head import Head, Source
+from ..core.head import FitRecord, Head
 from .arrays import read_vectors, write_array, write_vectors
 from .stored import FORMAT_VERSION, RECORD, read_adjustments, textured_pins, write_adjustments
 
@@ -16,7 +16,7 @@ PLACES, HAIR = "head_place", "head_hair"  # of the head's Source
 
 
 def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
-    write_array(mesh.attributes.new(PARTS, "INT", "FACE").data, "value", head.topology.parts)
+    write_array(mesh.attributes.new(PARTS, "INT", "FACE").data, "value", head.topology.groups)
     write_vectors(mesh, ORIGINS, head.vertices)
     mesh[RECORD] = {
         "version": FORMAT_VERSION,
@@ -31,11 +31,11 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
         write_vectors(mesh, HAIR, source.hair)
 
 
-def read_source(mesh: bpy.types.Mesh, vertex_count: int) -> Source | None:
+def read_source(mesh: bpy.types.Mesh, vertex_count: int) -> FitRecord | None:
     if "fit" not in mesh[RECORD] or not all(name in mesh.attributes for name in (PLACES, HAIR)):
         return None
     places, hair = (read_vectors(mesh, name)[:vertex_count] for name in (PLACES, HAIR))
-    return Source(mesh[RECORD]["fit"], read_adjustments(mesh), textured_pins(mesh), places, hair)
+    return FitRecord(mesh[RECORD]["fit"], read_adjustments(mesh), textured_pins(mesh), places, hair)
 
 
 def write_camera(mesh: bpy.types.Mesh, camera: Camera) -> None:

@@ -15,11 +15,11 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.fitted import Fit, from_text
 from ..core.geometry.camera import Camera
 from ..core.library.format import Library, load_library
 from ..core.options import Adjustments
-from ..core.refit import Refit, library_places, refit
+from ..core.pipeline.refit import Refit, library_places, refit
+from ..core.pipeline.stored_fit import Fit, from_text
 from ..core.shape.labels import labels_of
 from .applied import applied_transform
 from .arrays import read_array, read_vectors, write_array, write_vectors

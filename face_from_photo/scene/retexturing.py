@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.geometry.mesh import Part
+from ..core.geometry.mesh import Tissue
 from ..core.head import HAIR_KEY, Head
-from ..core.refit import Refit
+from ..core.pipeline.refit import Refit
 from .arrays import read_array, read_vectors, require_layers, write_array, write_vectors
 from .images import is_painted, pack_image
 from .look import ALBEDO, COLOURS, PHOTO, PHOTO_UV, skin_image
@@ -87,10 +87,10 @@ def _photo_uv(mesh: bpy.types.Mesh, head: Head, transfer: Transfer) -> Floats:
     if np.array_equal(corners, topology.corners):
         return head.photo_uv
     by_vertex = np.zeros((topology.vertex_count, 2))
-    for wanted in (topology.parts != Part.SKIN, topology.parts == Part.SKIN):
+    for wanted in (topology.groups != Tissue.SKIN, topology.groups == Tissue.SKIN):
         own = np.repeat(wanted, topology.sizes)
         by_vertex[topology.corners[own]] = head.photo_uv[own]
     parts = read_array(mesh.attributes[PARTS].data, "value", np.int32)
-    on_skin = np.repeat(parts == Part.SKIN, read_array(mesh.polygons, "loop_total", np.int32))
+    on_skin = np.repeat(parts == Tissue.SKIN, read_array(mesh.polygons, "loop_total", np.int32))
     kept = read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2)
     return np.where(on_skin[:, None], transfer(by_vertex)[corners], kept)

@@ -10,9 +10,9 @@ from mathutils import Matrix, Vector
 
 from ..core.geometry.camera import Camera
 from ..core.head import Head
-from ..core.views.lighting import Lamp, angles_of
-from ..core.views.presets import LampPreset, LightPreset, Setup
-from ..core.views.spread import fixed
+from ..core.views.plan.lighting import Lamp, angles_of
+from ..core.views.plan.presets import LampPreset, LightPreset, Setup
+from ..core.views.plan.spread import fixed
 from .frames import camera_matrix, from_blender, to_blender
 from .mesh import read_head
 from .photo_camera import SENSOR_MM

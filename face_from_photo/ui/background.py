@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..core.errors import InputError
-from .stepping import TICK_SECONDS, Progress
+from .stepping import TICK_SECONDS, Status
 
 if TYPE_CHECKING:
     from ..core.workers.process import Outcome, Worker
@@ -39,7 +39,7 @@ def start_early(calls: Sequence[Call]) -> None:
     _tick()
 
 
-def result_of(call: Call, progress: Progress) -> Generator[Progress, None, Any]:
+def result_of(call: Call, progress: Status) -> Generator[Status, None, Any]:
     """Wait for a call, step by step. Closing the generator stops the work."""
     try:
         while not _advance(call):

@@ -5,8 +5,8 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
-from ..core import stages
 from ..core.people import PHOTO_SUFFIXES
+from ..core.pipeline import tasks
 from . import background, preloading
 from .reporting import RELATIVE, UNLISTED, absolute_path
 from .stepping import Stepping
@@ -24,7 +24,7 @@ class AsksForPhotos(Stepping):
     )
 
     def browse(self, context: bpy.types.Context) -> set[str]:
-        background.start_early([(stages.warm_up, None)])
+        background.start_early([(tasks.warm_up, None)])
         preloading.begin()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..core import stages
 from ..core.errors import InputError
 from ..core.options import ATLAS_SIZES, Adjustments, HeadOptions
+from ..core.pipeline import tasks
 from ..scene.look import ALBEDO, skin_image
 from ..scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
 from . import making, modals
@@ -89,7 +89,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         from ..core.library.format import load_library
-        from ..core.refit import refit
+        from ..core.pipeline.refit import refit
         from ..scene.refitting import stored_fit
         from ..scene.retexturing import retexture
 
@@ -103,7 +103,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
             atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
         )
         try:
-            head = yield from making.make_head(stages.order_of(photos, options, refitted))
+            head = yield from making.make_head(tasks.order_of(photos, options, refitted))
         except InputError:
             making.forget_photos(refitted[0])  # so that the next press asks for them
             raise

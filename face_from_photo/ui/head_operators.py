@@ -12,7 +12,7 @@ from ..scene.stored import active_head, find_photo_camera
 from . import making, modals
 from .properties import worn_look
 from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse
-from .stepping import Progress, Stepping, Steps
+from .stepping import Status, Stepping, Steps
 from .viewport import look_through, show_head
 
 
@@ -125,7 +125,7 @@ class FFP_OT_export_head(Stepping, bpy.types.Operator):
                 raise InputError(f"{file}: already exists; choose another name, or Overwrite")
         with closing(poll_saving(read_head(active_head(context)), path, look)) as polls:
             for _ in polls:
-                yield Progress(0.5, f"Writing {path.name}")
+                yield Status(0.5, f"Writing {path.name}")
         self.report({"INFO"}, f"Exported {path}")
 
 

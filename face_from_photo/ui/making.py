@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ..core import stages
 from ..core.errors import InputError
 from ..core.options import HeadOptions
+from ..core.pipeline import tasks
 from . import background, preloading
 from .reporting import absolute_path
-from .stepping import Progress
+from .stepping import Status
 
 if TYPE_CHECKING:
     from ..core.head import Head
 
 STAGES = {
-    stages.find_face: Progress(0.1, "Reading the face"),
-    stages.fit_head: Progress(0.3, "Fitting the shape"),
-    stages.finish_head: Progress(0.55, "Making the texture"),
+    tasks.find_face: Status(0.1, "Reading the face"),
+    tasks.fit_head: Status(0.3, "Fitting the shape"),
+    tasks.finish_head: Status(0.55, "Making the texture"),
 }
 
 # Each fit's photos. Only this run of Blender knows them, as a .blend file holds no path.
@@ -33,7 +33,7 @@ def chosen_library(context: bpy.types.Context) -> Path | None:
 
 def chosen_order(
     context: bpy.types.Context, clicks: tuple[tuple[float, float], ...] = ()
-) -> stages.Order:
+) -> tasks.Order:
     settings = context.window_manager.face_from_photo
     options = HeadOptions(
         method=settings.method,
@@ -42,7 +42,7 @@ def chosen_order(
         atlas_size=int(settings.atlas_size),
         clicks=clicks,
     )
-    return stages.order_of(tuple(Path(photo.path) for photo in settings.photos), options)
+    return tasks.order_of(tuple(Path(photo.path) for photo in settings.photos), options)
 
 
 def start_early(context: bpy.types.Context) -> None:
@@ -55,7 +55,7 @@ def start_early(context: bpy.types.Context) -> None:
     background.start_early([(stage, order) for stage in STAGES if photos and photos[0].faces])
 
 
-def make_head(order: stages.Order) -> Generator[Progress, None, "Head"]:
+def make_head(order: tasks.Order) -> Generator[Status, None, "Head"]:
     for stage in list(STAGES)[bool(order.refitted) :]:
         head = yield from background.result_of((stage, order), STAGES[stage])
     background.forget()

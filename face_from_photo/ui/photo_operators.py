@@ -3,15 +3,15 @@
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ..core import stages
 from ..core.errors import InputError
 from ..core.options import HeadOptions
 from ..core.people import PHOTO_SUFFIXES
+from ..core.pipeline import tasks
 from . import background, making, modals, preloading, thumbnails
 from .browsing import AsksForPhotos
 from .head_operators import FFP_OT_create_head
 from .reporting import UNLISTED, refuse
-from .stepping import Progress, Steps
+from .stepping import Status, Steps
 from .viewport import show_sidebar
 
 
@@ -48,8 +48,8 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
         preloading.begin()
         found = {}
         for index, path in enumerate(paths):
-            call = stages.survey, stages.order_of((path,), HeadOptions())
-            progress = Progress((index + 0.3) / len(paths), "Looking for faces")
+            call = tasks.survey, tasks.order_of((path,), HeadOptions())
+            progress = Status((index + 0.3) / len(paths), "Looking for faces")
             found[str(path)] = yield from background.result_of(call, progress)
         settings = context.window_manager.face_from_photo
         if not self.extend:

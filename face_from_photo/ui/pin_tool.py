@@ -8,9 +8,9 @@ from mathutils import Euler
 
 from ..core.arrays import Floats, Pixels
 from ..core.errors import InputError
-from ..core.fitted import Fit, find_photo
 from ..core.options import Pin
-from ..core.refit import Refit, refit
+from ..core.pipeline.refit import Refit, refit
+from ..core.pipeline.stored_fit import Fit, find_photo
 from ..core.vision.photo import read_photo
 from ..scene.images import read_image
 from ..scene.look import PHOTO, skin_image

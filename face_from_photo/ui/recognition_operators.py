@@ -9,7 +9,7 @@ from ..core.errors import InputError
 from . import modals
 from .browsing import AsksForPhotos
 from .reporting import absolute_path, refuse
-from .stepping import Progress, Stepping, Steps
+from .stepping import Status, Stepping, Steps
 
 CURVE = "Face from Photo Rank Curve"
 RANKED = 3  # names shown for a photo
@@ -43,7 +43,7 @@ class _Recognising(Stepping):
         """Show the job's lines in the panel, and the first of its failures as a warning."""
         from ..recognition_jobs import poll_job
 
-        self._outcome = yield from poll_job(name, arguments, lambda share: Progress(share, verb))
+        self._outcome = yield from poll_job(name, arguments, lambda share: Status(share, verb))
         lines, failures = self._outcome.lines, self._outcome.failures
         bpy.context.window_manager.face_from_photo_recognition.result = "\n".join(lines)
         if failures:

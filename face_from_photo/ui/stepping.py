@@ -18,12 +18,12 @@ EDITS = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT")
 Mixin: Any = object
 
 
-class Progress(NamedTuple):
+class Status(NamedTuple):
     share: float
     text: str
 
 
-Steps = Generator[Progress, None, None]
+Steps = Generator[Status, None, None]
 
 
 class Stepping(Mixin):
@@ -76,7 +76,7 @@ class Stepping(Mixin):
             self._show(progress)
         return {"PASS_THROUGH"}
 
-    def _show(self, progress: Progress) -> None:
+    def _show(self, progress: Status) -> None:
         if progress != (self._run.share, self._run.text):
             self._run.share, self._run.text = progress
             modals.show_status(f"{progress.text}. Esc stops")

@@ -7,11 +7,11 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..core.errors import InputError
-from ..core.views.presets import save_preset
+from ..core.views.plan.presets import save_preset
 from ..scene.stored import active_head
 from . import modals, thumbnails
 from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse, reports_errors
-from .stepping import Progress, Stepping, Steps
+from .stepping import Status, Stepping, Steps
 from .viewport import look_through, looks_through
 from .views_properties import move_rig, person_name, view_options
 
@@ -118,19 +118,19 @@ class FFP_OT_contact_sheet(_OnHead, Stepping, bpy.types.Operator):
         import cv2
 
         from .. import api
-        from ..core.views.sheet import contact_sheet, evenly
+        from ..core.views.dataset.sheet import contact_sheet, evenly
         from ..scene.images import pack_image
 
         owner, options = active_head(context), view_options(context)
         zoom = min(1.0, SHEET_SIDE / max(options.frame))
         width, height = (max(round(side * zoom), 16) for side in options.frame)
-        options = replace(options, size=(width, height), passes=())
+        options = replace(options, size=(width, height), passes=(), engine="raster")
         indices = evenly(range(options.views), SHEET_VIEWS)
         samples = api.render_samples(api.read_head(owner), person_name(owner), options, indices)
         key, pictures = sheet_key(owner), []
         for sample in samples:
             pictures.append(sample.pixels)
-            yield Progress(len(pictures) / len(indices), "Drawing the views")
+            yield Status(len(pictures) / len(indices), "Drawing the views")
 
         if earlier := bpy.data.images.get(SHEET):
             bpy.data.images.remove(earlier)
@@ -165,7 +165,7 @@ class FFP_OT_render_views(Stepping, bpy.types.Operator):
         folder, people = absolute_path(views.folder), {person_name(owner): api.read_head(owner)}
         with closing(api.poll_dataset(people, folder, view_options(context))) as polls:
             for progress in polls:
-                yield Progress(progress.done / max(progress.total, 1), describe(progress))
+                yield Status(progress.done / max(progress.total, 1), describe(progress))
         if progress.failures:
             raise InputError(next(iter(progress.failures.values())))
         self.report({"INFO"}, f"Rendered {progress.done} images to {folder}")

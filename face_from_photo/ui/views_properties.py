@@ -15,9 +15,9 @@ from bpy.props import (
 )
 
 from ..core.errors import InputError
-from ..core.views.presets import CameraPreset, LightPreset, built_in
+from ..core.views.plan.presets import CameraPreset, LightPreset, built_in
+from ..core.views.plan.spread import between
 from ..core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
-from ..core.views.spread import between
 from ..scene.stored import active_head
 from .reporting import RELATIVE, absolute_path
 
@@ -53,7 +53,7 @@ def person_name(head: bpy.types.Object) -> str:
 
 def move_rig(context: bpy.types.Context) -> bpy.types.Object:
     """Put the active head's rig on the panel's view, and give its camera."""
-    from ..core.views.plan import plan_view
+    from ..core.views.plan.view import plan_view
     from ..scene.rig import recent_head, show_camera, show_lamps
 
     head, views = active_head(context), context.window_manager.face_from_photo_views

@@ -17,8 +17,8 @@ from scipy.spatial.distance import cdist
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats, Pixels
 from face_from_photo.core.recognition.locate import locate
-from face_from_photo.core.views.presets import CameraPreset
-from face_from_photo.core.views.spread import Spread
+from face_from_photo.core.views.plan.presets import CameraPreset
+from face_from_photo.core.views.plan.spread import Spread
 from face_from_photo.core.vision.inference import Pyramid
 from face_from_photo.core.vision.photo import Photo, read_photo
 

@@ -18,7 +18,7 @@ from render_speed import cost_of
 
 from face_from_photo import api
 from face_from_photo.core.recognition.methods import METHODS
-from face_from_photo.core.views.dataset import MANIFEST, METADATA
+from face_from_photo.core.views.dataset.store import MANIFEST, METADATA
 
 
 def multiply(source: Path, target: Path, people: int) -> None:

@@ -25,9 +25,9 @@ import numpy as np
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.head import Head
-from face_from_photo.core.views.engine import Engine, OpenEngine
-from face_from_photo.core.views.plan import plan_view
-from face_from_photo.core.views.samples import render_samples
+from face_from_photo.core.views.dataset.samples import render_samples
+from face_from_photo.core.views.plan.view import plan_view
+from face_from_photo.core.views.render.engine import Engine, OpenEngine
 from face_from_photo.datasets import open_engine
 
 NAME = "person"

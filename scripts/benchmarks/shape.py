@@ -25,12 +25,12 @@ from face_from_photo.core.arrays import Floats
 from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.library.format import Library, load_library
 from face_from_photo.core.library.zones import zones_of
-from face_from_photo.core.reconstruct import sight
-from face_from_photo.core.shape.finish import finish_shape
+from face_from_photo.core.pipeline.meshing import mesh_estimate
+from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
-from face_from_photo.core.shape.learned import Learned, load_learned
 from face_from_photo.core.shape.shape import Shape
 from face_from_photo.core.shape.solver import best_step
+from face_from_photo.core.shape.statistics import ShapeStatistics, load_statistics
 from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.sighting import Sighting
 
@@ -52,7 +52,7 @@ CONDITIONS = {
     "pca": Condition(method="pca"),
     "ridge": Condition(method="ridge"),
     "landmarks": Condition(trust=BASELINE_TRUST),
-    "no-looks": Condition(trust=Trust()),
+    "no-appearance": Condition(trust=Trust()),
     "no-silhouette": Condition(trust=replace(FULL_TRUST, silhouette=0)),
     "turned": Condition(("left_3quarter",)),
     "side": Condition(("front", "left_profile")),
@@ -77,23 +77,23 @@ class Bench:
         lists = self.folds.glob("*/left_out.txt") if self.folds else []
         return next((one.parent for one in lists if person in one.read_text().split()), None)
 
-    def fitted_without(self, person: str) -> tuple[Library, Learned]:
+    def fitted_without(self, person: str) -> tuple[Library, ShapeStatistics]:
         if fold := self.fold_of(person):
-            return load_library(self.library or fold / "library.npz"), load_learned(
-                fold / "learned.npz"
+            return load_library(self.library or fold / "library.npz"), load_statistics(
+                fold / "statistics.npz"
             )
-        return load_library(self.library), load_learned()
+        return load_library(self.library), load_statistics()
 
     def shape(self, person: str, photos: tuple[Path, ...], condition: Condition) -> Shape:
-        library, learned = self.fitted_without(person)
+        library, statistics = self.fitted_without(person)
         if condition.method == "mean":
             return Shape(library, library.mean, {}, ({},), ())
         sightings = _sightings(photos)
         if condition.method == "ridge":
-            estimate, system = converge(library, sightings, learned, condition.trust)
-            return finish_shape(estimate.moved(best_step(estimate, system)), sightings)
-        return finish_shape(
-            fit_shape(library, sightings, learned, condition.method, condition.trust), sightings
+            estimate, system = converge(library, sightings, statistics, condition.trust)
+            return mesh_estimate(estimate.moved(best_step(estimate, system)), sightings)
+        return mesh_estimate(
+            fit_shape(library, sightings, statistics, condition.method, condition.trust), sightings
         )
 
     def london(self, person: str, condition: Condition, mood: str = "neutral") -> Shape:
@@ -116,7 +116,7 @@ class Bench:
 
 @cache
 def _sightings(photos: tuple[Path, ...]) -> list[Sighting]:
-    return sight([read_photo(path) for path in photos], load_library())
+    return find_sightings([read_photo(path) for path in photos], load_library())
 
 
 def accuracy(bench: Bench, name: str) -> None:

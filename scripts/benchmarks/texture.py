@@ -19,7 +19,6 @@ import numpy as np
 
 from face_from_photo.core.arrays import Floats, Pixels
 from face_from_photo.core.colour import LUMINANCE, to_linear, to_srgb
-from face_from_photo.core.fitted import Fit
 from face_from_photo.core.geometry.alignment import smoothstep
 from face_from_photo.core.geometry.camera import Camera
 from face_from_photo.core.geometry.mesh import flipped
@@ -27,8 +26,10 @@ from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.head import Head
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import Adjustments
-from face_from_photo.core.reconstruct import dress, fit_to, sight
-from face_from_photo.core.views.sheet import PORTRAIT, portraits
+from face_from_photo.core.pipeline.reconstruct import fit_to, texture_head
+from face_from_photo.core.pipeline.sightings import find_sightings
+from face_from_photo.core.pipeline.stored_fit import Fit
+from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.masks import filled, spread
 from face_from_photo.core.vision.photo import Photo, read_photo
@@ -51,7 +52,7 @@ class Subject:
 
     @cached_property
     def sightings(self) -> list[Sighting]:
-        return sight([Photo("", self.pixels)], load_library())
+        return find_sightings([Photo("", self.pixels)], load_library())
 
     @cached_property
     def fit(self) -> tuple[Fit, Adjustments]:
@@ -59,7 +60,7 @@ class Subject:
 
     @cached_property
     def head(self) -> Head:
-        return dress(*self.fit)
+        return texture_head(*self.fit)
 
     @property
     def points(self) -> Floats:

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from face_from_photo.core.arrays import Floats, Ints
-from face_from_photo.core.library.assembly import assemble
-from face_from_photo.core.library.folder import read_folder
+from face_from_photo.core.library.build.assembly import assemble
+from face_from_photo.core.library.build.folder import read_folder
 from face_from_photo.core.library.format import Library
-from face_from_photo.core.shape.learned import Learned
-from face_from_photo.core.shape.looks import looks_of
+from face_from_photo.core.shape.evidence.depth_regressor import appearance_of
 from face_from_photo.core.shape.solver import System
+from face_from_photo.core.shape.statistics import ShapeStatistics
 from face_from_photo.core.vision import landmarks as lm
 
 from .london import (
@@ -41,9 +41,9 @@ class Examples:
     population: Population  # of the scans
     library: Library  # drawn from it; the identities are in its modes
     to_sliders: Floats  # (modes, sliders)
-    learned: Learned  # which the looks were measured with
+    statistics: ShapeStatistics  # which the looks were measured with
     people: list[Measured]
-    looks: list[Floats]  # (examples, features) for each group of features
+    appearance: list[Floats]  # (examples, features) for each group of features
     identities: Floats  # (examples, modes)
     person: Ints  # (examples,) whose skin it is
     is_real: Ints
@@ -72,12 +72,12 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
     library, sliders = _with_sliders(makehuman, drawn)
     nothing = np.zeros((0, 0))
     face = library.landmarks.on(library.mean)
-    learned = Learned(np.zeros((4, lm.MESH_COUNT, 3)), face, nothing, nothing, nothing)
+    statistics = ShapeStatistics(np.zeros((4, lm.MESH_COUNT, 3)), face, nothing, nothing, nothing)
     folders = people_in(london)
     # The detector's bias and the heads depend on each other, so a few people go round first.
     for some in (folders[::8], folders[1::4], folders):
-        people = [measure(folder, library, learned) for folder in some]
-        learned = with_bias(learned, people)
+        people = [measure(folder, library, statistics) for folder in some]
+        statistics = with_bias(statistics, people)
         print(f"measured {len(people)} people", flush=True)
 
     usual, random = np.mean([one.identity for one in people], axis=0), np.random.default_rng(0)
@@ -86,19 +86,28 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
         for mood, count in PORTRAITS.items():
             real = sightings_of(folder, library, VIEWS[:3], mood)
             rows += [
-                (*looks_of(one, learned), person.identity, number, 1)
+                (*appearance_of(one, statistics), person.identity, number, 1)
                 for one in real
                 if not one.face.guessed
             ]
             made = portraits(
-                fitted(library, real[:1], learned), real[0], person.identity, usual, count, random
+                fitted(library, real[:1], statistics),
+                real[0],
+                person.identity,
+                usual,
+                count,
+                random,
             )
-            rows += [(*looks_of(one, learned), identity, number, 0) for one, identity in made]
+            rows += [
+                (*appearance_of(one, statistics), identity, number, 0) for one, identity in made
+            ]
     made = busts(library, usual, BUSTS, np.random.default_rng(1))
-    rows += [(*looks_of(one, learned), identity, NOBODY, 0) for one, identity in made]
-    *looks, identities, owners, is_real = (np.array(column) for column in zip(*rows, strict=True))
+    rows += [(*appearance_of(one, statistics), identity, NOBODY, 0) for one, identity in made]
+    *appearance, identities, owners, is_real = (
+        np.array(column) for column in zip(*rows, strict=True)
+    )
     to_sliders = library.samples.T @ (drawn - drawn.mean(0)) / len(drawn)
-    looks = [group.astype(np.float32) for group in looks]
+    appearance = [group.astype(np.float32) for group in appearance]
     traced = read_traced(london)
     outlines = [
         [
@@ -107,6 +116,8 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
         ]
         for one in people
     ]
-    smiling = np.array([smiling_identity(folder, library, learned) for folder in folders])
-    measured = people, looks, identities, owners, is_real
-    return Examples(population, library, to_sliders, learned, *measured, sliders, outlines, smiling)
+    smiling = np.array([smiling_identity(folder, library, statistics) for folder in folders])
+    measured = people, appearance, identities, owners, is_real
+    return Examples(
+        population, library, to_sliders, statistics, *measured, sliders, outlines, smiling
+    )

@@ -14,9 +14,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from face_from_photo.core.arrays import Floats, Ints
+from face_from_photo.core.formats.obj_reader import SourceMesh, parse_obj
 from face_from_photo.core.geometry.surface import edge_graph, mean_laplacian
-from face_from_photo.core.library.assembly import Source
-from face_from_photo.core.library.obj import SourceMesh, parse_obj
+from face_from_photo.core.library.build.assembly import SampleHeads
 
 from .refinement import split_long_rings
 
@@ -44,9 +44,11 @@ class MakeHuman:
     expressions: dict[str, Floats]
     lips: Floats  # (vertices,) 1 on their red
 
-    def source(self, samples: Floats) -> Source:
+    def source(self, samples: Floats) -> SampleHeads:
         """The heads of these (samples, sliders) values."""
-        return Source(self.mesh, self.sliders, samples, self.expressions, self.indices, self.lips)
+        return SampleHeads(
+            self.mesh, self.sliders, samples, self.expressions, self.indices, self.lips
+        )
 
     def symmetric(self, values: Floats) -> Floats:
         """The (sliders,) values with each left and right slider at the mean of the two."""

@@ -12,12 +12,12 @@ from face_from_photo.core.geometry.camera import FRONT, Camera
 from face_from_photo.core.geometry.mesh import flipped, unit, vertex_normals
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import Library
+from face_from_photo.core.parts.hair import grow_hair
+from face_from_photo.core.pipeline.meshing import mesh_estimate
 from face_from_photo.core.shape.estimate import Estimate
-from face_from_photo.core.shape.finish import finish_shape
-from face_from_photo.core.shape.hair import grow_hair
 from face_from_photo.core.texture.atlas import bake_atlas
-from face_from_photo.core.views.lighting import direction
-from face_from_photo.core.views.shadows import shadow_map
+from face_from_photo.core.views.plan.lighting import direction
+from face_from_photo.core.views.render.shadows import shadow_map
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.faces import SURE_MESH, read_face, read_mesh, window_around
 from face_from_photo.core.vision.inference import Pyramid
@@ -40,7 +40,7 @@ def portraits(
 ) -> Iterator[tuple[Sighting, Floats]]:
     """Each portrait with its identity. `own` is the person's, and `usual` their population's."""
     library = estimate.model.library
-    shape, hair = grow_hair(finish_shape(estimate, [sighting]), [sighting])
+    shape, hair = grow_hair(mesh_estimate(estimate, [sighting]), [sighting])
     albedo, posed = bake_atlas(shape, hair, [sighting], 512).albedo, shape.posed(0)
     modes = library.landmarks.on(library.basis)
     parting = np.linalg.qr(

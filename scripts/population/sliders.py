@@ -7,7 +7,7 @@ import numpy as np
 
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.geometry.alignment import smoothstep
-from face_from_photo.core.library.assembly import assemble
+from face_from_photo.core.library.build.assembly import assemble
 from face_from_photo.core.library.format import Library
 
 from .makehuman import MakeHuman

@@ -7,7 +7,7 @@ from scipy import linalg
 
 from face_from_photo.core.arrays import Floats, Ints
 from face_from_photo.core.library.format import Library
-from face_from_photo.core.shape.learned import Learned
+from face_from_photo.core.shape.statistics import ShapeStatistics
 from face_from_photo.core.vision import landmarks as lm
 
 from .examples import NOBODY, Examples
@@ -23,7 +23,7 @@ BUST_RIDGE, RENDER_RIDGE, REAL_RIDGE = 4.0, 3.5, 1.3
 REAL_ONLY = 0.5  # how freely the regressor may treat real photos differently from renders
 
 
-def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
+def train(examples: Examples, people: Ints) -> tuple[Population, ShapeStatistics]:
     """From these people's photos and portraits alone."""
     measured = [examples.people[person] for person in people]
     identities = np.array([one.identity for one in measured])
@@ -44,16 +44,16 @@ def train(examples: Examples, people: Ints) -> tuple[Population, Learned]:
     refined = np.array([refinement(own, corrected, to_sliders) for own in examples.outlines])
     truths = examples.identities + refined[examples.person] * examples.is_real[:, None]
     targets = (truths[used] - mean) @ modes @ traits.T
-    looks = [group[used] for group in examples.looks]
-    readout, errors = _regress(looks, targets, examples.is_real[used], examples.person[used])
+    appearance = [group[used] for group in examples.appearance]
+    readout, errors = _regress(appearance, targets, examples.is_real[used], examples.person[used])
     # Real photos are too few for a whole covariance, so renders give its form and they its size.
     real = errors[examples.is_real[used] == 1]
     made = errors[(examples.is_real[used] == 0) & (examples.person[used] != NOBODY)]
     form = made.T @ made / len(made) / (made**2).mean()
     covariance = 0.7 * form * (real**2).mean() + 0.3 * real.T @ real / len(real)
-    learned = with_bias(examples.learned, measured)
+    statistics = with_bias(examples.statistics, measured)
     return population, replace(
-        learned, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
+        statistics, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
     )
 
 
@@ -74,18 +74,18 @@ def _main_traits(library: Library, modes: Floats, covariance: Floats) -> Floats:
 
 
 def _regress(
-    looks: list[Floats], targets: Floats, is_real: Ints, person: Ints
+    appearance: list[Floats], targets: Floats, is_real: Ints, person: Ints
 ) -> tuple[Floats, Floats]:
     """Ridge regression: the readout for real photos, and the errors with each person left out."""
     is_bust = person == NOBODY
-    middle = np.concatenate([group[~is_bust].mean(0) for group in looks])
+    middle = np.concatenate([group[~is_bust].mean(0) for group in appearance])
     scale = np.concatenate(
         [
             np.full(group.shape[1], np.sqrt(weight / group[~is_bust].var(0).sum()))
-            for group, weight in zip(looks, GROUP_WEIGHTS, strict=True)
+            for group, weight in zip(appearance, GROUP_WEIGHTS, strict=True)
         ]
     )
-    features = ((np.hstack(looks) - middle) * scale).astype(np.float32)
+    features = ((np.hstack(appearance) - middle) * scale).astype(np.float32)
     both_real = np.outer(is_real, is_real)
     kernel = features @ features.T * (1 + REAL_ONLY * both_real) + 1 + both_real
     kernel += np.outer(is_bust, is_bust)

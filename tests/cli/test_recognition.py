@@ -18,8 +18,8 @@ from face_from_photo.core.recognition.gallery import crop_of
 from face_from_photo.core.recognition.locate import locate
 from face_from_photo.core.recognition.methods import METHODS
 from face_from_photo.core.recognition.placement import from_landmarks
-from face_from_photo.core.views.presets import CameraPreset
-from face_from_photo.core.views.spread import Spread
+from face_from_photo.core.views.plan.presets import CameraPreset
+from face_from_photo.core.views.plan.spread import Spread
 from face_from_photo.core.vision.inference import Pyramid
 from face_from_photo.core.vision.photo import Photo, read_photo
 

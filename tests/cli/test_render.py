@@ -13,7 +13,7 @@ from PIL import Image
 
 from face_from_photo import api
 from face_from_photo.cli import main
-from face_from_photo.core.views import dataset
+from face_from_photo.core.views.dataset import store
 
 SMALL = ["--engine", "raster", "--size", "32", "--views", "60", "--passes", "mask"]
 RUN = "import sys; from face_from_photo.cli import main; sys.exit(main())"
@@ -75,10 +75,10 @@ def test_a_killed_run_resumes_to_the_same_files_with_other_jobs(photos, finished
 def test_a_full_disk_lists_no_partial_image_and_resumes(patch_head, tmp_path, monkeypatch):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     api.render_dataset({"a": patch_head}, whole, TINY)
-    manifest = dataset.read_manifest(whole)
-    dataset.begin(broken, manifest["settings"], manifest["people"])
+    manifest = store.read_manifest(whole)
+    store.begin(broken, manifest["settings"], manifest["people"])
     first, second, *_ = api.render_samples(patch_head, "a", TINY)
-    dataset.write_sample(broken, first)
+    store.write_sample(broken, first)
     write = Path.write_bytes
 
     def write_half(path, data):
@@ -88,7 +88,7 @@ def test_a_full_disk_lists_no_partial_image_and_resumes(patch_head, tmp_path, mo
     with monkeypatch.context() as patch:
         patch.setattr(Path, "write_bytes", write_half)
         with pytest.raises(OSError, match="No space"):
-            dataset.write_sample(broken, second)
+            store.write_sample(broken, second)
     assert [path.name for path in broken.glob("images/*/*")] == ["00000.png"]
     assert api.render_dataset({"a": patch_head}, broken, TINY).resumed == 1
     assert contents(broken) == contents(whole)
@@ -171,9 +171,9 @@ def test_the_raster_engine_never_loads_blender(astronaut, tmp_path):
 
 def test_the_batch_script_renders_with_cycles(repository, astronaut, tmp_path):
     script = repository / "scripts/batch_render.py"
-    words = ["--", astronaut, tmp_path, "--views=2", "--size=32"]
+    words = ["--", astronaut, tmp_path, "--views=2", "--size=32", "--engine=cycles"]
     subprocess.run([sys.executable, script, *words], check=True)
-    assert dataset.read_manifest(tmp_path)["settings"]["engine"] == "cycles"
+    assert store.read_manifest(tmp_path)["settings"]["engine"] == "cycles"
     assert len(list(tmp_path.glob("images/astronaut/*.png"))) == 2
 
 

@@ -5,22 +5,22 @@ from scipy.spatial.transform import Rotation
 from face_from_photo.cli import main
 from face_from_photo.core.arkit import ARKIT
 from face_from_photo.core.errors import InputError
+from face_from_photo.core.formats.obj_reader import parse_obj, read_obj
 from face_from_photo.core.geometry.alignment import align
-from face_from_photo.core.geometry.mesh import Part
+from face_from_photo.core.geometry.mesh import Tissue
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import BUILT_IN, load_library, save_library
-from face_from_photo.core.library.obj import parse_obj, read_obj
 from face_from_photo.core.options import HeadOptions
-from face_from_photo.core.reconstruct import reconstruct
+from face_from_photo.core.pipeline.reconstruct import reconstruct
 from face_from_photo.core.vision import landmarks as lm
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
 
 
-def overlap(topology, parts=tuple(Part), size=1024):
+def overlap(topology, parts=tuple(Tissue), size=1024):
     """The UV triangles' total area over the area that they cover."""
     points = np.column_stack([topology.uv * size, np.ones(len(topology.uv))])
-    triangles = topology.triangle_corners[np.isin(topology.triangle_parts, parts)]
+    triangles = topology.triangle_corners[np.isin(topology.triangle_groups, parts)]
     covered = len(rasterise(points, triangles, (size, size), cull=False).pixels)
     a, b, c = points[triangles.T]
     return abs(np.cross(b - a, c - a)).sum() / 2 / covered
@@ -31,7 +31,7 @@ def studio(tmp_path_factory):
     """Bare skins without UVs, in centimetres with Z up, and one expression."""
     folder, library = tmp_path_factory.mktemp("studio"), load_library()
     quads = library.topology.corners.reshape(-1, 4)
-    quads = quads[(quads <= library.skin.max()).all(1) & (library.topology.parts != Part.EYES)]
+    quads = quads[(quads <= library.skin.max()).all(1) & (library.topology.groups != Tissue.EYES)]
     heads = {f"head {n}": library.head(sample) for n, sample in enumerate(library.samples[:12])}
     heads["jawOpen"] = heads["head 3"] + library.expressions["jawOpen"]
     for name, head in heads.items():
@@ -50,7 +50,7 @@ def test_the_built_in_library_is_whole():
     assert len(library.samples) >= 2000
     assert BUILT_IN.stat().st_size < 10**7
     assert set(library.topology.sizes) == {4}
-    assert set(library.topology.parts) == set(Part)
+    assert set(library.topology.groups) == set(Tissue)
     assert tuple(sorted(library.expressions)) == ARKIT
     assert len(ARKIT) == 52
     assert overlap(library.topology) == pytest.approx(1, abs=0.002)
@@ -62,9 +62,11 @@ def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, t
     assert main(["library", "build", str(studio), "-o", str(tmp_path / "own.npz")]) == 0
     own, built_in = load_library(tmp_path / "own.npz"), load_library()
     assert len(own.samples) == 24  # with their mirror images
-    assert set(own.topology.parts) == set(Part)
+    assert set(own.topology.groups) == set(Tissue)
     # A tongue without UVs shares them between its top and its underside.
-    assert overlap(own.topology, (Part.SKIN, Part.EYES, Part.TEETH)) == pytest.approx(1, abs=0.002)
+    assert overlap(own.topology, (Tissue.SKIN, Tissue.EYES, Tissue.TEETH)) == pytest.approx(
+        1, abs=0.002
+    )
     kept = np.flatnonzero(own.source_indices >= 0)
     made, given = (
         own.head(own.samples[0])[kept],

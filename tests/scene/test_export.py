@@ -79,7 +79,7 @@ def test_an_export_imports_with_its_shape_scale_and_texture(patch_head, tmp_path
         names = {key.name.replace("_", " ") for key in owner.data.shape_keys.key_blocks[1:]}
         assert names == set(patch_head.shape_keys)
 
-    parts = np.repeat(patch_head.topology.parts, 4)
+    parts = np.repeat(patch_head.topology.groups, 4)
     skin, uv = worn_texture(owner, "Skin")
     assert_array_equal(skin, patch_head.photo if texture == "photo" else patch_head.albedo)
     layout = patch_head.photo_uv if texture == "photo" else patch_head.topology.uv

@@ -20,7 +20,7 @@ def owner(empty_scene, patch_head):
 
 
 def assert_same_head(found, head):
-    for field in ("corners", "sizes", "uv", "parts"):
+    for field in ("corners", "sizes", "uv", "groups"):
         assert_allclose(getattr(found.topology, field), getattr(head.topology, field))
     for field in ("vertices", "albedo", "colours", "photo", "photo_uv"):
         assert_allclose(getattr(found, field), getattr(head, field), atol=1e-7)

@@ -5,12 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from face_from_photo.core.errors import InputError
-from face_from_photo.core.fitted import find_photo, from_text, with_photos
 from face_from_photo.core.geometry.camera import FRONT
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import Adjustments, HeadOptions, Pin
-from face_from_photo.core.reconstruct import fit_to, reconstruct, sight
-from face_from_photo.core.refit import refit
+from face_from_photo.core.pipeline.reconstruct import fit_to, reconstruct
+from face_from_photo.core.pipeline.refit import refit
+from face_from_photo.core.pipeline.sightings import find_sightings
+from face_from_photo.core.pipeline.stored_fit import find_photo, from_text, with_photos
 from face_from_photo.core.shape.clicks import CLICKED
 from face_from_photo.core.shape.labels import eye_distance
 from face_from_photo.core.vision import landmarks as lm
@@ -72,7 +73,10 @@ def test_a_pin_in_a_profile_sets_depth_and_leaves_the_front_view(fit):
     both = replace(
         fit,
         estimate=replace(fit.estimate, poses=(front, side), expressions=expressions),
-        sightings=(*fit.sightings, Sighting(BLANK, Face(fit.sightings[0].face.points))),
+        sightings=(
+            *fit.sightings,
+            Sighting(BLANK, Face(fit.sightings[0].face.points, guessed=True)),
+        ),
     )
     free, mm = refit(both, Adjustments()), front.scale / 1000
     assert 263 in free.marks[1].handles
@@ -126,7 +130,7 @@ def test_a_fit_is_not_read_with_other_sample_heads_or_when_damaged(astronaut_hea
 
 def clicked(photo, clicks):
     options = HeadOptions(clicks=clicks)
-    return refit(*fit_to(sight([photo], load_library(), options), load_library(), options))
+    return refit(*fit_to(find_sightings([photo], load_library(), options), load_library(), options))
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3, 4), (1, 0, 2, 4, 3), (0, 1, 2, 4, 3)])

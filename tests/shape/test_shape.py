@@ -9,18 +9,19 @@ from scipy.spatial.transform import Rotation
 from face_from_photo.core.arkit import ARKIT
 from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.camera import FRONT
-from face_from_photo.core.geometry.mesh import Part, vertex_normals
+from face_from_photo.core.geometry.mesh import Tissue, vertex_normals
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.head import HAIR_KEY
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.options import METHODS, HeadOptions
-from face_from_photo.core.reconstruct import reconstruct, sight
+from face_from_photo.core.pipeline.reconstruct import reconstruct
+from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.shape.fit import fit_shape
-from face_from_photo.core.shape.learned import load_learned
 from face_from_photo.core.shape.pose import FREEDOMS, Pose
 from face_from_photo.core.shape.side_views import PROFILE
-from face_from_photo.core.views.sheet import PORTRAIT, portraits
+from face_from_photo.core.shape.statistics import load_statistics
+from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision.photo import Photo, read_photo
 
 
@@ -31,15 +32,15 @@ def face_error(one, other):
 
 def fit_renders(head, yaws):
     pictures = portraits(head, [(yaw, 0, PORTRAIT) for yaw in yaws], (480, 560))
-    sightings = sight([Photo("render", picture) for picture in pictures], load_library())
-    return fit_shape(load_library(), sightings, load_learned())
+    sightings = find_sightings([Photo("render", picture) for picture in pictures], load_library())
+    return fit_shape(load_library(), sightings, load_statistics())
 
 
 def seen_parts(head, keys):
     """How many pixels of each Part show from the front, around the eyes and the mouth."""
     points = head.posed(keys) * [3000, -3000, -1] + [150, 150, 10]
     fragments = rasterise(points, head.topology.triangles, (300, 350))
-    return np.bincount(head.topology.triangle_parts[fragments.triangles], minlength=len(Part))
+    return np.bincount(head.topology.triangle_groups[fragments.triangles], minlength=len(Tissue))
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +100,7 @@ def test_a_side_view_alone_gives_its_profile(stranger):
 
 def test_a_known_lens_is_kept(astronaut):
     photo = replace(read_photo(astronaut), focal=400.0)
-    estimate = fit_shape(load_library(), sight([photo], load_library()), load_learned())
+    estimate = fit_shape(load_library(), find_sightings([photo], load_library()), load_statistics())
     assert estimate.poses[0].camera.focal == pytest.approx(400, rel=0.1)
 
 
@@ -121,8 +122,8 @@ def test_the_smile_is_in_the_keys(astronaut_head):
     assert set(astronaut_head.shape_keys) == {*ARKIT, HAIR_KEY}
     assert min(astronaut_head.key_values[f"mouthSmile{side}"] for side in ("Left", "Right")) > 0.2
     smiling, neutral = seen_parts(astronaut_head, None), seen_parts(astronaut_head, {})
-    assert smiling[Part.TEETH] > 500
-    assert neutral[Part.TEETH] < 0.03 * smiling[Part.TEETH]
+    assert smiling[Tissue.TEETH] > 500
+    assert neutral[Tissue.TEETH] < 0.03 * smiling[Tissue.TEETH]
 
 
 @pytest.mark.parametrize("key", ["mouthSmile", "mouthPress", "mouthFrown"])
@@ -134,7 +135,7 @@ def test_gums_stay_behind_the_skin_of_the_chin(astronaut_head, key):
         under_lip = library.landmarks.on(posed)[17, 1]
         points = (posed - [-0.03, under_lip, 10]) * [3000, -3000, -1]
         seen = rasterise(points, head.topology.triangles, (180, 60)).triangles
-        assert (head.topology.triangle_parts[seen] == Part.SKIN).all()
+        assert (head.topology.triangle_groups[seen] == Tissue.SKIN).all()
 
 
 def test_eyes_stay_round_and_close(astronaut_head):
@@ -143,7 +144,7 @@ def test_eyes_stay_round_and_close(astronaut_head):
             points = astronaut_head.posed(keys)[ball]
             assert np.ptp(np.linalg.norm(points - points.mean(0), axis=1)) < 2e-4
     shut = seen_parts(astronaut_head, {"eyeBlinkLeft": 1, "eyeBlinkRight": 1})
-    assert shut[Part.EYES] < 0.01 * seen_parts(astronaut_head, {})[Part.EYES]
+    assert shut[Tissue.EYES] < 0.01 * seen_parts(astronaut_head, {})[Tissue.EYES]
 
 
 def test_hair_grows_on_the_scalp_alone(astronaut_head):

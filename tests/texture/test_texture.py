@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 
 from face_from_photo.core.colour import LUMINANCE, to_linear, to_srgb
-from face_from_photo.core.geometry.mesh import Part
+from face_from_photo.core.geometry.mesh import Tissue
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import HeadOptions
-from face_from_photo.core.reconstruct import head_from, sight
+from face_from_photo.core.pipeline.reconstruct import head_from
+from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.faces import choose_face, find_faces
 from face_from_photo.core.vision.person import person_mask
@@ -23,7 +24,7 @@ def pixels(astronaut):
 
 def head_of(pixels):
     return head_from(
-        sight([Photo("photo", pixels)], load_library()),
+        find_sightings([Photo("photo", pixels)], load_library()),
         load_library(),
         HeadOptions(atlas_size=1024),
     )
@@ -117,5 +118,5 @@ def test_teeth_are_on_the_teeth_and_not_on_the_lips(astronaut_head):
     colours = corner_colours(head.albedo, head.topology.uv)
     paleness = colours[:, 1] / colours[:, 0]
     on_lips = np.isin(head.topology.corners, library.landmarks.vertices[lm.LOWER_INNER_LIP[2:9]])
-    on_teeth = np.repeat(head.topology.parts == Part.TEETH, 4)
+    on_teeth = np.repeat(head.topology.groups == Tissue.TEETH, 4)
     assert paleness[on_lips].max() < 0.8 < np.median(paleness[on_teeth])

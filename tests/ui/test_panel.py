@@ -10,7 +10,7 @@ from PIL import Image
 
 import face_from_photo
 from face_from_photo import api
-from face_from_photo.core import stages
+from face_from_photo.core.pipeline import tasks
 from face_from_photo.scene.look import read_look
 from face_from_photo.ui import background, making, preloading, thumbnails
 from face_from_photo.ui.panel import awaits_creation
@@ -122,7 +122,7 @@ def test_five_clicks_make_a_head_where_no_face_is_found(tmp_path, settings):
 def test_the_head_is_begun_with_the_photo_and_stopping_ends_the_worker(astronaut):
     ops.choose_photos(filepath=str(astronaut))
     worker, order = background._state.worker, making.chosen_order(bpy.context)
-    assert background._state.running == (stages.find_face, order)
+    assert background._state.running == (tasks.find_face, order)
     steps = making.make_head(order)
     assert 0 < next(steps).share < 1
     steps.close()

@@ -15,7 +15,7 @@ import face_from_photo
 from face_from_photo import api
 from face_from_photo.core.library.format import load_library, save_library
 from face_from_photo.core.options import Adjustments, Pin
-from face_from_photo.core.refit import refit
+from face_from_photo.core.pipeline.refit import refit
 from face_from_photo.core.shape.labels import eye_distance
 from face_from_photo.core.vision.landmarks import CHIN
 from face_from_photo.scene.images import read_image

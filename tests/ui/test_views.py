@@ -9,8 +9,8 @@ from PIL import Image
 
 import face_from_photo
 from face_from_photo import api
-from face_from_photo.core.views.plan import plan_view
-from face_from_photo.core.views.presets import CameraPreset, LightPreset, load_preset
+from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, load_preset
+from face_from_photo.core.views.plan.view import plan_view
 from face_from_photo.scene.frames import to_blender
 from face_from_photo.scene.rig import rig_camera
 

@@ -6,18 +6,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from face_from_photo.core.views.framing import (
+from face_from_photo.core.views.plan.framing import (
     ARCFACE_POINTS,
-    Pose,
+    HeadAngles,
+    angles_of_head,
     five_points,
     head_rotation,
-    pose_of,
 )
-from face_from_photo.core.views.lighting import angles_of
-from face_from_photo.core.views.plan import plan_view
-from face_from_photo.core.views.presets import CameraPreset, built_in
+from face_from_photo.core.views.plan.lighting import angles_of
+from face_from_photo.core.views.plan.presets import CameraPreset, built_in
+from face_from_photo.core.views.plan.spread import fixed
+from face_from_photo.core.views.plan.view import plan_view
 from face_from_photo.core.views.settings import ViewOptions
-from face_from_photo.core.views.spread import fixed
 
 
 def plan(head, **choices):
@@ -28,17 +28,17 @@ def plan(head, **choices):
 @settings(max_examples=100, derandomize=True, database=None, deadline=None)
 @given(st.floats(-179, 179), st.floats(-89, 89), st.floats(-179, 179))
 def test_angles_are_those_of_the_documented_convention(yaw, pitch, roll):
-    rotation = head_rotation(Pose(yaw, pitch, roll))
+    rotation = head_rotation(HeadAngles(yaw, pitch, roll))
     scipys = Rotation.from_euler("yxz", [yaw, -pitch, roll], degrees=True).as_matrix()
     assert np.allclose(np.diag([1, -1, -1]) @ scipys, rotation)
-    assert np.allclose(astuple(pose_of(rotation)), (yaw, pitch, roll), atol=1e-6)
+    assert np.allclose(astuple(angles_of_head(rotation)), (yaw, pitch, roll), atol=1e-6)
 
 
 def test_positive_is_right_up_and_counter_clockwise():
     nose, crown = np.array([0, 0, 1]), np.array([0, 1, 0])
-    assert (head_rotation(Pose(20, 0, 0)) @ nose)[0] > 0
-    assert (head_rotation(Pose(0, 20, 0)) @ nose)[1] < 0
-    assert (head_rotation(Pose(0, 0, 20)) @ crown)[0] < 0
+    assert (head_rotation(HeadAngles(20, 0, 0)) @ nose)[0] > 0
+    assert (head_rotation(HeadAngles(0, 20, 0)) @ nose)[1] < 0
+    assert (head_rotation(HeadAngles(0, 0, 20)) @ crown)[0] < 0
 
 
 @pytest.mark.parametrize("name", built_in(CameraPreset))
@@ -51,7 +51,9 @@ def test_every_camera_preset_keeps_the_face_in_the_picture(astronaut_head, name)
 
 def test_sweeps_reach_their_ends_and_a_turn_does_not_repeat(patch_head):
     def yaws(name):
-        return [pose_of(v.camera.rotation).yaw for v in plan(patch_head, cameras=name, views=3)]
+        return [
+            angles_of_head(v.camera.rotation).yaw for v in plan(patch_head, cameras=name, views=3)
+        ]
 
     assert np.allclose(yaws("umist"), [-90, 0, 90])
     assert np.allclose(yaws("turntable"), [0, 120, -120])

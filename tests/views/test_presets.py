@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from face_from_photo.core.errors import InputError
-from face_from_photo.core.views.presets import (
+from face_from_photo.core.views.plan.presets import (
     CameraPreset,
     LightPreset,
     built_in,
     load_preset,
     save_preset,
 )
+from face_from_photo.core.views.plan.spread import Spread, parse_spread
 from face_from_photo.core.views.settings import DEGRADATIONS, ViewOptions, parse_degradations
-from face_from_photo.core.views.spread import Spread, parse_spread
 
 quick = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 NAMES = st.sampled_from("yaw fill setups lamps ambient size colour mirror bell steps x".split())

@@ -4,17 +4,18 @@ import cv2
 import numpy as np
 import pytest
 
+from face_from_photo import api
 from face_from_photo.core.colour import to_linear, to_srgb
 from face_from_photo.core.geometry.mesh import unit
 from face_from_photo.core.geometry.raster import rasterise
-from face_from_photo.core.views.degrade import degrade
-from face_from_photo.core.views.passes import MASK_CLASSES
-from face_from_photo.core.views.presets import CameraPreset, LightPreset, Setup
-from face_from_photo.core.views.samples import render_samples
+from face_from_photo.core.views.dataset.samples import render_samples
+from face_from_photo.core.views.dataset.sheet import preview_sheet
+from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, Setup
+from face_from_photo.core.views.plan.spread import between, fixed
+from face_from_photo.core.views.render.degrade import degrade
+from face_from_photo.core.views.render.passes import MASK_CLASSES
 from face_from_photo.core.views.settings import DEGRADATIONS, PASSES, ViewOptions
-from face_from_photo.core.views.sheet import preview_sheet
-from face_from_photo.core.views.spread import between, fixed
-from face_from_photo.datasets import open_engine
+from face_from_photo.engines import choose_engine
 
 EVEN = LightPreset(setups=(Setup(ambient=fixed(1)),))
 DOTS = [8, 19, 24, 27, 30]  # chin, brows, bridge and tip of the nose
@@ -24,7 +25,7 @@ ENGINES = [("raster", 1), ("cycles", ViewOptions.samples), ("cycles", 64)]
 
 def render(head, engine="raster", **choices):
     options = ViewOptions(engine=engine, **choices)
-    return list(render_samples(head, "a", options, open_engine=open_engine(engine)))
+    return list(api.render_samples(head, "a", options))
 
 
 def painted(head, colour):
@@ -132,12 +133,12 @@ def test_the_engines_draw_the_same_pictures_under_the_same_labels(astronaut_head
 
 
 def test_a_view_is_the_same_whatever_cycles_drew_before_it(astronaut_head):
-    options, cycles = ViewOptions(views=6, size=48), open_engine("cycles")
+    options, cycles = ViewOptions(views=6, size=48), choose_engine(ViewOptions(engine="cycles"))
     forwards, backwards = (
         [s.pixels for s in render_samples(astronaut_head, "a", options, order, **how)]
         for order, how in (
-            (range(6), {"open_engine": cycles, "threads": 1}),
-            (range(5, -1, -1), {"open_engine": cycles, "threads": 2}),
+            (range(6), {"engine": cycles, "threads": 1}),
+            (range(5, -1, -1), {"engine": cycles, "threads": 2}),
         )
     )
     assert np.array_equal(forwards, backwards[::-1])

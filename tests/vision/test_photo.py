@@ -3,7 +3,6 @@ import pytest
 from PIL import ExifTags, Image, ImageCms
 
 from face_from_photo.core.errors import InputError
-from face_from_photo.core.people import find_people
 from face_from_photo.core.vision.photo import read_photo
 
 # What a camera stores so that each EXIF orientation shows the picture upright.
@@ -103,21 +102,3 @@ def test_damaged_files_are_read_or_refused_in_one_line(picture, tmp_path, kind):
             refusals.append(str(error))
     assert len(refusals) >= 15
     assert all(line.startswith(str(path)) and "\n" not in line for line in refusals)
-
-
-def test_people_are_photos_and_subfolders(tmp_path):
-    for name in [
-        "a.JPG",
-        "b/1.png",
-        "b/2.heic",
-        "b/._1.png",
-        ".DS_Store",
-        "Thumbs.db",
-        "empty/notes.txt",
-    ]:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).touch()
-    assert [(one.name, len(one.photos)) for one in find_people(tmp_path)] == [("a", 1), ("b", 2)]
-    (tmp_path / "A.png").touch()
-    with pytest.raises(InputError, match="would both be the person"):
-        find_people(tmp_path)

@@ -15,8 +15,10 @@ def test_every_task_gets_its_own_result():
 def test_an_error_ends_only_its_task(tmp_path):
     outcomes = dict(run_tasks(find_people, [tmp_path / "absent", 3, Path(__file__)], 1))
     assert isinstance(outcomes[tmp_path / "absent"].error, InputError)
-    assert "AttributeError" in str(outcomes[3].error)
-    assert outcomes[Path(__file__)].result[0].name == "test_pool"
+    assert "must be a path" in str(outcomes[3].error)
+    assert outcomes[Path(__file__)].result[0].name == "test_pool.py"
+    ((_, outcome),) = run_tasks(math.sqrt, ["text"], 1)
+    assert "TypeError" in str(outcome.error)
 
 
 def test_a_worker_that_dies_is_replaced():

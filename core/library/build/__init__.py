@@ -1,0 +1,1 @@
+"""Making a library from a folder of meshes."""

@@ -1,0 +1,1 @@
+"""The eyeballs: seated behind the lids, and painted."""

@@ -1,0 +1,1 @@
+"""What the photos say of the shape. Each kind of evidence gives rows of one linear system."""

@@ -1,0 +1,34 @@
+"""What was learned from real people and from renders, by scripts/fit_population.py."""
+
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+
+BUILT_IN = Path(__file__).with_name("statistics.npz")
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeStatistics:
+    bias: Floats  # (4, 468, 3) mm that the detector is off by, for each of the `bias_terms`
+    face: Floats  # (468, 3) the average face's landmarks, which looks are measured against
+    traits: Floats  # (traits, 468 * 3) takes a change in the landmarks to standard deviations
+    readout: (
+        Floats  # (looks + 1, traits) predicts those from a face's looks; none are if it is empty
+    )
+    precision: Floats  # (traits, traits) of that prediction's error
+
+    def save(self, path: Path = BUILT_IN) -> None:
+        arrays = {
+            field.name: getattr(self, field.name).astype(np.float32) for field in fields(self)
+        }
+        np.savez_compressed(path, **arrays | {"readout": self.readout.astype(np.float16)})
+
+
+@cache
+def load_statistics(path: Path = BUILT_IN) -> ShapeStatistics:
+    with np.load(path) as file:
+        return ShapeStatistics(**{name: file[name].astype(np.float32) for name in file.files})

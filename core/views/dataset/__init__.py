@@ -1,0 +1,1 @@
+"""Finished views with their labels, and the folder that holds them."""

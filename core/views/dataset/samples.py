@@ -1,0 +1,59 @@
+"""Finished training samples: the engine's picture over a background, degraded and labelled."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ...arrays import Pixels
+from ...head import Head
+from ...notices import Tell
+from ..plan.view import Stream, plan_view, random_for
+from ..render.backgrounds import open_backdrop
+from ..render.degrade import degrade
+from ..render.engine import Engine, see
+from ..render.passes import render_passes
+from ..settings import ViewOptions
+from .labels import label
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    pixels: Pixels
+    labels: dict[str, Any]
+    passes: dict[str, NDArray[Any]]
+
+
+def render_samples(
+    head: Head,
+    person: str,
+    options: ViewOptions,
+    indices: Iterable[int] | None = None,
+    *,
+    engine: Engine,
+    tell: Tell = lambda _: None,
+    threads: int = 0,
+    photo: Path | None = None,
+) -> Iterator[Sample]:
+    """All of a person's views, or those of `indices`, one at a time.
+
+    `photo` is the whole photo, for its background; a head keeps only its own part of it.
+    """
+    backdrop = open_backdrop(options, photo or head.photo)
+    with engine.open(head, threads, tell) as draw:
+        for index in range(options.views) if indices is None else indices:
+            view = plan_view(head, person, options, index)
+            fragments = see(head, view)
+            drawn = draw(view, fragments)
+            behind = backdrop(
+                options.frame, random_for(options.seed, person, index, Stream.BACKGROUND)
+            )
+            degraded = degrade(
+                drawn[..., :3] + behind * (1 - drawn[..., 3:]),
+                options.degrade,
+                random_for(options.seed, person, index, Stream.DEGRADATION),
+            )
+            passes = render_passes(head, view, options.passes, degraded.hidden)
+            yield Sample(degraded.pixels, label(view, fragments, degraded), passes)

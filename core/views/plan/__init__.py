@@ -1,0 +1,1 @@
+"""What each view shows: its camera, light and expression, drawn from presets."""

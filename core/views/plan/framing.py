@@ -1,0 +1,103 @@
+"""From the head's pose in the picture to the camera that sees it so."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from ...geometry.camera import FRONT, Camera
+
+CHIN = 8
+# Where ArcFace wants the eyes, nose and mouth corners in its 112 px crop. The published numbers
+# put the first pixel's centre at 0, and ours is at 0.5.
+ARCFACE_SIDE = 112
+ARCFACE_POINTS = 0.5 + np.array(
+    [
+        [38.2946, 51.6963],
+        [73.5318, 51.5014],
+        [56.0252, 71.7366],
+        [41.5493, 92.3655],
+        [70.7299, 92.2041],
+    ]
+)
+
+
+@dataclass(frozen=True)
+class HeadAngles:
+    """Degrees. Positive is a turn to the picture's right, a look up, a tilt counter-clockwise."""
+
+    yaw: float
+    pitch: float
+    roll: float
+
+
+def turn(axis: int, degrees: float) -> Floats:
+    """(3, 3) right-handed rotation about X, Y or Z."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    rotation, a, b = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
+    rotation[[a, a, b, b], [a, b, a, b]] = cos, -sin, sin, cos
+    return rotation
+
+
+def head_rotation(pose: HeadAngles) -> Floats:
+    """Head frame to camera frame: yaw, then pitch, then roll, so profiles have no gimbal lock."""
+    return FRONT @ turn(2, pose.roll) @ turn(0, -pose.pitch) @ turn(1, pose.yaw)
+
+
+def angles_of_head(rotation: Floats) -> HeadAngles:
+    """The inverse of `head_rotation`, with yaw and roll from -180 to 180."""
+    r = FRONT @ rotation
+    pitch = -math.asin(np.clip(r[2, 1], -1, 1))
+    yaw, roll = math.atan2(-r[2, 0], r[2, 2]), math.atan2(-r[0, 1], r[1, 1])
+    return HeadAngles(*map(math.degrees, (yaw, pitch, roll)))
+
+
+def five_points(landmarks: Floats) -> Floats:
+    """(70, d) -> (5, d): the eyes' centres, which ignore gaze, the nose tip, the mouth corners."""
+    return np.vstack([landmarks[36:48].reshape(2, 6, -1).mean(1), landmarks[[30, 48, 54]]])
+
+
+def above_neck(vertices: Floats, landmarks: Floats) -> Floats:
+    """The vertices from the chin up."""
+    return vertices[vertices[:, 1] >= min(landmarks[CHIN, 1], vertices[:, 1].max())]
+
+
+def aim_at(points: Floats, pose: HeadAngles, distance: float, size: tuple[int, int]) -> Camera:
+    """A camera of focal length 1, `distance` metres from the middle of the points."""
+    rotation, middle = head_rotation(pose), sum(bounds(points)) / 2
+    return Camera(rotation, np.array([0, 0, distance]) - rotation @ middle, 1.0, np.zeros(2), size)
+
+
+def frame_head(camera: Camera, points: Floats, fill: float, shift: Floats) -> Camera:
+    """Zoom until the points span `fill` of the picture, and centre them but for `shift`."""
+    low, high = bounds(camera.project(points)[:, :2])
+    size = np.array(camera.size)
+    zoom = fill * float((size / np.maximum(high - low, 1e-9)).min())
+    return camera.cropped((low + high) / 2 - (0.5 + shift) * size / zoom, zoom, camera.size)
+
+
+def frame_arcface(camera: Camera, landmarks: Floats) -> Camera:
+    """Fold ArcFace's least-squares similarity into the camera, so that nothing is resampled."""
+    side = min(camera.size)
+    wanted = ARCFACE_POINTS * (side / ARCFACE_SIDE) + (np.array(camera.size) - side) / 2
+    # As complex numbers, a similarity is one product and one sum.
+    target = wanted @ (1, 1j)
+    seen = (camera.project(five_points(landmarks))[:, :2] - camera.centre) @ (1, 1j)
+    centred = seen - seen.mean()
+    factor = np.vdot(centred, target) / np.vdot(centred, centred)
+    centre = target.mean() - factor * seen.mean()
+    spin = turn(2, math.degrees(np.angle(factor)))
+    return Camera(
+        spin @ camera.rotation,
+        spin @ camera.translation,
+        camera.focal * float(abs(factor)),
+        np.array([centre.real, centre.imag]),
+        camera.size,
+    )
+
+
+def bounds(points: Floats) -> tuple[Floats, Floats]:
+    """The lowest and highest of each column. Numpy reduces along rows many times faster."""
+    columns = np.ascontiguousarray(points.T)
+    return columns.min(1), columns.max(1)

@@ -1,0 +1,1 @@
+"""Drawing a scene, and making a photograph of the drawing."""

@@ -1,0 +1,90 @@
+"""Who sees the light: a shadow map for each sharp lamp, and a table for all the soft light."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...geometry.camera import FRONT
+from ...geometry.raster import rasterise
+from ..plan.framing import bounds, turn
+from ..plan.lighting import Lighting, angles_of, environment, sky_cells
+from .texturing import look_up
+
+SHARP = 30.0  # degrees; wider lamps are about as soft as the table's directions are far apart
+BOUNCE = 0.2  # of blocked soft light comes back off the skin that blocks it
+CASTER_GAP = 0.025  # metres from nose to cheek or chin to neck, which sets the penumbra's width
+TABLE_SIDE = 96  # texels of the maps behind the table
+_TAPS = np.array([[0.9, 0.4], [-0.4, 0.9], [-0.9, -0.4], [0.4, -0.9]], np.float32)
+
+
+def _spiral(count: int) -> Floats:
+    """Directions spread evenly over the sphere."""
+    up, around = 1 - (2 * np.arange(count) + 1) / count, np.arange(count) * np.pi * (3 - 5**0.5)
+    across = np.sqrt(1 - up**2)
+    return np.column_stack([across * np.sin(around), up, across * np.cos(around)])
+
+
+DIRECTIONS = _spiral(48).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class ShadowMap:
+    depth: Floats  # (side, side) metres along the light
+    texel: float  # metres
+    places: Floats  # (vertices, 3) x and y on the map, and depth, just off the surface
+
+    def lit(self, places: Floats, size: float) -> Floats:
+        """How much of a lamp `size` degrees across reaches these (n, 3) places, from 0 to 1."""
+        reach = max(0.6, CASTER_GAP * math.tan(math.radians(size / 2)) / self.texel * 0.5)
+        # The bias covers a slope of 45 degrees across the taps, and the ramp hides the texels.
+        floor, ramp = places[:, 2] - (reach + 1.5) * self.texel, 1 / (1.5 * self.texel)
+        x, y = places[:, 0], places[:, 1]
+        taps = (look_up(self.depth, x + dx, y + dy) for dx, dy in _TAPS * np.float32(reach))
+        return np.mean([np.clip((nearest - floor) * ramp, 0, 1) for nearest in taps], axis=0)
+
+
+def shadow_map(
+    vertices: Floats, normals: Floats, triangles: Ints, towards: Floats, side: int
+) -> ShadowMap:
+    azimuth, elevation = angles_of(towards)
+    rotation = FRONT @ turn(0, elevation) @ turn(1, -azimuth)
+    seen = vertices @ rotation.T
+    low, high = bounds(seen)
+    texel = max(float((high - low)[:2].max()), 1e-6) / (side - 4)
+    # Seen from ten metres, the rasteriser's perspective correction does not matter.
+    scale, origin = np.array([1 / texel, 1 / texel, 1]), low - (2 * texel, 2 * texel, 10)
+    points = (seen - origin) * scale
+    fragments = rasterise(points, triangles, (side, side))
+    depth = fragments.image(fragments.depth, high[2] - origin[2])
+    places = points + normals @ (rotation.T * scale * texel)
+    return ShadowMap(depth, texel, places.astype(np.float32))
+
+
+def open_sky(vertices: Floats, normals: Floats, triangles: Ints) -> Floats:
+    """(vertices, directions) how much of the light from each of DIRECTIONS gets through."""
+    maps = (shadow_map(vertices, normals, triangles, d, TABLE_SIDE) for d in DIRECTIONS)
+    lit = np.column_stack([shadows.lit(shadows.places, 0) for shadows in maps])
+    return (BOUNCE + (1 - BOUNCE) * lit).astype(np.float32)
+
+
+def soft_light(lighting: Lighting) -> Floats:
+    """(directions, 3) the sky and the wide lamps, shared among the nearest of DIRECTIONS."""
+    cells, areas = sky_cells()
+    if lighting.environment:
+        sky = environment(lighting.environment)[0].reshape(-1, 3) * areas[:, None]
+        light = _shares(cells @ turn(1, lighting.rotation).T, 0) @ sky * lighting.ambient
+    else:
+        light = np.tile(lighting.ambient * areas.sum() / len(DIRECTIONS), (len(DIRECTIONS), 1))
+    for lamp in lighting.lamps:
+        if lamp.size >= SHARP:
+            light += _shares(lamp.direction[None], lamp.size) * lamp.colour
+    return light.astype(np.float32)
+
+
+def _shares(sources: Floats, size: float) -> Floats:
+    """(directions, sources) weights that sum to one for each source."""
+    deviation = math.radians(max(size / 4, 11))
+    weights = np.exp((DIRECTIONS @ sources.T.astype(np.float32) - 1) / deviation**2)
+    return weights / weights.sum(0)
