@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pi_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from ..arrays import Pixels
 from ..errors import InputError
+from .lens import focal_over_diagonal
 
 MAX_PIXELS = 250_000_000  # above the 200 megapixels of phone cameras
 LONGEST_SIDE = 8400  # a little over 50 megapixels; larger photos are reduced by a whole factor
-FILM_DIAGONAL = math.hypot(36, 24)  # mm, what EXIF's equivalent focal length refers to
-BACKDROP = (128, 128, 128)  # shows through transparent pixels
+BACKDROP = "#808080"  # shows through transparent pixels
+PROFILE_MODES = {"RGB": "RGB", "GRAY": "L", "CMYK": "CMYK"}  # Pillow's, for ICC's colour spaces
+HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")  # from the file's fifth byte
 
-pi_heif.register_heif_opener()
 # Pillow refuses at twice its setting, which by default is below what phones take.
 Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS // 2)
 
@@ -27,16 +27,20 @@ Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS // 2)
 class Photo:
     name: str  # for messages
     pixels: Pixels  # (height, width, 3)
-    focal: float | None = None  # pixels, where the camera recorded it
+    focal: float | None = (
+        None  # pixels, where the camera recorded it and the picture is not cropped
+    )
 
 
 def read_photo(path: Path) -> Photo:
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path) as image,
+            _open(path) as image,
         ):
             return photo_of_image(image, str(path))
+    except InputError:
+        raise
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not an image, or not in a known format") from error
     except Image.DecompressionBombError as error:
@@ -49,8 +53,8 @@ def read_photo(path: Path) -> Photo:
 def is_image(path: Path) -> bool:
     """Whether a file starts as a picture does, whatever its name."""
     try:
-        Image.open(path).close()
-    except Image.DecompressionBombError:  # reading it will say so
+        _open(path).close()
+    except (InputError, Image.DecompressionBombError):  # reading it will say why it cannot be read
         return True
     except Exception:  # decoders raise all kinds on other data
         return False
@@ -59,17 +63,32 @@ def is_image(path: Path) -> bool:
 
 def photo_of_image(image: Image.Image, name: str) -> Photo:
     """The image is changed in place, as a large photo has no memory for a copy."""
-    lens = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    focal = focal_over_diagonal(image)
     factor = math.ceil(max(image.size) / LONGEST_SIDE)
     image.draft(None, (image.width // factor, image.height // factor))
     ImageOps.exif_transpose(image, in_place=True)
     picture = _in_srgb(image)
     factor = math.ceil(max(picture.size) / LONGEST_SIDE)
     pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
-    on_film = lens.get(ExifTags.Base.FocalLengthIn35mmFilm, 0)
-    known = isinstance(on_film, int) and on_film > 0
-    focal = on_film * math.hypot(*pixels.shape[:2]) / FILM_DIAGONAL if known else None
-    return Photo(name, pixels, focal)
+    return Photo(name, pixels, focal and focal * math.hypot(*pixels.shape[:2]))
+
+
+def _open(path: Path) -> Image.Image:
+    """The HEIC decoder is loaded only for a HEIC, so that a broken one stops no other format."""
+    with path.open("rb") as file:
+        is_heic = file.read(12).startswith(HEIC_BRANDS, 4)
+    if is_heic:
+        try:
+            import pillow_heif
+
+            pillow_heif.register_heif_opener()
+        except Exception as error:  # a library that does not load fails in many ways
+            cause = " ".join(str(error).split())
+            raise InputError(
+                f"{path}: the HEIC decoder, pillow-heif, does not load ({cause}); "
+                "install Face from Photo again, or save the photo as a JPEG"
+            ) from error
+    return Image.open(path)
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
@@ -77,15 +96,27 @@ def _in_srgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale it
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        layer, image = _as(image, "RGBA"), Image.new("RGB", image.size, BACKDROP)
+        opaque = "L" if image.mode in ("L", "LA") else "RGB"
+        layer, image = _as(image, "RGBA"), Image.new(opaque, image.size, BACKDROP)
         image.paste(layer, mask=layer)
-    if profile:
+    transform = _transform_to_srgb(profile, image.mode) if profile else None
+    if transform is None:
+        return _as(image, "RGB")
+    image = _as(image, transform.input_mode)
+    return transform.apply(image, image if image.mode == "RGB" else None)
+
+
+def _transform_to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for a profile that is damaged, or is for other channels than the picture has."""
+    try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        mode = {"CMYK": "CMYK", "GRAY": "L"}.get(source.profile.xcolor_space.strip(), "RGB")
-        image, srgb = _as(image, mode), ImageCms.createProfile("sRGB")
-        transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
-        return transform.apply(image, image if mode == "RGB" else None)
-    return _as(image, "RGB")
+        described = PROFILE_MODES[source.profile.xcolor_space.strip()]
+        # A grey picture loses nothing as RGB. Any other change of mode would alter its colours.
+        if (described == "CMYK") != (mode == "CMYK") or (described == "L" and mode != "L"):
+            return None
+        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), described, "RGB")
+    except (OSError, ValueError, TypeError, KeyError, ImageCms.PyCMSError):
+        return None
 
 
 def _as(image: Image.Image, mode: str) -> Image.Image:
