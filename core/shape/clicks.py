@@ -8,9 +8,9 @@ from ..geometry.alignment import align
 from ..geometry.camera import FRONT
 from ..library.format import Library
 from ..vision import landmarks as lm
-from ..vision.faces import Face, read_face, window_around
-from ..vision.inference import Pyramid
+from ..vision.face_mesh import Face, read_face, window_around
 from ..vision.photo import Photo
+from ..vision.windows import Pyramid
 from .evidence.priors import USUAL_DISTANCE
 from .pose import FREEDOMS, PIVOT, Pose
 

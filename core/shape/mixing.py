@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..manifold.neighbourhoods import Adaptive
 from ..manifold.reconstruction import alle_weights, paper_weights, pca_weights
 from ..vision import landmarks as lm
-from ..vision.faces import Face
+from ..vision.face_mesh import Face
 from .estimate import Estimate
 from .evidence.landmarks import MM, bias_terms, landmark_gaps, surface_points
 from .evidence.priors import size_rows

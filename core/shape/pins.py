@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from ..arrays import Floats, Ints, Mask
 from ..geometry.mesh import SurfacePoints
 from ..vision import landmarks as lm
-from ..vision.faces import Face
+from ..vision.face_mesh import Face
 from .estimate import Estimate
 from .evidence.landmarks import surface_points
 from .expressions import expression_prior

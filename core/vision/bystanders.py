@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from .detection import MARGIN, detect, same_face
-from .inference import Pyramid, Window
+from .windows import Pyramid, Window
 
 # Where faces are sought, as (across, side) in shares of the head's window.
 SEARCH_WINDOWS = ((-0.32, 0.8), (0.32, 0.8))

@@ -1,98 +1,52 @@
-"""Running MediaPipe's networks on square windows of a picture, with OpenCV."""
+"""Running the networks of networks.toml, with OpenCV."""
 
+import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Mask, Pixels
-from .masks import filled
+from ..arrays import Floats, Pixels
 from .tflite import with_outputs
+from .windows import Pyramid as Pyramid
+from .windows import Window as Window
 
-NETWORKS = Path(__file__).with_name("networks")
-
-
-@dataclass(frozen=True)
-class Window:
-    """A square of a picture, in pixels, turned clockwise by `angle` radians."""
-
-    x: float
-    y: float
-    side: float
-    angle: float = 0.0
-    mirrored: bool = False
-
-    @property
-    def _axes(self) -> Floats:
-        cos, sin, flip = np.cos(self.angle), np.sin(self.angle), -1 if self.mirrored else 1
-        return self.side * np.array([[cos * flip, -sin], [sin * flip, cos]])
-
-    def to_picture(self, points: Floats) -> Floats:
-        """(..., 2) points from 0 to 1 across the window -> the picture's pixels."""
-        return (points - 0.5) @ self._axes.T + (self.x, self.y)
-
-    def to_window(self, points: Floats) -> Floats:
-        return (points - (self.x, self.y)) @ np.linalg.inv(self._axes).T + 0.5
-
-    def pictured(self, picture: tuple[int, ...], size: int) -> Mask:
-        """Which pixels of a cut of this `size` lie inside a picture of that width and height."""
-        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * picture
-        return filled(self.to_window(corners) * size - 0.5, (size, size))
+TABLE = Path(__file__).with_name("networks.toml")
+FOLDER = TABLE.with_suffix("")
 
 
-class Pyramid:
-    """A picture with its halvings, so that a window of any size is cut without aliasing."""
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A row of the table. Its file is read on the first run."""
 
-    def __init__(self, pixels: Pixels) -> None:
-        self.levels = [pixels]
+    file: Path
+    size: int  # pixels along each side of the input
+    darkest: float  # the input's values for black and for white
+    brightest: float
+    outputs: Mapping[str, str]  # our name for each tensor -> its name in the file
 
-    def cut(
-        self,
-        window: Window,
-        size: int,
-        border: int = cv2.BORDER_REPLICATE,
-    ) -> Pixels:
-        level = self._level(window.side / size)
-        origin, right, down = (
-            window.to_picture((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) / 2**level - 0.5
-        )
-        return cv2.warpAffine(
-            self.levels[level],
-            np.column_stack([right - origin, down - origin, origin]),
-            (size, size),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=border,
-        )
+    def run(self, pixels: Pixels) -> dict[str, Floats]:
+        """Each output, flat and under our name, for (size, size, 3) sRGB pixels."""
+        scaled = cv2.dnn.blobFromImage(pixels, (self.brightest - self.darkest) / 255)
+        self._net.setInput(scaled + np.float32(self.darkest))
+        tensors = self._net.forward(list(self.outputs.values()))
+        return {name: tensor.flatten() for name, tensor in zip(self.outputs, tensors, strict=True)}
 
-    def at(self, places: Floats, spacing: float) -> Pixels:
-        """The colours at (m, n, 2) pixels, which lie about `spacing` pixels apart."""
-        level = self._level(spacing)
-        places = (places / 2**level - 0.5).astype(np.float32)
-        return cv2.remap(
-            self.levels[level], places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-        )
-
-    def _level(self, spacing: float) -> int:
-        level = int(np.log2(max(1, spacing * 1.3)))
-        while len(self.levels) <= level and min(self.levels[-1].shape[:2]) > 1:
-            last = self.levels[-1]
-            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
-            self.levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return min(level, len(self.levels) - 1)
+    @cached_property
+    def _net(self) -> cv2.dnn.Net:
+        model = with_outputs(self.file.read_bytes(), list(self.outputs.values()))
+        return cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))
 
 
-def infer(
-    network: str, pixels: Pixels, outputs: tuple[str, ...], darkest: float = 0.0
-) -> list[Floats]:
-    """The named tensors, flat, for pixels scaled from `darkest` to 1."""
-    net = _load(network, outputs)
-    net.setInput(cv2.dnn.blobFromImage(pixels, (1 - darkest) / 255) + np.float32(darkest))
-    return [tensor.flatten() for tensor in net.forward(outputs)]
+def _read_table() -> dict[str, Network]:
+    networks = {}
+    for name, row in tomllib.loads(TABLE.read_text("utf-8"))["networks"].items():
+        size, (darkest, brightest) = row["input"]["size"], row["input"]["range"]
+        networks[name] = Network(FOLDER / row["file"], size, darkest, brightest, row["outputs"])
+    return networks
 
 
-@cache
-def _load(network: str, outputs: tuple[str, ...]) -> cv2.dnn.Net:
-    model = with_outputs((NETWORKS / f"{network}.tflite").read_bytes(), outputs)
-    return cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))
+NETWORKS = _read_table()

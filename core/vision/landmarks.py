@@ -17,6 +17,8 @@ RIGHT = np.setdiff1d(np.arange(248), MIDLINE)
 MIRROR = np.arange(COUNT)
 MIRROR[RIGHT], MIRROR[248:MESH_COUNT] = np.arange(248, MESH_COUNT), RIGHT
 MIRROR[MESH_COUNT:] = [473, 476, 475, 474, 477, 468, 471, 470, 469, 472]
+# `side[RIGHT_EYE]` is the right eye for the first of these, and the left eye for the second.
+SIDES = (np.arange(COUNT), MIRROR)
 
 # Outlines run from the right to the left, or from the outer corner to the inner one.
 RIGHT_LOWER_LID = np.array([33, 7, 163, 144, 145, 153, 154, 155, 133])
@@ -27,6 +29,7 @@ RIGHT_BROW = np.array([70, 63, 105, 66, 107, 55, 65, 52, 53, 46])
 UPPER_INNER_LIP = np.array([78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308])
 LOWER_INNER_LIP = np.array([78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308])
 INNER_LIPS = np.r_[UPPER_INNER_LIP, LOWER_INNER_LIP[-2:0:-1]]
+LIP_MIDDLE = slice(3, 8)  # of either inner lip
 OUTER_LIPS = np.array([
     61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146,
 ])
@@ -38,7 +41,24 @@ OUTLINE = np.r_[FOREHEAD, RIGHT_TEMPLE, JAW, MIRROR[RIGHT_TEMPLE[::-1]]]
 EYES = np.r_[RIGHT_EYE, MIRROR[RIGHT_EYE]]
 IRISES = np.arange(MESH_COUNT, COUNT)
 PUPILS = np.array([468, 473])
-EYE_CORNERS = np.array([33, 263])
+
+# Pairs, the right one first.
+EYE_CORNERS = np.array([33, 263])  # the outer ones
+MOUTH_CORNERS = np.array([61, 291])
+FACE_SIDES = np.array([234, 454])  # where the outline passes the ears
+# Single points and small groups.
+BETWEEN_BROWS, MID_NOSE, ABOVE_CHIN = 9, 195, 199
+UPPER_LIP_TOP, UPPER_LIP_BOTTOM, LOWER_LIP_TOP, LOWER_LIP_BOTTOM = 0, 13, 14, 17  # on the midline
+RIGHT_LID_MIDDLES = np.array([159, 145])  # of the upper lid and of the lower
+NOSE_WINGS = np.array([98, 327, 64, 294, 48, 278])  # in pairs, from the base upwards
+NOSTRILS = np.r_[NOSE_WINGS, UNDER_NOSE]
+# Those that lie on an edge that a photo shows. The others are on plain skin, or on the outline.
+EDGES = np.r_[EYES, INNER_LIPS, OUTER_LIPS, NOSTRILS]
+# A loose ring around the right eye and half of the mouth: brow, cheek, jaw, temple and forehead.
+RIGHT_SURROUND = np.array([105, 70, 107, 117, 119, 50, 205, 214, 211, 198, 127, 132, 136, 103, 21])
+# Those that are easy to find by eye: four round the eye, three on the brow, the nose's wing, the
+# mouth's corner, and four down the jaw.
+RIGHT_KEY_POINTS = np.array([33, 159, 133, 145, 70, 105, 107, 64, 61, 234, 58, 136, 149])
 
 # The nearest matches to the 68 points of Multi-PIE, in their order.
 MULTI_PIE = np.array([
@@ -49,7 +69,7 @@ MULTI_PIE = np.array([
     61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181, 78, 82, 13, 312, 308, 317, 14, 87,
 ])
 # fmt: on
-# Zhang and Zhuang use 52 points on the outline and the features, without saying which.
+# Zhang and Zhuang use 52 points on the jaw, brows, eyes, nose and mouth, without saying which.
 PAPER = MULTI_PIE[
     np.setdiff1d(np.arange(68), [1, 3, 5, 7, 9, 11, 13, 15, 28, 29, 60, 61, 63, 64, 65, 67])
 ]
@@ -58,5 +78,5 @@ PAPER = MULTI_PIE[
 def lip_gap(points: Floats) -> float:
     """How far the middle of the lips is parted, in the points' own units."""
     down = points[CHIN, :2] - points[UNDER_NOSE, :2]
-    gaps = points[LOWER_INNER_LIP[3:8], :2] - points[UPPER_INNER_LIP[3:8], :2]
+    gaps = points[LOWER_INNER_LIP[LIP_MIDDLE], :2] - points[UPPER_INNER_LIP[LIP_MIDDLE], :2]
     return float((gaps @ down).mean() / np.linalg.norm(down))

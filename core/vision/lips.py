@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from . import landmarks as lm
-from .inference import Pyramid, Window
+from .windows import Pyramid, Window
 
 SIZE = 160  # pixels across the window
 WIDTH = 128  # and across the mouth

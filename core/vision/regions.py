@@ -10,10 +10,10 @@ from ..arrays import Floats, Mask
 from ..geometry.alignment import smoothstep
 from . import landmarks as lm
 from .bystanders import bystanders
-from .faces import Face
-from .inference import Pyramid, Window
+from .face_mesh import Face
 from .masks import filled, grown, hull, spread
 from .person import person_within
+from .windows import Pyramid, Window
 
 SIZE = 384
 SQUARE = (SIZE, SIZE)

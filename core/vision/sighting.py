@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from .faces import Face
-from .inference import Pyramid
+from .face_mesh import Face
 from .photo import Photo
 from .regions import Regions, find_regions
+from .windows import Pyramid
 
 
 @dataclass(frozen=True, eq=False)

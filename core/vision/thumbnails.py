@@ -6,9 +6,9 @@ import numpy as np
 from ..arrays import Floats
 from . import landmarks as lm
 from .faces import find_faces
-from .inference import Pyramid, Window
 from .photo import Photo
 from .side_view import find_side_view
+from .windows import Pyramid, Window
 
 SIDE = 256  # pixels, the most that Blender keeps of a preview
 SHOWN = np.r_[lm.MULTI_PIE, lm.PUPILS]

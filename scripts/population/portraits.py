@@ -19,10 +19,11 @@ from face_from_photo.core.texture.atlas import bake_atlas
 from face_from_photo.core.views.plan.lighting import direction
 from face_from_photo.core.views.render.shadows import shadow_map
 from face_from_photo.core.vision import landmarks as lm
-from face_from_photo.core.vision.faces import SURE_MESH, read_face, read_mesh, window_around
-from face_from_photo.core.vision.inference import Pyramid
+from face_from_photo.core.vision.face_mesh import read_face, read_mesh, window_around
+from face_from_photo.core.vision.faces import SURE_MESH
 from face_from_photo.core.vision.photo import Photo
 from face_from_photo.core.vision.sighting import Sighting
+from face_from_photo.core.vision.windows import Pyramid
 
 SIZE, FIELD = 288, 0.3  # pixels and metres across a portrait
 # A drawn shape keeps this much of the person's own, so that skin still tells what it does in life.

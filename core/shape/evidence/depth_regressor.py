@@ -30,7 +30,7 @@ LARGEST_TRAIT = (
 def appearance_of(sighting: Sighting, statistics: ShapeStatistics) -> list[Floats]:
     """Three flat groups of features."""
     face, window = sighting.face, sighting.face.window
-    assert face.features is not None
+    assert face.activations is not None
     points = align(face.points[: lm.MESH_COUNT], statistics.face)(face.points[: lm.MESH_COUNT])
     points = (points + points[lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]) / 2 - statistics.face
 
@@ -45,7 +45,7 @@ def appearance_of(sighting: Sighting, statistics: ShapeStatistics) -> list[Float
     shade = flat[inside & (COLUMNS < 0)]
     return [
         points[np.r_[lm.MIDLINE, lm.RIGHT]].ravel() * 1000,
-        face.features,
+        face.activations,
         np.tanh(shade / (2 * shade.std() + 1e-6)),
     ]
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...library.format import Library
 from ...vision import landmarks as lm
-from ...vision.faces import Face
+from ...vision.face_mesh import Face
 from ..estimate import Estimate, Rows
 
 # Without EXIF, the distance to the face is taken to be log-normal: selfies to studio portraits.
@@ -57,8 +57,8 @@ def mouth_rows(estimate: Estimate, photo: int, face: Face) -> Rows:
     names = estimate.model.names
     is_jaw = np.array([name == "jawOpen" for name in names], bool)
     is_lip = np.array([name.startswith(("mouthLowerDown", "mouthUpperUp")) for name in names], bool)
-    firmness = is_jaw / (0.005 + (0.5 + 2 * face.gape) * gap) + is_lip / (0.005 + 100 * gap)
-    jaw = max(0.6 * face.gape * gap, gap - LIPS_ALONE) / JAW_OPENS
+    firmness = is_jaw / (0.005 + (0.5 + 2 * face.dark_share) * gap) + is_lip / (0.005 + 100 * gap)
+    jaw = max(0.6 * face.dark_share * gap, gap - LIPS_ALONE) / JAW_OPENS
     jacobian = np.zeros((len(names), estimate.unknowns))
     jacobian[:, estimate.expression_columns(photo)] = np.diag(firmness)
     return Rows(jacobian, firmness * (is_jaw * jaw - estimate.expressions[photo]))
