@@ -7,6 +7,7 @@ Blender's own tool, which comes with bpy, packs and validates it.
 """
 
 import argparse
+import importlib.metadata
 import json
 import shutil
 import subprocess
@@ -15,8 +16,6 @@ import tomllib
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import bpy
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["core", "face_from_photo", "pyproject.toml", "setup.py", "README.md"]
@@ -61,7 +60,30 @@ def _download_wheels(platform: str, folder: Path) -> list[str]:
     for pins in sorted((ROOT / "scripts" / "wheels").glob("*.txt")):
         wanted = [f"--python-version={pins.stem}", *tags, "--only-binary=:all:"]
         _pip("download", *wanted, "--require-hashes", "--requirement", pins, "--dest", folder)
-    return sorted(path.name for path in folder.iterdir())
+    wheels = sorted(folder.iterdir())
+    for wheel in wheels:
+        _move_platlib_to_top(wheel)
+    return [wheel.name for wheel in wheels]
+
+
+def _move_platlib_to_top(wheel: Path) -> None:
+    """pip installs a wheel's NAME.data/platlib/ beside its packages, where its DLLs are looked for.
+
+    Blender 4.2 and 4.3 only unzip, so the files must be there already. No file's content changes,
+    but for the paths in RECORD.
+    """
+    platlib = "-".join(wheel.name.split("-")[:2]) + ".data/platlib/"
+    with zipfile.ZipFile(wheel) as archive:
+        if not any(name.startswith(platlib) for name in archive.namelist()):
+            return
+        files = [(entry, archive.read(entry)) for entry in archive.infolist() if not entry.is_dir()]
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for entry, content in files:
+            entry.filename = entry.filename.removeprefix(platlib)
+            is_record = entry.filename.endswith(".dist-info/RECORD")
+            archive.writestr(
+                entry, content.replace(platlib.encode(), b"") if is_record else content
+            )
 
 
 def _copy(names: list[str], folder: Path) -> None:
@@ -79,8 +101,15 @@ def _pip(command: str, *words: str | Path) -> None:
 
 
 def _blender_ext(*words: str | Path) -> None:
-    tool = Path(bpy.utils.system_resource("SCRIPTS"), "addons_core/bl_pkg/cli/blender_ext.py")
-    subprocess.run([sys.executable, tool, *words], check=True, stdout=sys.stderr)
+    subprocess.run([sys.executable, _packing_tool(), *words], check=True, stdout=sys.stderr)
+
+
+def _packing_tool() -> Path:
+    """It is plain Python, so bpy is not imported, which would need the X libraries."""
+    for file in importlib.metadata.files("bpy") or []:
+        if file.match("bl_pkg/cli/blender_ext.py"):
+            return Path(file.locate())
+    raise importlib.metadata.PackageNotFoundError("bpy")
 
 
 def main() -> None:
@@ -88,6 +117,12 @@ def main() -> None:
     parser.add_argument("--platform", nargs="+", choices=PLATFORMS, default=list(PLATFORMS))
     parser.add_argument("--output", type=Path, default=ROOT / "dist")
     arguments = parser.parse_args()
+    try:
+        _packing_tool()
+    except importlib.metadata.PackageNotFoundError:
+        sys.exit(
+            "The zips are packed by Blender's bpy: use Python 3.11 or 3.13, and `pip install bpy`"
+        )
     with TemporaryDirectory() as folder:
         wheel = build_wheel(Path(folder))
         for platform in arguments.platform:

@@ -1,0 +1,52 @@
+"""Tests that need Blender's bpy skip where it is missing, and `--fail-skips` forbids skipping."""
+
+import os
+
+import pytest
+
+BLENDER_MODULES = {"blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
+DATA_VARIABLE = "FACE_FROM_PHOTO_DATA"  # a folder of photos of real people, which few machines have
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--fail-skips",
+        action="store_true",
+        help=f"fail each test that skips, unless it is for want of {DATA_VARIABLE}",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    call = getattr(report, "call", None)
+    return _judged(report, call and call.excinfo, collector)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    return _judged((yield), call.excinfo, item)
+
+
+def _judged(report, raised, node):
+    if report.failed and raised and (error := _blender_import_error(raised.value)):
+        report.outcome = "skipped"
+        report.longrepr = (str(node.path), 1, f"needs Blender's bpy module: {error}")
+    if report.skipped and node.config.getoption("--fail-skips"):
+        reason = str(report.longrepr)
+        if DATA_VARIABLE not in reason or os.environ.get(DATA_VARIABLE):
+            report.outcome, report.longrepr = "failed", f"skipped under --fail-skips: {reason}"
+    return report
+
+
+def _blender_import_error(error):
+    """The cause of `error`, if that is a bpy which is not installed or lacks a system library."""
+    while error and not (isinstance(error, ImportError) and error.name in BLENDER_MODULES):
+        error = error.__cause__
+    if error is None:
+        return None
+    try:
+        import bpy  # noqa: F401
+    except ImportError as cause:
+        return cause
+    return None
