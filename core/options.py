@@ -1,15 +1,18 @@
 """What a user can choose about a reconstruction. Light to import, for the panel and `--help`."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .arguments import as_path
 from .errors import InputError
 
 METHODS = ("alle", "paper", "pca")
 ATLAS_SIZES = (256, 512, 1024, 2048, 4096)
 STRONGEST_EXPRESSION = 2.0
 EYE_DISTANCES = (10.0, 1000.0)  # mm, from a doll's to a monument's; an adult's is about 63
+FOCALS = (8.0, 2000.0)  # mm on full frame, from a fisheye to a small crop of a long lens's picture
 # What is clicked where no face is found. Left and right are the picture's, and may be swapped.
 CLICKS = (
     "outer corner of the eye on the left",
@@ -39,10 +42,15 @@ class Adjustments:
     pins: tuple[Pin, ...] = ()
 
     def __post_init__(self) -> None:
-        _check_range("likeness", self.likeness, 0, 1)
-        _check_range("expression", self.expression, 0, STRONGEST_EXPRESSION)
+        _keep(
+            self,
+            likeness=_number("likeness", self.likeness, 0, 1),
+            expression=_number("expression", self.expression, 0, STRONGEST_EXPRESSION),
+            pins=_pins(self.pins),
+        )
         if self.eye_distance is not None:
-            _check_range("the eye distance in millimetres", self.eye_distance, *EYE_DISTANCES)
+            name = "the eye distance in millimetres"
+            _keep(self, eye_distance=_number(name, self.eye_distance, *EYE_DISTANCES))
 
 
 @dataclass(frozen=True)
@@ -63,26 +71,91 @@ class HeadOptions:
     same_person: bool = False  # take all the photos for one person, however unlike they are
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
+        if not isinstance(self.method, str) or self.method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method}")
-        if self.face is not None and self.face < 1:
-            raise InputError(f"faces count from 1, so there is no face {self.face}")
-        _check_range("hair", self.hair, 0, 1)
+        adjustments = Adjustments(self.likeness, self.expression, self.eye_distance)
+        _keep(
+            self,
+            unattended=_switch("unattended", self.unattended),
+            neutral=_switch("neutral", self.neutral),
+            hair=_number("hair", self.hair, 0, 1),
+            atlas_size=_whole("the atlas size", self.atlas_size),
+            likeness=adjustments.likeness,
+            expression=adjustments.expression,
+            eye_distance=adjustments.eye_distance,
+            clicks=_clicks(self.clicks),
+            same_person=_switch("same_person", self.same_person),
+        )
         if self.atlas_size not in ATLAS_SIZES:
             sizes = ", ".join(map(str, ATLAS_SIZES))
             raise InputError(f"the atlas size must be one of {sizes}, not {self.atlas_size}")
-        Adjustments(self.likeness, self.expression, self.eye_distance)
-        if self.clicks and [len(click) for click in self.clicks] != [2] * len(CLICKS):
-            raise InputError(f"clicks must be {len(CLICKS)} pairs of x and y")
-        for click in self.clicks:
-            for share in click:
-                _check_range("a click's x and y", share, 0, 1)
+        if self.library is not None:
+            _keep(self, library=as_path(self.library, "the library"))
+        if self.face is not None:
+            _keep(self, face=_whole("the face's number", self.face))
+            if self.face < 1:
+                raise InputError(f"faces count from 1, so there is no face {self.face}")
+        if self.focal is not None:
+            _keep(self, focal=_number("the focal length in millimetres", self.focal, *FOCALS))
 
     @property
     def adjustments(self) -> Adjustments:
         return Adjustments(self.likeness, 0 if self.neutral else self.expression, self.eye_distance)
 
 
-def _check_range(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise InputError(f"{name} must be from {least:g} to {most:g}, not {value:g}")
+def _keep(options: object, **values: object) -> None:
+    """Put checked values in a frozen dataclass. As plain types, they can be hashed and stored."""
+    for name, value in values.items():
+        object.__setattr__(options, name, value)
+
+
+def _real(name: str, value: Any) -> float:
+    if not isinstance(value, Real):
+        raise InputError(f"{name} must be a number, not {type(value).__name__}")
+    return float(value)
+
+
+def _number(name: str, value: Any, least: float, most: float) -> float:
+    if not least <= (number := _real(name, value)) <= most:
+        raise InputError(f"{name} must be from {least:g} to {most:g}, not {number:g}")
+    return number
+
+
+def _whole(name: str, value: Any) -> int:
+    if not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {type(value).__name__}")
+    return int(value)
+
+
+def _switch(name: str, value: Any) -> bool:
+    """Any text counts as true in Python, "no" included, so only 0, 1 and their like are taken."""
+    if hasattr(value, "__len__") or value not in (False, True):
+        raise InputError(f"{name} must be True or False, not {type(value).__name__}")
+    return bool(value)
+
+
+def _clicks(clicks: Any) -> tuple[tuple[float, float], ...]:
+    wrong, name = f"clicks must be {len(CLICKS)} pairs of x and y", "a click's x and y"
+    try:
+        pairs = tuple((_number(name, x, 0, 1), _number(name, y, 0, 1)) for x, y in clicks)
+    except (TypeError, ValueError) as error:
+        raise InputError(wrong) from error
+    if len(pairs) not in (0, len(CLICKS)):
+        raise InputError(wrong)
+    return pairs
+
+
+def _pins(pins: Any) -> tuple[Pin, ...]:
+    try:
+        given = [Pin(*pin) for pin in pins]
+    except TypeError as error:
+        raise InputError("each pin must be a landmark's number, x and y") from error
+    return tuple(
+        Pin(
+            _whole("a pin's landmark", landmark),
+            _real("a pin's x", x),
+            _real("a pin's y", y),
+            _whole("a pin's photo", photo),
+        )
+        for landmark, x, y, photo in given
+    )

@@ -1,6 +1,8 @@
 """Finding one person in their photos."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ..arguments import PhotoSource, load_photo
 from ..errors import InputError, NoFaceError
@@ -9,64 +11,130 @@ from ..notices import Notice
 from ..options import HeadOptions
 from ..shape.clicks import click_pixels, clicked_face
 from ..shape.fit import first_pose
-from ..shape.side_views import side_sighting
-from ..vision.faces import choose_face
+from ..vision.face_mesh import Face
+from ..vision.lens import FILM_DIAGONAL
 from ..vision.photo import Photo
-from ..vision.side_view import find_side_view
 from ..vision.sighting import Sighting
+from .photo_set.selection import MOST_FUSED, Merit, merit_of, select
+from .photo_set.subject import Subject, find_subject
 
 DEFAULTS = HeadOptions()
 AS_FRONTAL = 0.03  # in the cosine of the turn
 
 
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """What is remembered of a usable photo while the others are read."""
+
+    number: int  # among the photos as they were given
+    name: str
+    face: Face
+    crowd: str | None
+    merit: Merit
+    sighting: Sighting | None  # with the pixels, so only where the photos are few
+
+
 def gather_sightings(
     photos: Sequence[PhotoSource], library: Library, options: HeadOptions = DEFAULTS
 ) -> tuple[list[Sighting], tuple[Notice, ...]]:
-    """The sightings that a head is made from, and what the user should know about them."""
+    """The sightings that a head is made from, and what the user should know about them.
+
+    The most frontal is first. Photos that cannot be used are left out, and of many, the best few
+    are taken.
+    """
     if not photos:
         raise InputError("no photo was given")
-    read = [load_photo(photo) for photo in photos]
-    sightings = find_sightings(read, library, options)
-    notices = []
-    for one in sightings:
-        crowd = f"{one.photo.name}: {one.face.among} faces; the largest was used"
-        if one.face.among > 1 and one.photo is not read[0]:
-            notices.append(Notice(crowd))
-        elif one.face.among > 1 and options.face is None:
-            notices.append(Notice(f"{crowd}, and --face N takes another"))
-    return sightings, tuple(notices)
+    if len(photos) == 1:
+        subject = _subject(photos, 0, library, options)
+        return [subject.sighting], (Notice(subject.crowd),) if subject.crowd else ()
+    candidates, notices = _survey(photos, library, options)
+    merits = [one.merit for one in candidates]
+    chosen = [candidates[n] for n in select(merits, _first_is_pointed_out(options))]
+    if len(chosen) < len(candidates):
+        first, *others = (one.name for one in chosen)
+        company = f"fused with {', '.join(others)}" if others else "used alone"
+        rest = f"the other {len(candidates) - len(chosen)} photos show little more"
+        notices.append(Notice(f"{first}: {company}; {rest}"))
+    notices += [Notice(one.crowd) for one in chosen if one.crowd]
+    sightings = [
+        one.sighting or Sighting(_load(photos[one.number], options), one.face) for one in chosen
+    ]
+    return _main_first(sightings, library, options), tuple(notices)
 
 
 def find_sightings(
     photos: Sequence[Photo], library: Library, options: HeadOptions = DEFAULTS
 ) -> list[Sighting]:
-    """The person in each photo, the most frontal first. `options.face` is of the first."""
-    if options.clicks:
-        face = clicked_face(library, photos[0], click_pixels(photos[0], options.clicks))
-        others = (_sighting(photo, library, options, None, True) for photo in photos[1:])
-        return [Sighting(photos[0], face), *others]
-    numbers = [options.face, *[None] * len(photos)]
-    sightings = [
-        _sighting(photo, library, options, number, len(photos) > 1)
-        for photo, number in zip(photos, numbers, strict=False)
-    ]
+    """The person in every photo, the most frontal first, with no photo left out or compared."""
+    subjects = [_subject(photos, number, library, options) for number in range(len(photos))]
+    return _main_first([one.sighting for one in subjects], library, options)
+
+
+def _survey(
+    photos: Sequence[PhotoSource], library: Library, options: HeadOptions
+) -> tuple[list[_Candidate], list[Notice]]:
+    """Read the photos one at a time. Also gives a notice for each that cannot be used."""
+    candidates, faults, all_faceless = [], [], True
+    for number in range(len(photos)):
+        try:
+            candidates.append(_candidate(photos, number, library, options))
+        except InputError as error:
+            if number == 0 and _first_is_pointed_out(options):
+                raise
+            # Only the text is kept, as the error's traceback holds on to the photo.
+            faults.append(str(error))
+            all_faceless &= isinstance(error, NoFaceError)
+    if not candidates:
+        kind = NoFaceError if all_faceless else InputError
+        raise kind(f"none of the {len(photos)} photos can be used: {'; '.join(faults)}")
+    return candidates, [Notice(f"{fault}; the photo was left out", failed=True) for fault in faults]
+
+
+def _candidate(
+    photos: Sequence[PhotoSource], number: int, library: Library, options: HeadOptions
+) -> _Candidate:
+    subject = _subject(photos, number, library, options)
+    sighting = subject.sighting
+    merit = merit_of(sighting, first_pose(library, sighting))
+    kept = sighting if len(photos) <= MOST_FUSED else None
+    return _Candidate(number, sighting.photo.name, sighting.face, subject.crowd, merit, kept)
+
+
+def _subject(
+    photos: Sequence[PhotoSource], number: int, library: Library, options: HeadOptions
+) -> Subject:
+    """The options' clicks and face are of the first photo."""
+    photo, is_first = _load(photos[number], options), number == 0
+    if is_first and options.clicks:
+        face = clicked_face(library, photo, click_pixels(photo, options.clicks))
+        return Subject(Sighting(photo, face))
+    wanted = options.face if is_first else None
+    subject = find_subject(photo, library, wanted, options.unattended, len(photos) > 1)
+    if is_first and subject.crowd and subject.sighting.face.among > 1:
+        return replace(subject, crowd=f"{subject.crowd}, and --face N takes another")
+    return subject
+
+
+def _load(source: PhotoSource, options: HeadOptions) -> Photo:
+    photo = load_photo(source)
+    if options.focal is None:
+        return photo
+    diagonal = math.hypot(*photo.pixels.shape[:2])
+    return replace(photo, focal=options.focal * diagonal / FILM_DIAGONAL)
+
+
+def _first_is_pointed_out(options: HeadOptions) -> bool:
+    """Whether the user showed in the first photo who is meant, so that it cannot be left out."""
+    return bool(options.clicks) or options.face not in (None, 1)
+
+
+def _main_first(
+    sightings: list[Sighting], library: Library, options: HeadOptions
+) -> list[Sighting]:
     read = [one for one in sightings if not one.face.guessed]
-    if not read:
+    if options.clicks or not read:
         return sightings
     # Photos that are about as frontal keep their order, so that the first gives the expression.
     frontal = [first_pose(library, one).towards[2] for one in read]
     main = next(n for n, value in enumerate(frontal) if value > max(frontal) - AS_FRONTAL)
     return [read.pop(main), *read, *(one for one in sightings if one.face.guessed)]
-
-
-def _sighting(
-    photo: Photo, library: Library, options: HeadOptions, number: int | None, among_others: bool
-) -> Sighting:
-    if among_others and number in (None, 1) and (view := find_side_view(photo)):
-        return side_sighting(library, photo, view)
-    try:
-        return Sighting(photo, choose_face(photo, number, options.unattended))
-    except NoFaceError:
-        if view := find_side_view(photo):
-            return side_sighting(library, photo, view)
-        raise

@@ -39,6 +39,17 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
         help="the known distance between the pupils, for exact scale (default: an average size)",
     )
     group.add_argument(
+        "--focal",
+        type=float,
+        metavar="MM",
+        help="the lens's 35 mm equivalent for the picture as given (default: from its EXIF)",
+    )
+    group.add_argument(
+        "--same-person",
+        action="store_true",
+        help="take the photos for one person, however unlike they look",
+    )
+    group.add_argument(
         "--method",
         choices=METHODS,
         default=defaults.method,
@@ -71,4 +82,6 @@ def head_options(arguments: argparse.Namespace) -> HeadOptions:
             likeness=arguments.likeness,
             expression=arguments.expression_strength,
             eye_distance=arguments.eye_distance,
+            focal=arguments.focal,
+            same_person=arguments.same_person,
         )

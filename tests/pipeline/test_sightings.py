@@ -1,0 +1,191 @@
+import argparse
+import weakref
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from face_from_photo.cli.head_options import add_head_arguments, head_options
+from face_from_photo.cli.messages import UsageError
+from face_from_photo.core.errors import InputError, NoFaceError
+from face_from_photo.core.library.format import load_library
+from face_from_photo.core.options import Adjustments, HeadOptions, Pin
+from face_from_photo.core.pipeline import sightings
+from face_from_photo.core.pipeline.reconstruct import fit_to
+from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
+from face_from_photo.core.vision.photo import Photo, read_photo
+
+YAWS = {"front": 0, "left": -38, "right": 38, "left side": -78, "right side": 78}
+BLANK = Photo("blank", np.full((200, 200, 3), 128, np.uint8))
+
+
+@pytest.fixture(scope="module")
+def views(astronaut_head):
+    """Pictures of the example's head, by the names in YAWS."""
+    pictures = portraits(astronaut_head, [(yaw, 0, PORTRAIT) for yaw in YAWS.values()], (480, 560))
+    return {name: Photo(name, pixels) for name, pixels in zip(YAWS, pictures, strict=True)}
+
+
+def gather(photos, **options):
+    """The names of the photos that are used, and the notices."""
+    found, notices = sightings.gather_sightings(photos, load_library(), HeadOptions(**options))
+    return [one.photo.name for one in found], notices
+
+
+def side_by_side(*photos):
+    return Photo("group", np.hstack([photo.pixels for photo in photos]))
+
+
+def shrunk(photo, share):
+    """The photo with its face that much smaller, in a frame of the same size."""
+    height, width = photo.pixels.shape[:2]
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), 0, share)
+    smooth = cv2.GaussianBlur(photo.pixels, (0, 0), 0.3 / share)
+    pixels = cv2.warpAffine(smooth, move, (width, height), borderValue=(90, 96, 104))
+    return Photo(f"small {photo.name}", pixels)
+
+
+def parsed(*words):
+    parser = argparse.ArgumentParser()
+    add_head_arguments(parser)
+    return head_options(parser.parse_args(words))
+
+
+def test_the_flags_reach_the_options():
+    assert parsed() == HeadOptions()
+    assert parsed("--focal", "85", "--same-person") == HeadOptions(focal=85, same_person=True)
+    for focal in ("0", "-50", "nan", "inf"):
+        with pytest.raises(UsageError, match="the focal length in millimetres must be from 8"):
+            parsed("--focal", focal)
+
+
+def test_a_given_focal_length_replaces_the_recorded_one(views):
+    photo = Photo("front", views["front"].pixels, focal=400.0)
+    options, library = HeadOptions(focal=120), load_library()
+    found, _ = sightings.gather_sightings([photo], library, options)
+    camera = fit_to(found, library, options)[0].estimate.poses[0].camera
+    assert camera.focal == pytest.approx(120 * np.hypot(480, 560) / np.hypot(36, 24), rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("method", ["alle"]),
+        ("library", 3),
+        ("face", "2"),
+        ("face", 1.5),
+        ("unattended", "no"),
+        ("neutral", np.ones(2)),
+        ("hair", None),
+        ("atlas_size", "512"),
+        ("likeness", "1"),
+        ("expression", [1]),
+        ("eye_distance", "63mm"),
+        ("clicks", 5),
+        ("clicks", [0.5] * 5),
+        ("clicks", [("a", "b")] * 5),
+        ("clicks", [(0.5, 0.5, 0.5)] * 5),
+        ("focal", "50"),
+        ("same_person", "false"),
+    ],
+)
+def test_an_option_of_the_wrong_type_is_bad_input(field, value):
+    with pytest.raises(InputError, match="must be"):
+        HeadOptions(**{field: value})
+
+
+@pytest.mark.parametrize("pins", [None, [3], [(1, 2)], [("chin", 2, 3)], [(1, None, 3)]])
+def test_pins_of_the_wrong_type_are_bad_input(pins):
+    with pytest.raises(InputError, match="must be"):
+        Adjustments(pins=pins)
+
+
+def test_options_take_what_a_script_has_in_hand():
+    given = HeadOptions(library="heads.npz", face=np.int64(2), clicks=np.full((5, 2), 0.5))
+    plain = HeadOptions(library=Path("heads.npz"), face=2, clicks=((0.5, 0.5),) * 5)
+    assert len({given, plain}) == 1
+    assert Adjustments(pins=[[152, 1, 2]]).pins == (Pin(152, 1.0, 2.0, 0),)
+
+
+def test_every_unusable_photo_is_named_and_the_rest_are_used(views, tmp_path):
+    (tmp_path / "text.jpg").write_text("no picture")
+    photos = [BLANK, views["left"], tmp_path / "text.jpg", views["front"], tmp_path / "gone.jpg"]
+    used, notices = gather(photos)
+    assert used == ["front", "left"]
+    assert [Path(one.text.split(": ")[0]).name for one in notices] == [
+        "blank",
+        "text.jpg",
+        "gone.jpg",
+    ]
+    assert all(one.failed for one in notices)
+
+
+def test_one_error_names_every_photo_when_none_is_usable(tmp_path):
+    with pytest.raises(InputError, match=r"none of the 2 photos .*blank: no face.*gone\.jpg"):
+        gather([BLANK, tmp_path / "gone.jpg"])
+    with pytest.raises(NoFaceError, match=r"^blank: no face found$"):
+        gather([BLANK])
+
+
+def test_a_face_that_was_asked_for_is_not_passed_over(views):
+    with pytest.raises(InputError, match="front: there is no face 2"):
+        gather([views["front"], views["left"]], face=2)
+
+
+@pytest.mark.parametrize(
+    "couple", [("front", "left"), ("front", "left side"), ("right side", "left side")]
+)
+def test_nobody_is_picked_from_a_couple_unattended(views, couple):
+    photo = side_by_side(*(views[name] for name in couple))
+    with pytest.raises(InputError, match="group: 2 faces, and none stands out"):
+        gather([photo], unattended=True)
+    used, (notice,) = gather([views["front"], photo], unattended=True)
+    assert used == ["front"]
+    assert notice.failed
+    assert notice.text.startswith("group: 2 faces, and none stands out")
+
+
+@pytest.mark.parametrize("bystander", ["front", "left side"])
+def test_the_larger_face_is_used_and_the_crowd_is_told_of(views, bystander):
+    photo = side_by_side(views["left"], shrunk(views[bystander], 0.45))
+    options = HeadOptions(unattended=True)
+    found, notices = sightings.gather_sightings([views["front"], photo], load_library(), options)
+    assert found[1].face.window.x < 480
+    assert [(one.text, one.failed) for one in notices] == [
+        ("group: 2 faces; the largest was used", False)
+    ]
+
+
+def test_a_small_face_is_not_taken_in_silence_beside_a_side_view(views):
+    photo = side_by_side(views["left side"], shrunk(views["front"], 0.45))
+    _, (notice,) = gather([photo])
+    assert notice.text == "group: 2 faces; the largest that could be read was used"
+    with pytest.raises(InputError, match="group: 2 faces"):
+        gather([photo], unattended=True)
+
+
+def test_of_many_photos_the_best_of_each_view_are_fused(views):
+    blurred = [
+        Photo(f"blurred {name}", cv2.GaussianBlur(photo.pixels, (0, 0), 2))
+        for name, photo in views.items()
+    ]
+    used, (notice,) = gather([*blurred, shrunk(views["front"], 0.6), *views.values()])
+    assert used == list(YAWS)
+    assert notice.text.startswith("front: fused with left, right, left side, right side; ")
+    assert not notice.failed
+
+
+def test_many_photos_are_held_one_at_a_time(astronaut, monkeypatch):
+    alive, most = weakref.WeakSet(), []
+
+    def watched(path):
+        alive.add(photo := read_photo(path))
+        most.append(len(alive))
+        return photo
+
+    monkeypatch.setattr(sightings, "load_photo", watched)
+    used, (notice,) = gather([astronaut] * 7)
+    assert used == [str(astronaut)]
+    assert "used alone; the other 6 photos" in notice.text
+    assert max(most) == 1
