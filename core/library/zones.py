@@ -1,19 +1,37 @@
-"""The zones of a library's skin: face, scalp and ears, found from its mean head."""
+"""The zones of a head: where the face, the scalp, the beard and the rest lie on a library's mesh.
+
+Every coordinate that picks a place on the head stands here. They are metres of the head frame,
+whose origin is between the ear canals, and suit an adult's head.
+"""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Mask
-from ..geometry.alignment import smoothstep
 from ..geometry.membrane import Membrane, membrane_over
-from ..geometry.mesh import Tissue
+from ..geometry.mesh import Tissue, unit
 from ..geometry.surface import distance_along
+from ..ramp import Ramp
 from ..vision import landmarks as lm
 from .format import Library
+
+# Points on the line from between the ears to the nose, at which a photo's scale is taken.
+CHEEK_PLANE = np.array([0.0, 0.0, 0.06])
+EYE_PLANE = np.array([0.0, 0.0, 0.08])
+FACE_CENTRE = np.array([0.0, 0.0, 0.09])  # about as far forward as the lids and lips
+NOSE = np.array([0.0, 0.0, 0.11])
+FACE_RADIUS = 0.06  # seen from above, the face is close to an arc of this radius
+
+# The ball that stands in for the skull where strands are laid out, and the direction on it from
+# which they fall.
+SKULL_CENTRE, SKULL_RADIUS = np.array([0.0, 0.03, 0.0]), 0.095
+WHORL = unit(np.array([0.0, 1.0, 0.25]))
+# The skull's axis is a vertical line at this z, which ends at this y, under the crown.
+AXIS_Z, AXIS_TOP = -0.005, 0.04
 
 # Hairlines as (degrees round from the nose, mm above the ear canal). The short one dips at the
 # sideburn, clears the ear and falls to the nape; the long one covers the ear.
@@ -27,62 +45,196 @@ LONG_HAIRLINE = np.array([
     (180, -88),
 ])
 # fmt: on
+HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths
+# A beard's upper edge, as |x| and y: from the corner of the mouth up to the sideburn.
+BEARD_EDGE = (0.03, 0.055, 0.07), (-0.022, -0.022, 0.005)
+
 FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
-SKULL_RADIUS = 78  # mm, to turn those degrees into lengths
+OUTLINE_SLACK = 2  # mm outside the landmarks' outline that still count as face
+FAR = 1.0  # metres: the distance of a vertex that no path along the skin reaches
 
 
 @dataclass(frozen=True, eq=False)
 class Zones:
-    """Per vertex; distances are in metres."""
+    """(vertices,) arrays on the mean head: masks, weights from 0 to 1, and distances in metres.
 
-    skin: Mask
-    sheet: Mask  # the skin, and the mouth's lining that hangs on it
-    membrane: Membrane  # over the skin
-    from_face: Floats  # along the skin; zero inside the landmarks' outline
-    from_ears: Floats
-    from_features: Floats  # from the lips, lids and brows, whose colours are their own
-    beard: Floats  # 1 where one may grow
-    in_short_hair: Floats  # how far inside the hairline; negative outside
-    in_long_hair: Floats
+    Each is worked out when it is first read.
+    """
+
+    library: Library
+
+    @cached_property
+    def skin(self) -> Mask:
+        return self.library.topology.vertices_of(Tissue.SKIN)
+
+    @cached_property
+    def sheet(self) -> Mask:
+        """The skin, and the mouth's lining that is joined to it."""
+        mean, triangles = self.library.mean, self.library.topology.triangles
+        return np.isfinite(distance_along(mean, triangles, np.flatnonzero(self.skin)))
+
+    @cached_property
+    def membrane(self) -> Membrane:
+        """Smooths values over the skin."""
+        return membrane_over(self.library.mean, self.library.skin)
+
+    @cached_property
+    def from_face(self) -> Floats:
+        """The distance along the skin; zero inside the landmarks' outline."""
+        mean = self.library.mean
+        outline = self.library.landmarks[lm.OUTLINE].on(mean)
+        # From the side the outline is a curve, and the face is what lies in front of it.
+        heights = mean[:, 1].clip(outline[:, 1].min(), outline[:, 1].max())
+        in_front = mean[:, 2] > np.polyval(np.polyfit(outline[:, 1], outline[:, 2], 4), heights)
+        inside = _inside(outline[:, :2] * 1000, mean[:, :2] * 1000) > -OUTLINE_SLACK
+        return self._distance_from(self.skin & in_front & inside)
+
+    @cached_property
+    def ears(self) -> Mask:
+        return self.library.ears > 0.9
+
+    @cached_property
+    def from_ears(self) -> Floats:
+        """The distance along the skin."""
+        return self._distance_from(self.ears)
+
+    @cached_property
+    def from_features(self) -> Floats:
+        """The distance from the lips, lids and brows, whose colours are not the skin's."""
+        mean = self.library.mean
+        return KDTree(self.library.landmarks[FEATURES].on(mean)).query(mean)[0]
+
+    @cached_property
+    def in_short_hair(self) -> Floats:
+        """The distance inside the hairline; negative outside."""
+        return self._inside_hairline(SHORT_HAIRLINE)
+
+    @cached_property
+    def in_long_hair(self) -> Floats:
+        return self._inside_hairline(LONG_HAIRLINE)
+
+    @cached_property
+    def beard(self) -> Floats:
+        """Where one may grow: below its edge, on the face and just under the jaw."""
+        below = np.interp(self._aside, *BEARD_EDGE) - self._up
+        return Ramp(-0.005, 0.015)(below) * Ramp(0.03, 0.012)(self.from_face)
+
+    @cached_property
+    def beside_chin(self) -> Floats:
+        """The beard's zone along the jaw, clear of the lips and of a goatee."""
+        return self.beard * (self._aside > 0.032) * (self._up < -0.045)
+
+    @cached_property
+    def jaw(self) -> Floats:
+        """All below the nose, but the lips."""
+        return Ramp(-0.02, -0.035)(self._up) * Ramp(0.012, 0.02)(self.from_features)
+
+    @cached_property
+    def above_beard(self) -> Floats:
+        """The face and what borders it, from the nose up."""
+        return (self.from_face < 0.05) * Ramp(-0.025, -0.012)(self._up)
+
+    @cached_property
+    def inner_face(self) -> Floats:
+        """The face, without the cheeks' sides that turn towards the ears."""
+        return Ramp(0.012, 0.0)(self.from_face) * Ramp(0.06, 0.045)(self._aside)
+
+    @cached_property
+    def front(self) -> Floats:
+        """0 at the ears and behind them, easing to 1 on the face."""
+        return Ramp(0.02, 0.055)(self._ahead)
+
+    @cached_property
+    def eyes_and_mouth(self) -> Floats:
+        """All that lies as far forward as they do, where expressions show."""
+        return Ramp(0.06, 0.075)(self._ahead)
+
+    @cached_property
+    def brows_to_chin(self) -> Mask:
+        """The very front of the face, with the inside of its lids, nostrils and lips."""
+        return (self._ahead > 0.07) & (abs(self._up) < 0.07)
+
+    @cached_property
+    def inside_lids_and_lips(self) -> Mask:
+        """The face's skin that folds in, out of the light."""
+        return (self.from_face < 0.02) & (self._ahead > 0.06) & (self.library.openness < 0.5)
+
+    @cached_property
+    def nostrils(self) -> Floats:
+        """The skin that is hidden from the light, near the base of the nose."""
+        mean = self.library.mean
+        base = self.library.landmarks[lm.NOSTRILS].on(mean).mean(0)
+        near = Ramp(0.02, 0.016)(np.linalg.norm(mean - base, axis=1))
+        return Ramp(0.45, 0.15)(self.library.openness) * near
+
+    @cached_property
+    def sides(self) -> Floats:
+        """The two sides of the head, from the temples back."""
+        return Ramp(0.055, 0.065)(self._aside)
+
+    @cached_property
+    def left(self) -> Floats:
+        """0 on the right half, easing to 1 on the left across the mouth."""
+        return Ramp(-0.015, 0.015)(self.library.mean[:, 0])
+
+    @cached_property
+    def towards_left_ear(self) -> Floats:
+        """0 on the right side of the head and 1 on the left, rising evenly across the skull."""
+        return np.interp(self.library.mean[:, 0], [-0.05, 0.05], [0, 1])
+
+    @property
+    def _aside(self) -> Floats:
+        return abs(self.library.mean[:, 0])
+
+    @property
+    def _up(self) -> Floats:
+        return self.library.mean[:, 1]
+
+    @property
+    def _ahead(self) -> Floats:
+        return self.library.mean[:, 2]
+
+    def _distance_from(self, sources: Mask) -> Floats:
+        library = self.library
+        return np.minimum(distance_along(library.mean, library.skin, np.flatnonzero(sources)), FAR)
+
+    def _inside_hairline(self, hairline: Floats) -> Floats:
+        """Measured on a cylinder round the head, unrolled, in mm."""
+        around = np.arctan2(self._aside, self._ahead) * HAIRLINE_RADIUS
+        # The outline is closed far above the crown and past the nape, where no vertex is near.
+        closing = [[270, hairline[-1, 1]], [270, 999], [-180, 999]]
+        outline = np.vstack([hairline[::-1] * [-1, 1], hairline, closing])
+        points = np.column_stack([around, self._up * 1000])
+        return _inside(outline * [np.radians(HAIRLINE_RADIUS), 1], points) / 1000
 
 
 @lru_cache(maxsize=2)
 def zones_of(library: Library) -> Zones:
-    mean, skin = library.mean, library.topology.vertices_of(Tissue.SKIN)
-    outline = library.landmarks[lm.OUTLINE].on(mean)
-    # The outline is close to a bent sheet; the face is what lies in front of it and inside it.
-    sheet = np.polyval(
-        np.polyfit(outline[:, 1], outline[:, 2], 4),
-        mean[:, 1].clip(*np.sort(outline[:, 1])[[0, -1]]),
-    )
-    face = skin & (mean[:, 2] > sheet) & (_inside(outline[:, :2] * 1000, mean[:, :2] * 1000) > -2)
-    around = np.column_stack(
-        [np.arctan2(abs(mean[:, 0]), mean[:, 2]) * SKULL_RADIUS, mean[:, 1] * 1000]
-    )
+    return Zones(library)
 
-    def within(hairline: Floats) -> Floats:
-        line = np.vstack(
-            [hairline[::-1] * [-1, 1], hairline, [[270, hairline[-1, 1]], [270, 999], [-180, 999]]]
-        )
-        return _inside(line * [np.radians(SKULL_RADIUS), 1], around) / 1000
 
-    def way_from(sources: Mask) -> Floats:
-        return np.minimum(distance_along(mean, library.skin, np.flatnonzero(sources)), 1)
+# These zones take bare (n, 3) points, such as those of a library that is still being built.
 
-    from_face = way_from(face)
-    # A beard's edge runs from the corner of the mouth up to the sideburn.
-    below = np.interp(abs(mean[:, 0]), [0.03, 0.055, 0.07], [-0.022, -0.022, 0.005]) - mean[:, 1]
-    return Zones(
-        skin,
-        np.isfinite(distance_along(mean, library.topology.triangles, np.flatnonzero(skin))),
-        membrane_over(mean, library.skin),
-        from_face,
-        way_from(library.ears > 0.9),
-        KDTree(library.landmarks[FEATURES].on(mean)).query(mean)[0],
-        smoothstep(-0.005, 0.015, below) * smoothstep(0.03, 0.012, from_face),
-        within(SHORT_HAIRLINE),
-        within(LONG_HAIRLINE),
-    )
+
+def in_mid_face(points: Floats) -> Mask:
+    """The strip of the nose, lips and chin."""
+    return (abs(points[:, 0]) < 0.03) & (points[:, 1] < 0.02)
+
+
+def around_ears(vertices: Floats) -> Mask:
+    """A box on each side of the head that holds the ear."""
+    x, y, z = vertices.T
+    return (abs(x) > 0.055) & (abs(y) < 0.05) & (abs(z + 0.01) < 0.04)
+
+
+def around_nose(vertices: Floats) -> Floats:
+    """1 on the face's features, fading to 0 behind the ears."""
+    return Ramp(0.15, 0.07)(np.linalg.norm(vertices - NOSE, axis=1))
+
+
+def crown(vertices: Floats) -> Floats:
+    """1 on top of the head, fading to 0 at the height of the brows."""
+    return Ramp(0.05, 0.11)(vertices[:, 1])
 
 
 def _inside(outline: Floats, points: Floats) -> Floats:

@@ -6,50 +6,60 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Pixels, Values
-from ..geometry.alignment import smoothstep
+from ..ramp import Ramp
 from .grid import Box, Grid, enlarged
-from .mapping import Mapping
+from .mapping import PhotoMapping
+
+# These read the photo's masks of hair and skin.
+NOT_HAIR, NOT_SKIN = Ramp(0.8, 0.5), Ramp(0.85, 0.5)
+# These read a vertex's trust: the albedo asks for much, and the lit texture takes all it can get.
+WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.4)
+AMONG_USABLE = Ramp(0.35, 0.95)  # the mean weight of a cell and its eight neighbours
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Maps over the grid. Colours are sRGB codes from 0 to 255, where light is a plain gain."""
+    """Maps over the grid. Colours are sRGB codes from 0 to 255; light is a gain on those too."""
 
-    mapping: Mapping
-    places: Floats  # (n, n, 2)
+    mapping: PhotoMapping
+    places: Floats  # (n, n, 2) in the mapping's picture
     colours: Floats  # (n, n, 3)
     weight: Floats  # 1 where the photo shows this spot well
     shown: Floats  # and where it shows it at all, out to the edge of the face
-    skin: Floats
+    skin: Floats  # 1 where its pixel is like skin
     hair: Floats
-    grazing: Floats  # 1 where the scalp's colour shows, if too edge-on for its detail
+    grazing: Floats  # 1 where the scalp's colour shows, though maybe too edge-on for its detail
 
-    def sharp(self, size: int, box: Box) -> Pixels:
-        """The photo on a part of the atlas itself."""
+    def texels(self, size: int, box: Box) -> Pixels:
+        """The photo at full sharpness, on a box of an atlas of this size."""
         return _sample(self.mapping.picture, enlarged(self.places, size, box))
 
 
-def layer_of(mapping: Mapping, grid: Grid) -> Layer:
-    places = grid.spread(mapping.places)
-    as_skin, as_eye, skin, hair = cv2.split(_sample(mapping.masks, places))
-    seen = mapping.visibility
-    stacked = seen.trust, seen.only_skin, seen.only_hair, seen.grazing, seen.jaw_edge
+def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
+    places, seen = grid.spread(mapping.places), mapping.visibility
+    for_skin, for_eyes, skin, hair = cv2.split(_sample(mapping.masks, places))
+    stacked = [seen.trust, seen.only_skin, seen.only_hair, seen.grazing, seen.jaw_edge]
     trust, only_skin, only_hair, grazing, jaw_edge = cv2.split(
         grid.spread(np.column_stack(stacked))
     )
-    usable = np.where(grid.skin, as_skin, as_eye) * (1 - only_hair * smoothstep(0.8, 0.5, hair))
+    usable = np.where(grid.skin, for_skin, for_eyes) * (1 - only_hair * NOT_HAIR(hair))
 
     def weight(trusted: Floats, like_skin: Floats) -> Floats:
-        rough = usable * trusted * (1 - only_skin * smoothstep(0.85, 0.5, like_skin))
+        hard = usable * trusted * (1 - only_skin * NOT_SKIN(like_skin))
         # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
-        return np.minimum(rough, smoothstep(0.35, 0.95, cv2.blur(rough, (3, 3))))
+        return np.minimum(hard, AMONG_USABLE(cv2.blur(hard, (3, 3))))
 
     # The masks are blurred, so skin is only sure a little inside its edge.
-    sure = weight(smoothstep(0.15, 1.0, trust), cv2.erode(skin, np.ones((5, 5), np.uint8)))
-    shown = np.maximum(sure, weight(smoothstep(0.0, 0.4, trust), skin))
-    colours = _sample(mapping.small, places).astype(np.float32)
+    sure = weight(WELL_SEEN(trust), cv2.erode(skin, np.ones((5, 5), np.uint8)))
     return Layer(
-        mapping, places, colours, sure * (1 - jaw_edge), shown, skin, hair, grazing * as_skin
+        mapping=mapping,
+        places=places,
+        colours=_sample(mapping.small, places).astype(np.float32),
+        weight=sure * (1 - jaw_edge),
+        shown=np.maximum(sure, weight(SEEN_AT_ALL(trust), skin)),
+        skin=skin,
+        hair=hair,
+        grazing=grazing * for_skin,
     )
 
 

@@ -1,81 +1,79 @@
-"""The light in a photo, as the smooth gain that it puts on the skin."""
+"""The light in a photo, as the smooth gain that it puts on the skin.
+
+Skin is taken to be even in colour and the same on both sides. All values here are logarithms of
+sRGB codes, so that gains add up. The light is the sum of three terms: the shading that the
+normals explain, what differs between the sides, and a share of the smooth remainder.
+"""
 
 import numpy as np
 
 from ..arrays import Floats
 from ..colour import LUMINANCE
-from ..geometry.alignment import smoothstep
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..parts.hair import Hair
+from ..parts.hair import Hairstyle
+from ..ramp import Ramp
 from .grid import Grid
 from .layers import Layer
 
-LOPSIDED_REACH = 0.0035  # metres: anything smaller, such as a mole, is the skin's own
-EVEN_REACH = 0.008
-EVEN_SHARE = 0.65  # of what is the same on both sides; the rest is taken for stubble, blush and tan
+# Light is read off bare skin only.
+LIKE_SKIN = Ramp(0.3, 0.8)  # the photo's mask of skin
+OFF_FEATURES = Ramp(0.004, 0.008)  # metres from the lips, lids and brows
+FACE_MARGIN = 0.004  # metres
+LEAST_SKIN = 1e-4  # square metres; with less, the photo is left as it is
+BLACK = 4  # codes that are added before the logarithm, which would enlarge the noise in the dark
+
+# The shading is fitted again with less weight on outliers, such as cast shadows and stubble.
+ROUNDS = 3
+OUTLIER = 0.08  # a miss of this size halves a vertex's weight
+# For each of `_soft_light_terms`. The higher orders are held back most.
+RIDGE = np.diag([0, 0.001, 0.002, 0.01, 0.01, 0.01, 0.01, 0.01, 0.02, 0.01])
+SHADING_RANGE = (0.02, 0.99)  # quantiles on the face, which bound it on normals that were not seen
+
+# Each term is smoothed over a reach, in metres. Anything smaller, such as a mole, is the skin's
+# own. Its floor is a weight that skin has even where it is not seen.
+SHADING_REACH, SHADING_FLOOR = 0.002, 0.002
+ASYMMETRY_REACH, ASYMMETRY_FLOOR = 0.0035, 0.004
+REMAINDER_REACH, REMAINDER_FLOOR = 0.008, 0.01
+LEAST_WEIGHT = 0.01  # below it, a vertex counts as not seen
+
+REMAINDER_SHARE = 0.65  # on the face; the rest is taken for stubble, blush and tan
+OFF_FACE = Ramp(0.0, 0.015)  # metres
+TURNED_ASIDE = Ramp(0.75, 0.45)  # the normal's z
+BEARD_SHARE = 0.45  # of the darkness where a beard may grow, which may be the beard itself
 TRUE_TONE = 0.6  # the skin has its own tone where it is lit more than this share of the face
-HAIR_LIGHT = 0.6  # how much of the skin's light is also taken off the hair
-BEARD_SHARE = 0.45
-STRONGEST = 1.1  # the logarithm of the largest gain, in sRGB codes
+ON_HAIR = Ramp(-0.015, 0.01)  # metres inside the hairline
+HAIR_SHARE = 0.6  # how much of the skin's light is also taken off the hair
+STRONGEST = 1.1  # no code is changed by more than about three times
 
 
-def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hair) -> Floats:
-    """(vertices, 3) the logarithm of the gain. Skin is taken to be even and symmetric."""
-    zones = zones_of(library)
-    colours, weight = grid.gather(
-        layer.colours, layer.weight * smoothstep(0.3, 0.8, layer.skin) * grid.skin
-    )
-    weight *= smoothstep(0.004, 0.008, zones.from_features)
+def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hairstyle) -> Floats:
+    """(vertices, 3) the logarithm of the gain."""
+    zones, normals = zones_of(library), layer.mapping.normals
+    colours, weight = grid.gather(layer.colours, layer.weight * LIKE_SKIN(layer.skin) * grid.skin)
+    weight *= OFF_FEATURES(zones.from_features)
     area = np.zeros(len(weight))
     area[zones.membrane.used] = zones.membrane.areas
-    on_face = weight * area * (zones.from_face < 0.004)
-    if on_face.sum() < 1e-4:
+    face_area = weight * area * (zones.from_face < FACE_MARGIN)
+    if face_area.sum() < LEAST_SKIN:
         return np.zeros_like(colours)
-    seen = np.log(colours + 4)
-    seen -= np.average(seen, axis=0, weights=on_face)
-    grey = seen @ LUMINANCE
+    seen = np.log(colours + BLACK)
+    seen -= np.average(seen, axis=0, weights=face_area)
 
-    terms = _soft_light_terms(layer.mapping.normals, library.openness)
-    ridge = np.diag([0, 0.001, 0.002, 0.01, 0.01, 0.01, 0.01, 0.01, 0.02, 0.01])
-    share = on_face / on_face.sum()
-    for _ in range(3):
-        shading = terms @ np.linalg.solve(terms.T * share @ terms + ridge, terms.T * share @ grey)
-        share = on_face / (1 + ((grey - shading) / 0.08) ** 2)
-        share /= share.sum()
-    shading = np.clip(shading, *np.quantile(shading[on_face > 0], [0.02, 0.99]))
-    shading = zones.membrane.fit(shading[:, None], weight + 0.002, 0.002)
+    shading = _shading(seen @ LUMINANCE, _soft_light_terms(normals, library.openness), face_area)
+    shading = zones.membrane.fit(shading[:, None], weight + SHADING_FLOOR, SHADING_REACH)
+    asymmetry = _asymmetry(seen - shading, weight, library)
+    remainder = (seen - shading - asymmetry) * (weight > LEAST_WEIGHT)[:, None]
+    remainder = zones.membrane.fit(remainder, weight + REMAINDER_FLOOR, REMAINDER_REACH)
 
-    # What is left and differs between the sides is cast shadow or coloured light.
-    rest = seen - shading
-    twin = library.mirror.on(np.column_stack([rest, weight]))
-    both = np.minimum(weight, twin[:, 3])
-    lopsided = zones.membrane.fit(
-        (rest - twin[:, :3]) / 2 * (both > 0.01)[:, None], both + 0.004, LOPSIDED_REACH
-    )
-    even = zones.membrane.fit(
-        (rest - lopsided) * (weight > 0.01)[:, None], weight + 0.01, EVEN_REACH
-    )
     # On the face only brightness is evened out; off it, in the jaw's shadow, the colour as well.
-    off_face = np.maximum(
-        smoothstep(0.0, 0.015, zones.from_face), smoothstep(0.75, 0.45, layer.mapping.normals[:, 2])
-    )[:, None]
-    # Where a beard may grow, much of the darkness may be the beard.
-    grey = (shading + even @ LUMINANCE[:, None]).clip(max=0)
-    stubble = BEARD_SHARE * zones.beard[:, None] * grey
-    light = (
-        shading
-        - stubble
-        + lopsided
-        + EVEN_SHARE * (1 - off_face) * (even @ LUMINANCE)[:, None]
-        + off_face * even
-    )
-    order = np.argsort(light @ LUMINANCE)
-    light -= (light @ LUMINANCE)[
-        order[np.searchsorted(np.cumsum(on_face[order]), TRUE_TONE * on_face.sum())]
-    ]
-    on_hair = smoothstep(-0.015, 0.01, hair.inside)[:, None] * (hair.colour is not None)
-    light += (HAIR_LIGHT * (light @ LUMINANCE)[:, None] - light) * on_hair
+    off_face = np.maximum(OFF_FACE(zones.from_face), TURNED_ASIDE(normals[:, 2]))[:, None]
+    evened = REMAINDER_SHARE * (1 - off_face) * _grey(remainder) + off_face * remainder
+    beard = BEARD_SHARE * zones.beard[:, None] * (shading + _grey(remainder)).clip(max=0)
+    light = shading + asymmetry + evened - beard
+    light -= _weighted_quantile(light @ LUMINANCE, face_area, TRUE_TONE)
+    if hair.colour is not None:
+        light += (HAIR_SHARE * _grey(light) - light) * ON_HAIR(hair.in_hairline)[:, None]
     return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]
 
 
@@ -83,5 +81,32 @@ def _soft_light_terms(normals: Floats, openness: Floats) -> Floats:
     """(n, 10). Soft light is quadratic in the normal (Ramamoorthi and Hanrahan, 2001)."""
     x, y, z = normals.T
     return np.column_stack(
-        [1 + 0 * x, x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, openness]
+        [np.ones_like(x), x, y, z, x * y, x * z, y * z, x * x - y * y, z * z, openness]
     )
+
+
+def _shading(grey: Floats, terms: Floats, face_area: Floats) -> Floats:
+    """(vertices,) the mix of the terms that best explains the face's brightness."""
+    share = face_area / face_area.sum()
+    for _ in range(ROUNDS):
+        shading = terms @ np.linalg.solve(terms.T * share @ terms + RIDGE, terms.T * share @ grey)
+        share = face_area / (1 + ((grey - shading) / OUTLIER) ** 2)
+        share /= share.sum()
+    return np.clip(shading, *np.quantile(shading[face_area > 0], SHADING_RANGE))
+
+
+def _asymmetry(colours: Floats, weight: Floats, library: Library) -> Floats:
+    """(vertices, 3) what differs smoothly between the sides: cast shadow, or coloured light."""
+    twin = library.mirror.on(np.column_stack([colours, weight]))
+    both = np.minimum(weight, twin[:, 3])
+    half = (colours - twin[:, :3]) / 2 * (both > LEAST_WEIGHT)[:, None]
+    return zones_of(library).membrane.fit(half, both + ASYMMETRY_FLOOR, ASYMMETRY_REACH)
+
+
+def _grey(colours: Floats) -> Floats:
+    return (colours @ LUMINANCE)[:, None]
+
+
+def _weighted_quantile(values: Floats, weights: Floats, share: float) -> float:
+    order = np.argsort(values)
+    return float(values[order[np.searchsorted(np.cumsum(weights[order]), share * weights.sum())]])

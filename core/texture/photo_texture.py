@@ -6,14 +6,17 @@ import cv2
 import numpy as np
 from scipy.sparse import csgraph
 
-from ..arrays import Floats, Pixels
+from ..arrays import Floats, Ints, Pixels
 from ..geometry.camera import Camera
-from ..geometry.mesh import Tissue, flipped
+from ..geometry.mesh import Tissue, Topology, flipped
 from ..geometry.surface import edge_graph
 from ..library.format import Library
+from ..library.zones import zones_of
 from ..vision.masks import spread
-from .mapping import Mapping
+from .mapping import PhotoMapping
 
+SURELY_HEAD = 0.9  # of the head's mask; the margin takes no colour from its soft edge
+LEAST_TRUST = 0.05  # of a vertex that keeps its own place in the photo
 LONGEST_SPAN = 0.12  # of the picture: a polygon that spans more would smear the face over itself
 
 
@@ -24,35 +27,43 @@ class PhotoTexture:
     camera: Camera
 
 
-def photo_texture(mapping: Mapping, library: Library) -> PhotoTexture:
-    """Outside the head, and outside the person, the picture holds only the margin's colours."""
-    size, small = len(mapping.picture), len(mapping.masks)
-    own, seen = mapping.own, mapping.visibility
-    margin = spread(
-        cv2.resize(mapping.small, (small // 2,) * 2).astype(np.float32),
-        cv2.resize(own, (small // 2,) * 2) > 0.9,
-    )
-    own, margin = (
-        cv2.resize(own, (size, size)),
-        cv2.resize(cv2.convertScaleAbs(margin), (size, size)),
-    )
-    pixels = cv2.blendLinear(mapping.picture, margin, own, 1 - own)
+def photo_texture(mapping: PhotoMapping, library: Library) -> PhotoTexture:
+    """Only the skin's UVs point into the picture; all other polygons keep those of the atlas."""
+    topology, size = library.topology, len(mapping.picture)
+    places = mapping.places[_nearest_shown(mapping, library)[topology.corners]]
+    on_skin = np.repeat(topology.groups == Tissue.SKIN, topology.sizes)[:, None]
+    uv = np.where(on_skin, flipped(_without_smears(places, topology)), topology.uv)
+    camera = mapping.camera.cropped(np.zeros(2), size / len(mapping.masks), (size, size))
+    return PhotoTexture(_with_margin(mapping), uv, camera)
 
-    # A vertex that the photo does not show takes the place of the nearest one that it does.
-    topology = library.topology
-    column, row = (mapping.places * small).astype(np.intp).clip(0, small - 1).T
-    clean, _, skin, _ = mapping.masks[row, column].T
-    in_face = (library.mean[:, 2] > 0.07) & (abs(library.mean[:, 1]) < 0.07)
-    shown = in_face | ((seen.trust > 0.05) & (clean > 0.5) & (skin >= 0.5 * seen.only_skin))
+
+def _with_margin(mapping: PhotoMapping) -> Pixels:
+    """The picture, with the head's own colours spread over the backdrop and anybody else."""
+    full, coarse = mapping.picture.shape[:2], (len(mapping.masks) // 2,) * 2
+    margin = spread(
+        cv2.resize(mapping.small, coarse).astype(np.float32),
+        cv2.resize(mapping.head_mask, coarse) > SURELY_HEAD,
+    )
+    margin = cv2.resize(cv2.convertScaleAbs(margin), full)
+    is_head = cv2.resize(mapping.head_mask, full)
+    return cv2.blendLinear(mapping.picture, margin, is_head, 1 - is_head)
+
+
+def _nearest_shown(mapping: PhotoMapping, library: Library) -> Ints:
+    """(vertices,) the nearest vertex along the skin that the photo shows, which may be itself."""
+    seen, size = mapping.visibility, len(mapping.masks)
+    column, row = (mapping.places * size).astype(np.intp).clip(0, size - 1).T
+    usable, _, like_skin, _ = mapping.masks[row, column].T
+    shown = (seen.trust > LEAST_TRUST) & (usable > 0.5) & (like_skin >= 0.5 * seen.only_skin)
+    sources = np.flatnonzero(shown | zones_of(library).brows_to_chin)
     graph = edge_graph(library.mean, library.skin)
-    source = csgraph.dijkstra(
-        graph, indices=np.flatnonzero(shown), min_only=True, return_predecessors=True
-    )[2]
-    places = mapping.places[source.clip(0)[topology.corners]]
+    *_, nearest = csgraph.dijkstra(graph, indices=sources, min_only=True, return_predecessors=True)
+    return nearest.clip(0)
+
+
+def _without_smears(places: Floats, topology: Topology) -> Floats:
+    """The (corners, 2) places, with each polygon that spans too much shrunk to its first corner."""
     starts = np.cumsum(topology.sizes) - topology.sizes
     span = (np.maximum.reduceat(places, starts) - np.minimum.reduceat(places, starts)).max(1)
-    torn = np.repeat(span > LONGEST_SPAN, topology.sizes)
-    places[torn] = np.repeat(places[starts], topology.sizes, axis=0)[torn]
-    on_skin = np.repeat(topology.groups == Tissue.SKIN, topology.sizes)[:, None]
-    uv = np.where(on_skin, flipped(places), topology.uv)
-    return PhotoTexture(pixels, uv, mapping.camera.cropped(np.zeros(2), size / small, (size, size)))
+    smeared = np.repeat(span > LONGEST_SPAN, topology.sizes)[:, None]
+    return np.where(smeared, np.repeat(places[starts], topology.sizes, axis=0), places)

@@ -12,10 +12,39 @@ from ..geometry.mesh import Tissue, unit
 from ..geometry.surface import in_sight
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..parts.hair import Hair
+from ..parts.hair import Hairstyle
+from ..ramp import Ramp
 
-DETAIL = 1500  # pixels per metre, for deciding what is in sight
+MASK_DETAIL = 1500  # pixels per metre, of the masks and the depth map
+EMPTY_DEPTH = 1e3  # metres; stands for infinity, so that depths can be subtracted
+
+# Skin that is seen edge-on is smeared. The middle of the face is taken at steeper angles than the
+# rest, as the sides of the nose have no better source. These are cosines to the camera.
+FACING = Ramp(0.27, 0.55)
+INNER_FACE_FACING = Ramp(-0.03, 0.2)
+EYE_FACING = 0.3
+GRAZING_FACING = Ramp(0.0, 0.25)
+# Metres that a vertex may lie behind the nearest surface around it, and still be in sight.
+DEPTH_SLACK, INNER_FACE_DEPTH_SLACK, GRAZING_DEPTH_SLACK = 0.007, 0.013, 0.025
+
+ON_SCALP = Ramp(-0.015, 0.0)  # metres inside the hairline
+# These are metres from the face.
+ABOVE_COLLAR = Ramp(0.05, 0.025)  # collars begin a little below the jaw
+OFF_FACE = Ramp(0.002, 0.012)  # out here, the photo may show clothes or backdrop
+BEHIND_FACE = Ramp(-0.002, 0.006)
+# These are metres from the ears. A real ear is never quite where the mesh's is.
+OFF_EAR, WELL_OFF_EAR = Ramp(0.002, 0.008), Ramp(0.012, 0.02)
+AROUND_EAR = Ramp(0.022, 0.012)
+
+# Where a turned face curves away at its outline, a small misfit reaches what is behind it.
+NEAR_OUTLINE = Ramp(0.012, 0.007)  # metres inside the landmarks' hull
+# These are how much less the skin faces the camera than it faces straight ahead, in cosines.
+TURNED_AWAY, SLIGHTLY_TURNED_AWAY = Ramp(0.12, 0.25), Ramp(0.04, 0.15)
+OBLIQUE = Ramp(0.8, 0.6)  # the cosine to the camera
+
+# A real jaw ends a little before or after the mesh's, and beyond it lies the neck's shadow.
 JAW_STEP = 0.02  # metres in depth, from the jaw to the neck
+NEAR_JAW_STEP = Ramp(0.004, 0.002)  # metres across the picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +53,10 @@ class Visibility:
 
     facing: Floats  # the cosine to the camera
     trust: Floats  # in sight, and not edge-on
-    only_skin: Floats  # only what looks like skin will do here
-    only_hair: Floats
-    grazing: Floats  # the scalp's colour shows, if too edge-on for its detail
-    jaw_edge: Floats
+    only_skin: Floats  # the photo counts here only if its pixel is like skin
+    only_hair: Floats  # or like hair
+    grazing: Floats  # the scalp's colour shows, though it may be too edge-on for its detail
+    jaw_edge: Floats  # beside the jaw's outline in the photo
 
     def mirrored(self, library: Library) -> "Visibility":
         values = library.mirror.on(np.column_stack(astuple(self)))
@@ -38,50 +67,45 @@ def visibility_of(
     library: Library,
     posed: Floats,
     normals: Floats,
-    hair: Hair,
+    hair: Hairstyle,
     camera: Camera,
     depth: Floats,
     face: Mask,
 ) -> Visibility:
-    """The head's `depth` and the landmarks' hull `face` are in the camera's pixels, at DETAIL."""
-    zones, (x, y, _), seen = zones_of(library), library.mean.T, camera.project(posed)
-    columns, rows = seen[:, :2].astype(np.intp).clip(0, len(depth) - 1).T
-
-    def metres_inside(mask: Mask) -> Floats:
-        return cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3)[rows, columns] / DETAIL
-
+    """The head's `depth` and the landmarks' hull `face` are the camera's, at MASK_DETAIL."""
+    zones, seen = zones_of(library), camera.project(posed)
     facing = (normals * unit(camera.position - posed)).sum(1)
     # Beside an edge of the mesh, the photo may still show what is in front of it.
-    depth = np.minimum(depth, 1e3)
+    depth = np.minimum(depth, EMPTY_DEPTH)
     nearest = cv2.erode(depth, np.ones((5, 5), np.uint8))
-    in_face = smoothstep(0.012, 0.0, zones.from_face) * smoothstep(0.06, 0.045, abs(x))
-    on_scalp, is_eye = (
-        smoothstep(-0.015, 0.0, hair.inside),
-        library.topology.vertices_of(Tissue.EYES),
-    )
+    on_scalp, is_eye = ON_SCALP(hair.in_hairline), library.topology.vertices_of(Tissue.EYES)
     bare = (1 - on_scalp) * ~is_eye
 
-    trust = smoothstep(0.27 - 0.3 * in_face, 0.55 - 0.35 * in_face, facing)
-    trust *= in_sight(seen, nearest, 0.007 + 0.006 * in_face)
-    # Collars begin a little below the jaw, and a real ear is never quite where the mesh's is.
-    trust *= np.maximum(smoothstep(0.05, 0.025, zones.from_face), on_scalp)
-    trust *= np.maximum(hair.over_ears, smoothstep(0.002, 0.008, zones.from_ears))
-    trust[is_eye] = facing[is_eye] > 0.3
-    # Where the face turns away at its outline, a small misfit reaches what is behind it.
-    near_outline, turned_away = (
-        smoothstep(0.012, 0.007, metres_inside(face)),
-        normals[:, 2] - facing,
-    )
-    trust *= 1 - near_outline * smoothstep(0.12, 0.25, turned_away) * bare
-    far_side = near_outline * smoothstep(0.04, 0.15, turned_away) * smoothstep(0.8, 0.6, facing)
-    only_skin = np.maximum(smoothstep(0.002, 0.012, zones.from_face), far_side) * bare
-    only_hair = smoothstep(0.022, 0.012, zones.from_ears)
-    only_hair *= smoothstep(-0.002, 0.006, zones.from_face)
+    def eased(elsewhere: float, in_inner_face: float) -> Floats:
+        return elsewhere + (in_inner_face - elsewhere) * zones.inner_face
 
-    grazing = in_sight(seen, nearest, 0.025) * smoothstep(0.0, 0.25, facing) * on_scalp
-    grazing *= np.maximum(hair.over_ears, smoothstep(0.012, 0.02, zones.from_ears))
-    # A real jaw ends a little before or after the mesh's, and beyond it lies the neck's shadow.
-    even = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
-    jaw_edge = smoothstep(-0.02, -0.035, y) * smoothstep(0.012, 0.02, zones.from_features)
-    jaw_edge *= smoothstep(0.004, 0.002, metres_inside(even))
+    trust = smoothstep(
+        eased(FACING.zero, INNER_FACE_FACING.zero), eased(FACING.one, INNER_FACE_FACING.one), facing
+    )
+    trust *= in_sight(seen, nearest, eased(DEPTH_SLACK, INNER_FACE_DEPTH_SLACK))
+    trust *= np.maximum(ABOVE_COLLAR(zones.from_face), on_scalp)
+    trust *= np.maximum(hair.over_ears, OFF_EAR(zones.from_ears))
+    trust[is_eye] = facing[is_eye] > EYE_FACING
+
+    near_outline, turned_away = NEAR_OUTLINE(_metres_inside(face, seen)), normals[:, 2] - facing
+    trust *= 1 - near_outline * TURNED_AWAY(turned_away) * bare
+    far_side = near_outline * SLIGHTLY_TURNED_AWAY(turned_away) * OBLIQUE(facing)
+    only_skin = np.maximum(OFF_FACE(zones.from_face), far_side) * bare
+    only_hair = AROUND_EAR(zones.from_ears) * BEHIND_FACE(zones.from_face)
+
+    grazing = in_sight(seen, nearest, GRAZING_DEPTH_SLACK) * GRAZING_FACING(facing) * on_scalp
+    grazing *= np.maximum(hair.over_ears, WELL_OFF_EAR(zones.from_ears))
+    stepless = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
+    jaw_edge = zones.jaw * NEAR_JAW_STEP(_metres_inside(stepless, seen))
     return Visibility(facing, trust, only_skin, only_hair, grazing, jaw_edge)
+
+
+def _metres_inside(mask: Mask, seen: Floats) -> Floats:
+    """How far each projected point lies from the nearest pixel that is off the mask."""
+    columns, rows = seen[:, :2].astype(np.intp).clip(0, len(mask) - 1).T
+    return cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3)[rows, columns] / MASK_DETAIL
