@@ -1,214 +1,197 @@
 """Training a recogniser on a folder of people, naming photos with it, and measuring it."""
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import partial
+from numbers import Integral
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from PIL.Image import Image
 
+from .core.arguments import PathLike, PhotoLike, PhotosLike, as_path, as_photo, as_photos
 from .core.errors import InputError
-from .core.files import replacing
-from .core.recognition import gallery
-from .core.recognition.evaluation import draw_curve, rates_by_rank, true_ranks
-from .core.recognition.methods import check_method
-from .core.recognition.model import Model, fit_model
+from .core.notices import Notice
+from .core.outputs import check_outputs
+from .core.recognition.batches import Advance, map_groups, worker_count
+from .core.recognition.enrolment import enrol, learn
+from .core.recognition.evaluation import rates_by_rank, true_ranks
+from .core.recognition.gallery import joined
+from .core.recognition.model import Model, load_model, name_key, save_model
+from .core.recognition.reading import Probe, read_probe, read_probes
+from .core.recognition.recognisers import recogniser_named
+from .core.recognition.removal import without_people
+from .core.recognition.results import (
+    Evaluation,
+    Identification,
+    Identifications,
+    Training,
+    check_plot,
+    refusal,
+)
+from .core.recognition.sources import files_of, people_in, without_folders
 from .core.threads import one_blas_thread
-from .core.vision.photo import read_photo
-from .core.workers.pool import core_count, run_tasks
 from .datasets import Progress
 
-Task = TypeVar("Task")
+__all__ = [
+    "Evaluation",
+    "Identification",
+    "Identifications",
+    "Training",
+    "evaluate",
+    "identify",
+    "identify_all",
+    "remove_from_model",
+    "train",
+]
+
 Watch = Callable[[Progress], object]
-
-# Starting a worker process takes about as long as finding this many faces, or reading ten times as
-# many labelled views.
-WORTH_A_WORKER = 150
-# Beyond this many without labels, faces are placed in a hurry, where a person has enough of them
-# for the errors to even out.
-MANY_PHOTOS = 4000
-
-
-@dataclass(frozen=True)
-class Training:
-    model: Model
-    images: int
-    failures: tuple[str, ...]  # a line on each picture or person that was left out
-
-    @property
-    def summary(self) -> str:
-        people = _counted(len(self.model.names), "person", "people")
-        text = f"{people} from {_counted(self.images, 'image', 'images')}"
-        if "settings" in self.model.arrays:
-            text += ", with k = {:.0f}, d = {:.0f}, r = {:.2g}".format(
-                *self.model.arrays["settings"]
-            )
-        return text
-
-
-@dataclass(frozen=True)
-class Identification:
-    name: str | None  # None for a stranger, and where no face was found
-    face_found: bool
-    ranking: tuple[tuple[str, float], ...]  # everybody's name and score, best first
-
-    @property
-    def verdict(self) -> str:
-        return self.name or ("unknown" if self.face_found else "unknown (no face found)")
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    probes: int
-    rank: tuple[float, ...]  # the share whose person is among the first 1, 2, ... names
-    faceless: int  # probes that were ranked though no face was found
-    strangers: tuple[str, ...]  # people whom the model does not know; their probes are misses
-    failures: tuple[str, ...]  # a line on each probe that could not be read; they are misses too
-
-    @property
-    def summary(self) -> list[str]:
-        shown = [rank for rank in (1, 2, 3, 5, 10) if rank <= len(self.rank)]
-        rates = [f"Rank {rank}: {self.rank[rank - 1]:.1%}" for rank in shown]
-        return [_counted(self.probes, "probe", "probes"), *rates]
-
-    @property
-    def notes(self) -> list[str]:
-        notes = [f"'{name}' is not enrolled, and counts as missed" for name in self.strangers]
-        if self.faceless:
-            notes.append(f"no face found in {self.faceless} of the probes; they were still ranked")
-        return notes
-
-    def curve(self) -> Image:
-        title = f"Recognition rate by rank: {self.rank[0]:.1%} at rank 1, {self.probes} probes"
-        return draw_curve(np.array(self.rank), title)
-
-    def plot(self, path: Path) -> None:
-        """Draw the rank curve, in the format of the path's suffix."""
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as unfinished:
-                self.curve().save(unfinished)
-        except (OSError, ValueError, KeyError) as error:
-            cause = getattr(error, "strerror", None) or "not a kind of picture, such as .png"
-            raise InputError(f"{path}: {cause}") from error
-
-
-def train(
-    folder: Path, method: str = "default", *, jobs: int | None = None, watch: Watch | None = None
-) -> Training:
-    """Learn the people of a dataset, or of any folder of photos, from one picture each or more."""
-    check_method(method)
-    enrolled, images, failures = read_gallery(folder, jobs, watch)
-    return Training(fit_model(enrolled, method), images, failures)
-
-
-def read_gallery(
-    folder: Path, jobs: int | None = None, watch: Watch | None = None
-) -> tuple[gallery.Gallery, int, tuple[str, ...]]:
-    """The folder's crops, the number of its pictures, and what was left out."""
-    people = gallery.people_in(folder)
-    known = gallery.labelled_placements(people)
-    tasks = [[(path, known.get(path)) for path in person.photos] for person in people]
-    images = sum(map(len, tasks))
-    workers = _workers(jobs, images - 0.9 * len(known))
-    read = partial(gallery.read_person, hurried=images - len(known) > MANY_PHOTOS)
-    crops, failures = {}, []
-    for person, (own, faults) in zip(people, _each(read, tasks, workers, watch), strict=True):
-        failures += faults
-        if own:
-            crops[person.name] = own
-        elif not faults:
-            failures.append(f"{person.photos[0].parent}: no view shows the face")
-    if not crops:
-        others = f", and {len(failures) - 1} more cannot be used" if len(failures) > 1 else ""
-        raise InputError(failures[0] + others)
-    return gallery.gather(crops), images, tuple(failures)
+PATHS = (str, os.PathLike)
 
 
 @one_blas_thread()
-def identify(model: Model, photo: Path) -> Identification:
-    """Who the photo's largest face is."""
-    crop, found = gallery.crop_of(read_photo(photo), strict=True)
-    scores = model.score(crop)[0]
-    order = np.argsort(-scores, kind="stable")
+def train(
+    folder: PathLike,
+    method: str = "default",
+    *,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    watch: Watch | None = None,
+) -> Training:
+    """Learn the people of a dataset, or of any folder of photos, from one picture each or more.
+
+    With `output`, that path is checked before the work, and the model is saved there.
+    """
+    folder = as_path(folder, "the folder to learn from")
+    recogniser_named(method)
+    if output is not None:
+        check_outputs([as_path(output, "the model's file")], overwrite, files_of([folder]))
+    training = learn(enrol(folder, people_in(folder), jobs, _advance(watch)), method)
+    if output is not None:
+        save_model(training.model, output)
+    return training
+
+
+@one_blas_thread()
+def remove_from_model(
+    path: PathLike,
+    names: str | Iterable[str],
+    dataset: PathLike | None,
+    *,
+    jobs: int | None = None,
+    watch: Watch | None = None,
+) -> Training:
+    """Replace a model's file by one that has never seen these people.
+
+    Its other people are learnt again from `dataset`, the folder that it was trained on.
+    """
+    given = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not (given and all(isinstance(name, str) for name in given)):
+        raise InputError("the people to remove must be one name or more, each of type str")
+    folder = None if dataset is None else as_path(dataset, "the dataset")
+    training = without_people(load_model(path), map(str, given), folder, jobs, _advance(watch))
+    # Replacing a link would leave the file behind it as it was.
+    save_model(training.model, Path(path).resolve())
+    return training
+
+
+@one_blas_thread()
+def identify(model: Model | PathLike, photo: PhotoLike) -> Identification | Any:
+    """Who the photo's largest face is. For a folder or a list, what `identify_all` gives."""
+    if isinstance(photo, list | tuple) or (isinstance(photo, PATHS) and Path(photo).is_dir()):
+        return identify_all(model, photo)
+    return _named(_as_model(model), read_probe(as_photo(photo), strict=True))
+
+
+@one_blas_thread()
+def identify_all(
+    model: Model | PathLike,
+    photos: PhotosLike,
+    *,
+    top: int | None = None,
+    jobs: int | None = None,
+    watch: Watch | None = None,
+) -> Identifications:
+    """Who is in each photo, and in each photo under each folder, with `top` names in a ranking."""
+    if not (top is None or (isinstance(top, Integral) and top >= 1)):
+        raise InputError(f"the number of names must be a whole number from 1, not {top!r:.40}")
+    model = _as_model(model)
+    sources, notices = without_folders(as_photos(photos))
+    groups = [[source] for source in sources]
+    workers = worker_count(jobs, len(groups))
+    read = map_groups(partial(read_probes, strict=True), groups, workers, _advance(watch))
+    results = tuple(_named(model, probe, top) for (probe,) in read)
+    return Identifications(results, (*notices, *(one for who in results for one in who.notices)))
+
+
+@one_blas_thread()
+def evaluate(
+    model: Model | PathLike,
+    folder: PathLike,
+    *,
+    plot: PathLike | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    watch: Watch | None = None,
+) -> Evaluation:
+    """Rank every picture of `folder/<person>/`. All count, and the threshold plays no part.
+
+    With `plot`, that path is checked before the work, and the rank curve is drawn there.
+    """
+    model, folder = _as_model(model), as_path(folder, "the folder of probes")
+    sources = folder.absolute(), model.file, model.learnt_from
+    if plot is not None:
+        check_plot(as_path(plot, "the plot"), overwrite, sources)
+    roster, places = people_in(folder), model.places
+    people = [person for person in roster.people if name_key(person.name) in places]
+    if not people:
+        cause = f"the model knows none of the folder's people, such as '{roster.people[0].name}'"
+        raise refusal(f"{folder}: {cause}", roster.notices)
+    strangers = tuple(one.name for one in roster.people if name_key(one.name) not in places)
+    notices = list(roster.notices)
+    notices += [Notice(f"'{name}' is not enrolled, and counts as missed") for name in strangers]
+
+    groups = [person.photos for person in people]
+    workers = worker_count(jobs, sum(map(len, groups)))
+    read = map_groups(read_probes, groups, workers, _advance(watch))
+    ranks, faceless = [np.zeros(0, int)], []
+    for person, probes in zip(people, read, strict=True):
+        notices += [notice for probe in probes for notice in probe.notices]
+        faceless += [probe.photo for probe in probes if probe.crop and not probe.face_found]
+        if crops := [probe.crop for probe in probes if probe.crop]:
+            truth = np.full(len(crops), places[name_key(person.name)])
+            ranks.append(true_ranks(model.score(joined(crops)), truth))
+    notices += [Notice(f"{photo}: no face found; it was still ranked") for photo in faceless]
+
+    count = len(roster.photos)
+    rates = tuple(rates_by_rank(np.concatenate(ranks), count, len(model.names)).tolist())
+    result = Evaluation(count, rates, len(faceless), strangers, tuple(notices), sources)
+    if plot is not None:
+        result.plot(plot)
+    return result
+
+
+def _named(model: Model, probe: Probe, top: int | None = None) -> Identification:
+    if not probe.crop:
+        return Identification(None, False, (), probe.photo, probe.notices)
+    scores = model.score(probe.crop)[0]
+    order = np.argsort(-scores, kind="stable")[:top]
     ranking = tuple(zip([model.names[n] for n in order], scores[order].tolist(), strict=True))
     name, best = ranking[0]
-    return Identification(name if found and best >= model.threshold else None, found, ranking)
+    known = name if probe.face_found and best >= model.threshold else None
+    return Identification(known, probe.face_found, ranking, probe.photo, probe.notices)
 
 
-def evaluate(
-    model: Model, folder: Path, *, jobs: int | None = None, watch: Watch | None = None
-) -> Evaluation:
-    """Rank every picture of `folder/<person>/`. All count, and the threshold plays no part."""
-    everybody = gallery.people_in(folder)
-    numbers = {gallery.same_name(name): number for number, name in enumerate(model.names)}
-    people = [person for person in everybody if gallery.same_name(person.name) in numbers]
-    if not people:
-        example = f"such as '{everybody[0].name}'"
-        raise InputError(f"{folder}: the model knows none of the folder's people, {example}")
-    tasks = [person.photos for person in people]
-    workers = _workers(jobs, sum(map(len, tasks)))
-    ranks, faceless, failures = [np.zeros(0, int)], 0, []
-    for person, (crops, missed, faults) in zip(
-        people, _each(gallery.read_probes, tasks, workers, watch), strict=True
-    ):
-        faceless += missed
-        failures += faults
-        if crops:
-            truth = np.full(len(crops), numbers[gallery.same_name(person.name)])
-            ranks.append(true_ranks(model.score(crops), truth))
-    probes = sum(len(person.photos) for person in everybody)
-    rates = rates_by_rank(np.concatenate(ranks), probes, len(model.names))
-    strangers = sorted({person.name for person in everybody} - {person.name for person in people})
-    return Evaluation(probes, tuple(rates.tolist()), faceless, tuple(strangers), tuple(failures))
+def _advance(watch: Watch | None) -> Advance:
+    if not (watch is None or callable(watch)):
+        raise InputError(f"watch must be a function, not {type(watch).__name__}")
+    started = time.monotonic()
+    return lambda done, total: watch and watch(Progress(done, total, 0, time.monotonic() - started))
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count} {one if count == 1 else many}"
-
-
-def _workers(jobs: int | None, faces: float) -> int:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
-    return min(jobs or core_count(), int(faces / WORTH_A_WORKER))
-
-
-def _each(
-    function: Callable[[Any], Any],
-    tasks: Sequence[Sequence[Task]],
-    workers: int,
-    watch: Watch | None,
-) -> Iterator[Any]:
-    """`function` of each person's pictures, in order."""
-    started, done, total = time.monotonic(), 0, sum(map(len, tasks))
-    results = map(function, tasks) if workers < 2 else _in_workers(function, tasks, workers)
-    for task, result in zip(tasks, results, strict=True):
-        done += len(task)
-        if watch:
-            watch(Progress(done, total, 0, time.monotonic() - started))
-        yield result
-
-
-def _in_workers(
-    function: Callable[[Any], Any], tasks: Sequence[Any], workers: int
-) -> Iterator[Any]:
-    size = max(1, min(len(tasks) // (4 * workers), 20))
-    batches = [
-        (start, function, tasks[start : start + size]) for start in range(0, len(tasks), size)
-    ]
-    ready, wanted = {}, 0
-    for (start, _, _), outcome in run_tasks(_run_batch, batches, workers):
-        if outcome.error:
-            raise InputError(str(outcome.error)) from outcome.error
-        ready[start] = outcome.result
-        while wanted in ready:
-            yield from ready.pop(wanted)
-            wanted += size
-
-
-def _run_batch(batch: tuple[int, Callable[[Any], Any], Sequence[Any]]) -> list[Any]:
-    _, function, tasks = batch
-    return list(map(function, tasks))
+def _as_model(model: Model | PathLike) -> Model:
+    if not isinstance(model, (Model, *PATHS)):
+        raise InputError(f"the model must be a Model or its path, not {type(model).__name__}")
+    return model if isinstance(model, Model) else load_model(model)

@@ -1,4 +1,5 @@
 """Recognising people in photos from their rendered views, after Bai et al. and beyond.
 
-photo -> `locate` -> placement -> crop -> `matcher` or `subspaces` -> a score for each person
+`sources` lists a folder's people, and `reading` turns their pictures into a `gallery` of crops. A
+recogniser (`matcher` or `subspaces`) fits a `model` to it, which gives a crop a score a person.
 """

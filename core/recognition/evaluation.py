@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ..arrays import Floats, Ints
 
 WIDTH, HEIGHT, SMOOTH = 720, 480, 3  # the picture is drawn this many times larger, then reduced
-LEFT, TOP, RIGHT, BOTTOM = 70, 56, 690, 420
+LEFT, TOP, RIGHT, BOTTOM = 70, 56, 690, 420  # pixels: the edges of the axes
 INK, GRID, CURVE = "#222222", "#dddddd", "#1f6fb4"
 
 
@@ -24,7 +24,7 @@ def draw_curve(rates: Floats, title: str) -> Image.Image:
     """With Pillow, because Blender has no plotting library."""
     picture = Image.new("RGB", (WIDTH * SMOOTH, HEIGHT * SMOOTH), "white")
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(14 * SMOOTH)
-    lowest = min(int(rates[0] * 10), 9) * 10
+    lowest = min(int(rates[0] * 10), 9) * 10  # per cent: the axis starts at the ten below rank 1
 
     def at(rank: float, percent: float) -> tuple[float, float]:
         # Ranks are spaced by their logarithm, as the first few matter most.

@@ -9,6 +9,12 @@ from ..arrays import Floats, Ints
 
 BATCH = 32  # crops at a time: their maps then stay in the processor's cache
 LDA_RIDGE = 0.03  # of the mean variance within people
+SPREAD_FLOOR = 1e-3  # of the variance between people: stands in where nobody's pictures vary
+LEAST_DISCRIMINANTS = 8  # two people need one, but it would leave a cosine nothing but its sign
+# Subspace iteration finds the last of its axes poorly, so it carries this many times the number
+# that is wanted, through this many passes.
+OVERSAMPLING, PASSES = 1.25, 2
+NEGLIGIBLE = 1e-6  # of the largest eigenvalue: what is smaller is the rounding of single precision
 
 
 def batched(function: Callable[[slice], Floats], count: int, size: int = BATCH) -> Floats:
@@ -21,8 +27,8 @@ def batched(function: Callable[[slice], Floats], count: int, size: int = BATCH) 
     return whole
 
 
-def spaced(count: int, most: int) -> Ints:
-    """Up to `most` of `count` indices, in order, and the same ones every time."""
+def subsample(count: int, most: int) -> Ints:
+    """Up to `most` of `count` indices, in order: at random, but the same ones every time."""
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
@@ -37,13 +43,15 @@ def principal_axes(rows: Floats, most: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues of rows' @ rows, descending, and their (axes, features) vectors."""
     if min(rows.shape) > 2 * most:
         # Subspace iteration from a random start (Halko, Martinsson and Tropp, 2011).
-        span = np.random.default_rng(0).standard_normal((len(rows), most * 5 // 4), np.float32)
-        for _ in range(2):
+        shape = len(rows), int(most * OVERSAMPLING)
+        span = np.random.default_rng(0).standard_normal(shape, np.float32)
+        for _ in range(PASSES):
             span = linalg.qr(rows @ (rows.T @ span), mode="economic", check_finite=False)[0]
         rows = span.T @ rows
+    # Of rows @ rows' and rows' @ rows, which share their eigenvalues, the smaller is solved.
     wide = len(rows) < rows.shape[1]
     energy, vectors = np.linalg.eigh((rows @ rows.T if wide else rows.T @ rows).astype(float))
-    kept = np.flatnonzero(energy > 1e-6 * energy[-1] + 1e-12)[::-1][:most]
+    kept = np.flatnonzero(energy > NEGLIGIBLE * energy[-1] + 1e-12)[::-1][:most]
     energy, axes = energy[kept].astype(np.float32), vectors[:, kept].T.astype(np.float32)
     return energy, axes @ rows / np.sqrt(energy)[:, None] if wide else axes
 
@@ -53,7 +61,6 @@ def discriminants(rows: Floats, labels: Ints) -> Floats:
     means = person_means(rows, labels)
     gaps, centred = rows - means[labels], means - means.mean(0)
     within, between = gaps.T @ gaps / len(gaps), centred.T @ centred / len(means)
-    ridge = LDA_RIDGE * (np.trace(within) + 1e-3 * np.trace(between)) / len(within) + 1e-12
+    ridge = LDA_RIDGE * (np.trace(within) + SPREAD_FLOOR * np.trace(between)) / len(within) + 1e-12
     axes = linalg.eigh(between.astype(float), within + ridge * np.eye(len(within)))[1]
-    # With two people, one axis would leave the cosine nothing but its sign.
-    return axes[:, ::-1][:, : max(len(means) - 1, 8)].astype(np.float32)
+    return axes[:, ::-1][:, : max(len(means) - 1, LEAST_DISCRIMINANTS)].astype(np.float32)

@@ -7,13 +7,14 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
 from ..arrays import Floats, Ints
-from .linear import batched, principal_axes, spaced
+from .linear import batched, principal_axes, subsample
 
 # The shares of the variance that the paper calls e, e' and e''. It gives no values.
 GLOBAL_SHARE, NEIGHBOUR_SHARE, LOCAL_SHARE = 0.99, 0.999, 0.999
-MOST_COMPONENTS = 300
+MOST_COMPONENTS = 300  # k can be as large, and each image's weights take k cubed in time
 ESTIMATED_FROM = 200  # neighbourhoods; more change the estimates by under one
-BATCH = 128
+BATCH = 128  # images whose weights are solved at a time, which bounds the memory
+LEAST_RIDGE = 1e-6  # keeps a Gram matrix solvable where neighbours coincide
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,13 @@ def estimate(points: Floats) -> Settings:
     k is the most dimensions that any point and its t neighbours span, d the mean number that k
     neighbours span, and r the mean variance that those d leave over.
     """
-    some = points[spaced(len(points), ESTIMATED_FROM)]
+    some = points[subsample(len(points), ESTIMATED_FROM)]
     order = nearest(some, points, min(points.shape[1] + 1, len(points)))
     k = int(needed(_local_variances(points, order), NEIGHBOUR_SHARE).max())
     variances = _local_variances(points, order[:, : k + 1])[:, :k]
     d = max(1, min(round(float(needed(variances, LOCAL_SHARE).mean())), k - 1))
-    # The paper leaves the scale open. That of the Gram matrix, which r is added to, is meant here.
-    return Settings(k, d, max(float(variances[:, min(d, k - 1) :].mean()), 1e-6))
+    # The paper does not say how r is scaled. Here it is scaled as the Gram matrix it is added to.
+    return Settings(k, d, max(float(variances[:, min(d, k - 1) :].mean()), LEAST_RIDGE))
 
 
 def nearest(queries: Floats, points: Floats, count: int) -> Ints:
@@ -83,6 +84,7 @@ def embed(points: Floats, settings: Settings) -> Floats:
     misfit = sparse.identity(len(points)) - weights(points, points, settings, own=True)
     count = min(settings.dimensions + 1, len(points) - 1)
     start = np.random.default_rng(0).uniform(-1, 1, len(points))
+    # The matrix is singular, so the smallest eigenvalues are sought from just below zero.
     values, vectors = eigsh((misfit.T @ misfit).tocsc(), count, sigma=-1e-6, v0=start, tol=1e-6)
     # The bottom eigenvector is constant, because each row of weights sums to one.
     return (vectors[:, values.argsort()[1:]] * np.sqrt(len(points))).astype(np.float32)

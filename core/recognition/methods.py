@@ -1,14 +1,9 @@
-"""The recognisers that a user can choose. Light to import, for the panel and `--help`."""
+"""What a user can choose in recognition. Light to import, for the panel and `--help`."""
 
-from ..errors import InputError
-
+# `recognisers.RECOGNISERS` holds the recogniser of each name.
 METHODS = {
     "default": "Gradients and colours, matched within pose",
     "lle-lda": "Locally linear embedding and LDA on pixels, as Bai et al. published it",
     "fisherfaces": "PCA and LDA on pixels, their baseline",
 }
-
-
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise InputError(f"the method must be one of {', '.join(METHODS)}, not '{method}'")
+PLOT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".pdf")

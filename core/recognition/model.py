@@ -1,24 +1,27 @@
 """A trained recogniser, and its file: an .npz of plain arrays with a version."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..arguments import PathLike, as_path, expect
 from ..arrays import Floats
 from ..errors import InputError
 from ..files import replacing
-from . import matcher, subspaces
+from ..outputs import check_outputs
 from .gallery import Crops, Gallery
-from .methods import METHODS, check_method
+from .recognisers import RECOGNISERS, Recogniser, recogniser_named
+from .sources import files_of
 from .strangers import stranger_threshold
 
 # A new face_statistics.npz, or any change to the descriptors, needs a new version.
 FORMAT, VERSION = "face-from-photo recogniser", 1
-LARGEST = 1e4  # no array of a model holds anything near it
+LARGEST = 1e4  # no array of a sound model holds anything near it
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,39 +29,61 @@ class Model:
     method: str
     names: tuple[str, ...]
     threshold: float  # a best score below it is taken for a stranger's
-    arrays: Mapping[str, Floats]
+    arrays: Mapping[str, Floats] = field(repr=False)
+    # Where it came from, so that no output replaces that. Neither is saved.
+    learnt_from: Path | None = None
+    file: Path | None = None
+
+    @property
+    def recogniser(self) -> Recogniser:
+        return recogniser_named(self.method)
+
+    @property
+    def places(self) -> dict[str, int]:
+        """Each person's place in `names`, by their `name_key`."""
+        return {name_key(name): place for place, name in enumerate(self.names)}
 
     def score(self, crops: Crops) -> Floats:
         """(crops, names): about 0 for no likeness, and 1 for a picture just like those learnt."""
-        return (matcher if self.method == "default" else subspaces).score(self.arrays, crops)
+        return self.recogniser.score(self.arrays, crops)
+
+
+def name_key(name: str) -> str:
+    """To compare names by, as systems differ in how they encode the accents of a folder's name."""
+    return unicodedata.normalize("NFC", name)
 
 
 def fit_model(gallery: Gallery, method: str = "default") -> Model:
-    check_method(method)
-    if method == "default":
-        arrays = matcher.fit(gallery)
-    elif len(gallery.names) < 2:
-        raise InputError(f"{method} needs two people or more; the default method works with one")
-    else:
-        arrays = subspaces.fit(gallery, embed=method == "lle-lda")
+    recogniser, people = recogniser_named(method), len(gallery.names)
+    if people < recogniser.least_people:
+        needs = f"{method} needs {recogniser.least_people} people or more"
+        raise InputError(f"{needs}; the default method works with one")
     # Rounded now, so that a model scores the same before and after it is saved.
-    arrays = {name: _stored(method, values).astype(np.float32) for name, values in arrays.items()}
-    return Model(method, gallery.names, stranger_threshold(method, len(gallery.names)), arrays)
+    arrays = {
+        name: values.astype(recogniser.precision).astype(np.float32)
+        for name, values in recogniser.fit(gallery).items()
+    }
+    return Model(method, gallery.names, stranger_threshold(recogniser, people), arrays)
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: PathLike) -> None:
+    """Replaces any file but those that the model learnt from."""
+    model, path = expect(model, Model, "the model"), as_path(path, "the model's file")
+    check_outputs([path], True, files_of([model.learnt_from]))
     about = {"format": FORMAT, "version": VERSION, "method": model.method}
     text = json.dumps(about | {"names": model.names, "threshold": model.threshold})
-    arrays: dict[str, Any] = {name: _stored(model.method, a) for name, a in model.arrays.items()}
+    precision = model.recogniser.precision
+    arrays: dict[str, Any] = {name: one.astype(precision) for name, one in model.arrays.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial, partial.open("wb") as file:
         np.savez(file, about=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: PathLike) -> Model:
+    path = as_path(path, "the model")
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            return _read(stored)
+            return replace(_read(stored), file=path.absolute())
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except Exception as error:  # zip and numpy's readers raise all kinds on damaged data
@@ -75,16 +100,11 @@ def _read(stored: Mapping[str, Any]) -> Model:
         raise InputError(f"a model of version {found!r}; this release reads {VERSION}: train again")
     method, names, threshold = about["method"], about["names"], float(about["threshold"])
     named = isinstance(names, list) and names and all(isinstance(name, str) for name in names)
-    if not (named and method in METHODS and np.isfinite(threshold)):
+    if not (named and method in RECOGNISERS and np.isfinite(threshold)):
         raise ValueError("no people, method or threshold")
-    shapes = (
-        matcher.shapes(len(names))
-        if method == "default"
-        else subspaces.shapes(len(names), embed=method == "lle-lda")
-    )
     arrays: dict[str, Floats] = {}
-    lengths: dict[str, int] = {}
-    for name, shape in shapes.items():
+    lengths: dict[str, int] = {}  # what each word of the shapes first stood for
+    for name, shape in RECOGNISERS[method].shapes(len(names)).items():
         values = stored[name]
         wanted = tuple(
             lengths.setdefault(size, found) if isinstance(size, str) else size
@@ -94,8 +114,3 @@ def _read(stored: Mapping[str, Any]) -> Model:
         if values.shape != wanted or not (values.size and np.abs(arrays[name]).max() < LARGEST):
             raise ValueError(f"{name} does not fit")
     return Model(method, tuple(names), threshold, arrays)
-
-
-def _stored(method: str, values: Floats) -> Floats:
-    """The default method's templates are large, and need few digits."""
-    return values.astype(np.float16 if method == "default" else np.float32)

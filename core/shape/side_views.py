@@ -1,4 +1,7 @@
-"""Landmarks for a side view: a likely head's, once its profile lies on the photo's."""
+"""Landmarks for a side view: those of a likely head, once its profile lies on the photo's outline.
+
+`vision.side_view` places the face to a few millimetres, which is where the search starts.
+"""
 
 import cv2
 import numpy as np
@@ -8,9 +11,10 @@ from ..geometry.alignment import align
 from ..geometry.camera import FRONT
 from ..library.format import Library
 from ..vision import landmarks as lm
-from ..vision.faces import Face
+from ..vision.crops.placement import USED
+from ..vision.face_mesh import Face
 from ..vision.photo import Photo
-from ..vision.regions import PIXELS_PER_MM, SIZE
+from ..vision.regions import PIXELS_PER_MM, SIZE, Regions
 from ..vision.side_view import SideView
 from ..vision.sighting import Sighting
 
@@ -18,70 +22,74 @@ from ..vision.sighting import Sighting
 PROFILE = np.array(
     [9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 94, 2, 164, 0, 11, 16, 17, 18, 200, 199, 175, 152]
 )
-KEYS = np.array([lm.COUNT, lm.NOSE_TIP, 13, lm.COUNT + 1])  # as a SideView has them
-EAR_CANAL = np.array([0.07, 0.0, -0.005])
+PLACED = lm.MULTI_PIE[USED]  # the landmarks that a SideView's points stand for
+# A flat nose or full lips would settle wrongly on the mean profile. So heads are also tried at this
+# many deviations along each of the main ways in which profiles differ.
+DEVIATIONS, PROFILE_AXES = 2, 4
+# A point's distance from the outline counts up to this, so that a fringe or a beard cannot drag the
+# rest. Beyond the photo's border the face may go on, and a point there counts half as much.
+FAR_OFF = 6 * PIXELS_PER_MM
+# The search moves the profile by these pixels along each axis, and by these changes of its log size
+# and of its roll in radians.
+SHIFTS = np.arange(-12, 13, 1.5) * PIXELS_PER_MM
+CHANGES = np.linspace(-0.24, 0.24, 9)
+# A straight stretch of outline fits anywhere, so leaving the start has a cost. This shift, or this
+# change, costs as much as lying one pixel off the outline.
+COSTLY_SHIFT, COSTLY_CHANGE = 16 * PIXELS_PER_MM, 0.2**0.5
 
 
 def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
-    # A flat nose or full lips would settle wrongly on the mean profile, so several heads are tried.
-    modes = library.landmarks.on(library.basis)
-    heads = library.landmarks.on(library.mean)
-    heads = heads + np.tensordot(_unlike_profiles(library.samples, modes), modes, 1)
-    eyes = lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE]
-    pupils = [heads[:, eye].mean(1, keepdims=True).repeat(5, 1) for eye in eyes]
-    ears = np.tile(EAR_CANAL * [view.side, 1, 1], (len(heads), 1, 1))
-    between_eyes = heads[:, lm.EYES].mean(1, keepdims=True)
-    heads = np.concatenate([heads, *pupils, between_eyes, ears], axis=1)
-
     turn = np.array([0, -view.side * np.pi / 2, 0])
-    heads = heads @ (FRONT @ cv2.Rodrigues(turn)[0]).T
-
-    def placed(head: Floats, which: Ints, target: Floats) -> Floats:
-        move = align(head[which, :2], target)
-        return np.column_stack([move(head[:, :2]), head[:, 2] * move.scale])
-
-    def on_keys(head: Floats) -> Floats:
-        return placed(head, KEYS, view.points)
-
-    regions = Sighting(photo, Face(on_keys(heads[0])[: lm.COUNT], guessed=True)).regions
-    # Where the photo ends, the face may go on: that is no edge, and not far from one either.
-    person, backdrop = regions.person > 0.5, (regions.person <= 0.5) & (regions.pictured > 0)
-    off_edge = sum(
-        cv2.distanceTransform(np.uint8(~one), cv2.DIST_L2, 3) for one in (person, backdrop)
-    )
-    off_edge = np.where(
-        regions.pictured, np.minimum(off_edge, 6 * PIXELS_PER_MM), 3 * PIXELS_PER_MM
-    )
+    heads = _likely_landmarks(library) @ (FRONT @ cv2.Rodrigues(turn)[0]).T
+    starts = [_placed(head, PLACED, view.points) for head in heads]
+    regions = Sighting(photo, Face(starts[0], guessed=True)).regions
+    off_outline = _distances_from_outline(regions)
     fits = [
-        (*_on_edge(regions.window.to_window(on_keys(head)[PROFILE, :2]) * SIZE, off_edge), head)
-        for head in heads
+        (*_onto_outline(regions.window.to_window(head[PROFILE, :2]) * SIZE, off_outline), head)
+        for head in starts
     ]
     _, line, head = min(fits, key=lambda fit: fit[0])
-    points = placed(head, PROFILE, regions.window.to_picture(line / SIZE))
-    return Sighting(photo, Face(points[: lm.COUNT], guessed=True))
+    points = _placed(head, PROFILE, regions.window.to_picture(line / SIZE))
+    return Sighting(photo, Face(points, guessed=True))
 
 
-def _unlike_profiles(samples: Floats, modes: Floats) -> Floats:
-    """The mean head's coefficients, then those at both ends of the main ways profiles differ."""
+def _likely_landmarks(library: Library) -> Floats:
+    """(heads, COUNT, 3): of the mean head, then of heads with the most unlike profiles."""
+    modes = library.landmarks.on(library.basis)
     lines = modes[:, PROFILE, 1:] - modes[:, PROFILE, 1:].mean(1, keepdims=True)
-    ways = np.linalg.svd(lines.reshape(len(modes), -1), full_matrices=False)[0].T[:4]
-    return np.vstack([samples.mean(0), 2 * ways, -2 * ways])
+    axes = np.linalg.svd(lines.reshape(len(modes), -1), full_matrices=False)[0].T[:PROFILE_AXES]
+    coefficients = np.vstack([library.samples.mean(0), DEVIATIONS * axes, -DEVIATIONS * axes])
+    heads = library.landmarks.on(library.mean) + np.tensordot(coefficients, modes, 1)
+    # A library has no landmarks on the irises, so all of an iris's go to the middle of its eye.
+    eyes = lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE]
+    irises = [heads[:, eye].mean(1, keepdims=True).repeat(len(lm.RIGHT_IRIS), 1) for eye in eyes]
+    return np.concatenate([heads, *irises], axis=1)
 
 
-def _on_edge(line: Floats, off_edge: Floats) -> tuple[float, Floats]:
-    """The (n, 2) line, shifted, turned and scaled a little to lie on the edge, and at what cost."""
+def _placed(head: Floats, which: Ints, target: Floats) -> Floats:
+    """(n, 3) landmarks, moved in the picture's plane until `which` are nearest to the target."""
+    move = align(head[which, :2], target)
+    return np.column_stack([move(head[:, :2]), head[:, 2] * move.scale])
+
+
+def _distances_from_outline(regions: Regions) -> Floats:
+    """(SIZE, SIZE) pixels to the edge between the person and the backdrop, up to FAR_OFF."""
+    person, backdrop = regions.person > 0.5, (regions.person <= 0.5) & (regions.pictured > 0)
+    distances = sum(
+        cv2.distanceTransform(np.uint8(~one), cv2.DIST_L2, 3) for one in (person, backdrop)
+    )
+    return np.where(regions.pictured, np.minimum(distances, FAR_OFF), FAR_OFF / 2)
+
+
+def _onto_outline(line: Floats, off_outline: Floats) -> tuple[float, Floats]:
+    """The least cost of laying an (n, 2) line on the outline, and the line as it then lies."""
     # As complex numbers, a turn and a scale are one product.
     points = line @ [1, 1j]
-    shifts = np.arange(-12, 13, 1.5) * PIXELS_PER_MM
-    shifts = (shifts + 1j * shifts[:, None]).ravel()
-    changes = np.linspace(-0.24, 0.24, 9)
-    changes = (changes + 1j * changes[:, None]).reshape(-1, 1)
+    shifts = (SHIFTS + 1j * SHIFTS[:, None]).ravel()
+    changes = (CHANGES + 1j * CHANGES[:, None]).reshape(-1, 1)
     tried = points.mean() + (points - points.mean()) * np.exp(changes)[..., None] + shifts[:, None]
     row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
-    costs = (
-        off_edge[row, column].mean(2)
-        + 5 * abs(changes) ** 2
-        + (abs(shifts) / (16 * PIXELS_PER_MM)) ** 2
-    )
+    costs = off_outline[row, column].mean(2)
+    costs = costs + abs(changes / COSTLY_CHANGE) ** 2 + abs(shifts / COSTLY_SHIFT) ** 2
     best = tried.reshape(-1, len(line))[costs.argmin()]
     return float(costs.min()), np.column_stack([best.real, best.imag])

@@ -8,11 +8,9 @@ import json
 import sys
 from pathlib import Path
 
-from ..core.errors import InputError
-from .messages import UsageError, report
+from ..core.recognition.methods import PLOT_SUFFIXES
+from .messages import UsageError, tell
 from .progress import ProgressBar, add_jobs_argument
-
-PLOTS = (".png", ".jpg", ".jpeg", ".webp", ".pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,24 +25,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.plot and arguments.plot.suffix.lower() not in PLOTS:
-        raise UsageError(f"--plot must end in one of {', '.join(PLOTS)}")
+    if arguments.plot and arguments.plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise UsageError(f"--plot must end in one of {', '.join(PLOT_SUFFIXES)}")
 
     from .. import api
-    from ..core.outputs import check_outputs
 
-    check_outputs([arguments.plot] if arguments.plot else [], arguments.overwrite)
-    model = api.load_model(arguments.model)
     with ProgressBar(sys.stderr) as bar:
-        result = api.evaluate(model, arguments.folder, jobs=arguments.jobs, watch=bar.show)
-    for cause in result.failures:
-        report(InputError(cause))
-    for note in result.notes:
-        print(f"note: {note}", file=sys.stderr)
+        result = api.evaluate(
+            arguments.model,
+            arguments.folder,
+            plot=arguments.plot,
+            overwrite=arguments.overwrite,
+            jobs=arguments.jobs,
+            watch=bar.show,
+        )
+    status = tell(result.notices)
     if arguments.json:
         print(json.dumps({"probes": result.probes, "rank": result.rank}))
     else:
         print("\n".join(result.summary))
-    if arguments.plot:
-        result.plot(arguments.plot)
-    return 1 if result.failures else 0
+    return status

@@ -7,16 +7,27 @@ is a stranger's when the best score is below the threshold.
 import argparse
 import json
 import math
+import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..core.errors import InputError
-from .messages import UsageError, report
+from .messages import UsageError, tell
+from .progress import ProgressBar, add_jobs_argument
+
+if TYPE_CHECKING:
+    from ..recognition import Identification
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
-    parser.add_argument("photos", type=Path, nargs="+", metavar="PHOTO")
+    parser.add_argument(
+        "photos",
+        type=Path,
+        nargs="+",
+        metavar="PHOTO",
+        help="or a folder, for all the photos under it",
+    )
     parser.add_argument("--json", action="store_true", help="print a list, with an entry a photo")
     parser.add_argument(
         "--top", type=int, default=5, metavar="N", help="names to list (default: %(default)s)"
@@ -24,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=float, metavar="SCORE", help="in place of the model's own"
     )
+    add_jobs_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -32,35 +44,35 @@ def run(arguments: argparse.Namespace) -> int:
     if not math.isfinite(arguments.threshold or 0):
         raise UsageError(f"--threshold must be a number, not {arguments.threshold}")
 
-    from .. import api
+    from ..core.recognition.model import load_model
+    from ..recognition import identify_all
 
-    model = api.load_model(arguments.model)
+    model = load_model(arguments.model)
     if arguments.threshold is not None:
         model = replace(model, threshold=arguments.threshold)
-    entries: list[dict[str, object]] = []
-    status = 0
-    for photo in arguments.photos:
-        try:
-            who = api.identify(model, photo)
-        except InputError as error:
-            report(error)
-            entries.append({"photo": str(photo), "error": str(error)})
-            status = 1
-            continue
-        ranking = who.ranking[: arguments.top]
-        entry = {
-            "photo": str(photo),
-            "name": who.name or "unknown",
-            "known": who.name is not None,
-            "face_found": who.face_found,
-            "threshold": round(model.threshold, 4),
-            "ranking": [{"name": name, "score": round(score, 4)} for name, score in ranking],
-        }
-        entries.append(entry)
-        if not arguments.json:
-            print(f"{photo}: {who.verdict}")
-            for rank, (name, score) in enumerate(ranking, 1):
-                print(f"{rank:4}. {score:6.3f}  {name}")
+    with ProgressBar(sys.stderr) as bar:
+        named = identify_all(
+            model, arguments.photos, top=arguments.top, jobs=arguments.jobs, watch=bar.show
+        )
     if arguments.json:
-        print(json.dumps(entries))
-    return status
+        print(json.dumps([_entry(who, model.threshold) for who in named]))
+    else:
+        for who in (who for who in named if not who.error):
+            print(f"{who.photo}: {who.verdict}")
+            for rank, (name, score) in enumerate(who.ranking, 1):
+                print(f"{rank:4}. {score:6.3f}  {name}")
+    return tell(named.notices)
+
+
+def _entry(who: "Identification", threshold: float) -> dict[str, object]:
+    if who.error:
+        return {"photo": who.photo, "error": who.error}
+    return {
+        "photo": who.photo,
+        "name": who.name or "unknown",
+        "known": who.name is not None,
+        "face_found": who.face_found,
+        "threshold": round(threshold, 4),
+        "ranking": [{"name": name, "score": round(score, 4)} for name, score in who.ranking],
+        "notes": who.notes,
+    }

@@ -1,16 +1,16 @@
 """Train a recogniser on a rendered dataset, or on any folder of people.
 
 In a folder, each photo is one person, and so is each subfolder of photos. One photo a person is
-enough, but views rendered from it recognise far more.
+enough, but views rendered from it recognise far more. A photo with two faces of about one size is
+left out: crop it to one.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from ..core.errors import InputError
 from ..core.recognition.methods import METHODS
-from .messages import report
+from .messages import tell
 from .progress import ProgressBar, add_jobs_argument
 
 
@@ -31,13 +31,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from .. import api
-    from ..core.outputs import check_outputs
 
-    check_outputs([arguments.output], arguments.overwrite)
     with ProgressBar(sys.stderr) as bar:
-        done = api.train(arguments.dataset, arguments.method, jobs=arguments.jobs, watch=bar.show)
-    for cause in done.failures:
-        report(InputError(cause))
-    api.save_model(done.model, arguments.output)
+        done = api.train(
+            arguments.dataset,
+            arguments.method,
+            output=arguments.output,
+            overwrite=arguments.overwrite,
+            jobs=arguments.jobs,
+            watch=bar.show,
+        )
+    status = tell(done.notices)
     print(f"{arguments.output}: {done.summary}")
-    return 1 if done.failures else 0
+    return status

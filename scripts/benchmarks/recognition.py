@@ -20,21 +20,15 @@ from recognition_sets import TITLES, FaceSet, part_of
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.recognition import strangers
-from face_from_photo.core.recognition.descriptors import gradients, grey, unit_rows
-from face_from_photo.core.recognition.gallery import (
-    Crops,
-    Gallery,
-    crop_of,
-    gather,
-    joined,
-    read_person,
-)
-from face_from_photo.core.recognition.locate import locate
-from face_from_photo.core.recognition.methods import METHODS
+from face_from_photo.core.recognition.gallery import Crops, Gallery, gather, joined
 from face_from_photo.core.recognition.model import fit_model
-from face_from_photo.core.recognition.placement import MEAN_FACE, in_crop
-from face_from_photo.core.vision.inference import Pyramid
+from face_from_photo.core.recognition.reading import read_person, read_probe
+from face_from_photo.core.recognition.recognisers import RECOGNISERS
+from face_from_photo.core.vision.crops.descriptors import gradients, grey, unit_rows
+from face_from_photo.core.vision.crops.locate import locate
+from face_from_photo.core.vision.crops.placement import MEAN_FACE, in_crop
 from face_from_photo.core.vision.photo import read_photo
+from face_from_photo.core.vision.windows import Pyramid
 
 PARTS = ("strangers", "mean-head", "cycles", "dlib")
 MOST, FEW = 200, api.ViewOptions.views
@@ -99,11 +93,11 @@ def in_grey(crops: Crops) -> Crops:
 def without_clothes(path: Path) -> Crops:
     """The probe, found anew after all from 2 cm below its chin is painted over."""
     photo = read_photo(path)
-    placement, _ = locate(photo, Pyramid(photo.pixels))
+    placement = locate(photo, Pyramid(photo.pixels)).placement
     chin = placement.centre + placement.across * in_crop(MEAN_FACE[:1], placement.yaw)[0]
     pixels = photo.pixels.copy()
     pixels[max(0, int(chin.imag + 0.1 * abs(placement.across))) :] = 128
-    return crop_of(replace(photo, pixels=pixels))[0]
+    return read_probe(replace(photo, pixels=pixels)).crop
 
 
 def nearest_photo(photos: Crops, probes: Crops) -> Floats:
@@ -155,16 +149,19 @@ def open_set(
 
 def print_strangers(galleries: dict[FaceSet, Gallery]) -> None:
     """Thresholds as the tuning halves give them, and the product's own on the held-out halves."""
-    for method in METHODS:
+    for method, recogniser in RECOGNISERS.items():
         found = []
-        for size in strangers.GALLERY_SIZES[method != "default" :]:
+        for size in (n for n in strangers.GALLERY_SIZES if n >= recogniser.least_people):
             roomy = {one: own for one, own in galleries.items() if size <= 0.8 * len(own.names)}
             best = [open_set(one, own, method, size, 0)[0] for one, own in roomy.items()]
             found.append(round(float(np.quantile(np.concatenate(best), 1 - strangers.ADMITTED)), 2))
         print(f"Thresholds of {method}: {found}\n")
     rows = []
-    for method, size in [("default", 1), ("default", 4), *((method, 15) for method in METHODS)]:
-        row, threshold = [method, str(size)], strangers.stranger_threshold(method, size)
+    for method, size in [("default", 1), ("default", 4), *((method, 15) for method in RECOGNISERS)]:
+        row, threshold = (
+            [method, str(size)],
+            strangers.stranger_threshold(RECOGNISERS[method], size),
+        )
         for one, gallery in galleries.items():
             unknown, known = open_set(one, gallery, method, size, 1)
             row.append(f"{np.mean(unknown < threshold):.0%}, {np.mean(known >= threshold):.0%}")

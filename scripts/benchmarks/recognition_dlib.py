@@ -16,11 +16,11 @@ from scipy.spatial.distance import cdist
 
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats, Pixels
-from face_from_photo.core.recognition.locate import locate
 from face_from_photo.core.views.plan.presets import CameraPreset
 from face_from_photo.core.views.plan.spread import Spread
-from face_from_photo.core.vision.inference import Pyramid
+from face_from_photo.core.vision.crops.locate import locate
 from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.windows import Pyramid
 
 YAWS = (-80, -60, -40, 40, 60, 80)
 VIEWS = api.ViewOptions(
@@ -36,7 +36,8 @@ VIEWS = api.ViewOptions(
 
 def described(pixels: Pixels) -> Floats:
     """dlib's detector misses side views, so every picture gets its box from the product."""
-    face, _ = locate(Photo("", pixels), Pyramid(pixels))
+    face = locate(Photo("", pixels), Pyramid(pixels)).placement
+    # dlib's box runs from the brows to the chin, so it is smaller than the crop and lower.
     middle, half = face.centre + 0.1j * face.across, 0.38 * abs(face.across)
     x, y = middle.real, middle.imag
     return describe(pixels, (int(x - half), int(y - half), int(x + half), int(y + half)))

@@ -10,10 +10,12 @@ import numpy as np
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats, Ints, Mask
 from face_from_photo.core.people import photos_in
+from face_from_photo.core.recognition.enrolment import enrol
 from face_from_photo.core.recognition.evaluation import rates_by_rank, true_ranks
-from face_from_photo.core.recognition.gallery import Crops, Gallery, gather, read_probes
+from face_from_photo.core.recognition.gallery import Crops, Gallery, gather, joined
 from face_from_photo.core.recognition.model import fit_model
-from face_from_photo.recognition import read_gallery
+from face_from_photo.core.recognition.reading import read_probe
+from face_from_photo.core.recognition.sources import people_in
 
 TITLES = {"orl": "ORL", "umist": "UMIST", "london": "London"}
 ATLAS = 1024  # what `render` takes at 112 px
@@ -52,10 +54,7 @@ class FaceSet:
 
     @cached_property
     def probes(self) -> Crops:
-        crops, _, failures = read_probes(self.photos)
-        assert crops, failures
-        assert not failures, failures
-        return crops
+        return joined(read_probe(photo).crop for photo in self.photos)
 
     @cache  # noqa: B019  (the sets live as long as the program)
     def heads(self, likeness: float = 1.0) -> dict[str, api.Head]:
@@ -67,7 +66,7 @@ class FaceSet:
         with TemporaryDirectory() as folder:
             done = api.render_dataset(self.heads(likeness), Path(folder), options, jobs=self.jobs)
             assert not done.failures, done.failures
-            gallery = read_gallery(Path(folder), self.jobs)[0]
+            gallery = enrol(Path(folder), people_in(Path(folder)), self.jobs).gallery
         assert gallery.names == tuple(self.enrolled)
         return gallery
 

@@ -11,17 +11,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from face_from_photo import api, recognition
+from face_from_photo import api
 from face_from_photo.cli import main
-from face_from_photo.core.recognition import subspaces
-from face_from_photo.core.recognition.gallery import crop_of
-from face_from_photo.core.recognition.locate import locate
+from face_from_photo.core.recognition import batches, subspaces
 from face_from_photo.core.recognition.methods import METHODS
-from face_from_photo.core.recognition.placement import from_landmarks
+from face_from_photo.core.recognition.reading import read_probe
 from face_from_photo.core.views.plan.presets import CameraPreset
 from face_from_photo.core.views.plan.spread import Spread
-from face_from_photo.core.vision.inference import Pyramid
+from face_from_photo.core.vision.crops.locate import locate
+from face_from_photo.core.vision.crops.placement import from_landmarks
 from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.windows import Pyramid
 
 NAMES = ("Zo\u00eb", "a 100% {b}", "c")
 RUN = "import sys; from face_from_photo.cli import main; sys.exit(main())"
@@ -94,16 +94,18 @@ def test_one_photo_a_person_is_enough(method, home, tmp_path):
 def test_faces_are_placed_from_the_front_to_the_side(astronaut_head):
     for sample in api.render_samples(astronaut_head, "a", turned(0, 30, -60, 75)):
         true = from_landmarks(np.array(sample.labels["landmarks_68"]), sample.labels["yaw"])
-        found, is_face = locate(Photo("", sample.pixels), Pyramid(sample.pixels))
-        assert is_face
+        location = locate(Photo("", sample.pixels), Pyramid(sample.pixels))
+        found = location.placement
+        assert location.found
         assert (abs(found.step_to(true)) < [0.05, 0.05, 0.12, 0.15, 0.3]).all()
 
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])
 def test_a_photo_on_its_side_is_placed_upright(astronaut, quarters):
     pixels = np.ascontiguousarray(np.rot90(read_photo(astronaut).pixels[:256, 100:356], quarters))
-    found, is_face = locate(Photo("", pixels), Pyramid(pixels))
-    assert is_face
+    location = locate(Photo("", pixels), Pyramid(pixels))
+    found = location.placement
+    assert location.found
     assert abs(np.angle(found.across * 1j**quarters)) < 0.2
 
 
@@ -139,18 +141,18 @@ def test_every_probe_counts(home, tmp_path, capsys):
     Image.new("L", (92, 112), 90).save(probes / "c/wall.pgm")
     status, out, err = run(capsys, "evaluate", home / "model.npz", probes, "--json")
     assert (status, json.loads(out)["probes"], json.loads(out)["rank"][-1]) == (1, 12, 10 / 12)
-    assert all(cause in err for cause in ("text.jpg", "'guest'", "no face found in 1"))
+    assert all(cause in err for cause in ("text.jpg", "'guest'", "wall.pgm: no face found"))
 
 
 def test_workers_give_the_same_model_and_bad_photos_are_named(home, tmp_path, monkeypatch):
     people = shutil.copytree(home / "probes", tmp_path / "people")
     Image.new("L", (64, 64)).save(people / "wall.png")
     alone = api.train(people, jobs=1)
-    monkeypatch.setattr(recognition, "WORTH_A_WORKER", 1)
+    monkeypatch.setattr(batches, "WORTH_A_WORKER", 1)
     shared = api.train(people, jobs=2)
     assert alone.failures == shared.failures == (f"{people / 'wall.png'}: no face found",)
     assert alone.model.names == shared.model.names == NAMES
-    crop, _ = crop_of(read_photo(people / "c/1.png"))
+    crop = read_probe(people / "c/1.png").crop
     assert np.allclose(alone.model.score(crop), shared.model.score(crop), atol=0.02)
 
 
@@ -162,7 +164,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(home, astronaut, tmp_path, ca
         (["train", home / "set", "-o", model], "already exists"),
         (["train", tmp_path / "absent", "-o", new], "no such file"),
         (["train", changed, "-o", new], "line 1 was changed"),
-        (["train", astronaut, "-o", new, "--method=lle-lda"], "two people or more"),
+        (["train", astronaut, "-o", new, "--method=lle-lda"], "2 people or more"),
         (["identify", astronaut, astronaut], "not a model"),
         (["identify", new, astronaut], "No such file"),
         (["evaluate", model, astronaut], "knows none"),
@@ -179,7 +181,7 @@ def test_a_damaged_model_is_refused_in_one_line_or_still_scores(method, home, tm
     path, random = tmp_path / "model.npz", np.random.default_rng(0)
     model = api.train(home / "probes", method).model
     api.save_model(model, path)
-    crop, _ = crop_of(read_photo(home / "probes/c/0.png"))
+    crop = read_probe(home / "probes/c/0.png").crop
     assert (api.load_model(path).score(crop) == model.score(crop)).all()
     whole, arrays = path.read_bytes(), dict(np.load(path))
     about = json.loads(arrays["about"].tobytes())

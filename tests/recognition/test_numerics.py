@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from face_from_photo.core.manifold.lle import reconstruction_weights
 from face_from_photo.core.recognition import lle
-from face_from_photo.core.recognition.descriptors import CROP, colours, gradients
 from face_from_photo.core.recognition.evaluation import draw_curve, rates_by_rank, true_ranks
 from face_from_photo.core.recognition.linear import discriminants, person_means, principal_axes
-from face_from_photo.core.recognition.placement import (
+from face_from_photo.core.vision.crops.descriptors import CROP, colours, gradients
+from face_from_photo.core.vision.crops.placement import (
     MEAN_FACE,
     USED,
     Placement,

@@ -4,16 +4,21 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Pixels
+from ...arrays import Floats, Pixels
 
 CROP = 64  # pixels: about what a face spans in a view of 112
 DIRECTIONS = 8
 FAINT = 0.02  # gradients well below this are not raised to full contrast
 CHROMA = 3.0  # colour differs far less than brightness does, and lamps change it less
+BLACK = 0.05  # added before a logarithm, so that the noise in shadows is not magnified
+SHARP_REACH = 0.35  # cells: pooling that only shrinks a picture, with little blur
+LIGHT_REACH = 1 / 8  # of the crop: changes of brightness that are broader are taken for the light's
+FAINT_VARIANCE = 0.003  # of log brightness: as FAINT, for `pixels`
 
-_LOG = np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(0.05))
+_LOG = np.log(np.arange(256, dtype=np.float32) / 255 + np.float32(BLACK))
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32) / 255
-# A direction takes the gradient's component along it, less what its neighbours have at their peak.
+# A gradient is shared softly between the two nearest of the directions. The share is linear in
+# (x, y, length): the whole length along the direction itself, and zero along the next one.
 _ANGLES, _NEXT = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS, np.cos(2 * np.pi / DIRECTIONS)
 _SHARES = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), [-_NEXT] * DIRECTIONS]) / (1 - _NEXT)
 
@@ -38,7 +43,10 @@ def grey(crops: Pixels) -> Floats:
 
 
 def gradients(crops: Pixels, cells: int = 20, surround: float = 5) -> Floats:
-    """(n, side, side, 3) -> (n, DIRECTIONS, cells, cells), over the contrast in `surround`."""
+    """(n, side, side, 3) -> (n, DIRECTIONS, cells, cells) histograms of gradient directions.
+
+    Each cell is divided by the contrast within about `surround` cells of it.
+    """
     light = np.sqrt(grey(crops))
     slopes = np.zeros((len(crops), 3, *light.shape[1:]), np.float32)
     slopes[:, 0, :, 1:-1] = light[:, :, 2:] - light[:, :, :-2]
@@ -61,11 +69,12 @@ def pixels(crops: Pixels, masks: Floats) -> Floats:
     cells = masks.shape[-1]
 
     def around(maps: Floats) -> Floats:
-        return pooled(maps * masks, cells, cells / 8) / (pooled(masks, cells, cells / 8) + 1e-3)
+        reach = cells * LIGHT_REACH
+        return pooled(maps * masks, cells, reach) / (pooled(masks, cells, reach) + 1e-3)
 
-    light = np.log(pooled(grey(crops), cells, 0.35) + 0.05)
+    light = np.log(pooled(grey(crops), cells, SHARP_REACH) + BLACK)
     light -= around(light)
-    flat = (light * masks / np.sqrt(around(light**2) + 0.003)).reshape(len(crops), -1)
+    flat = (light * masks / np.sqrt(around(light**2) + FAINT_VARIANCE)).reshape(len(crops), -1)
     return unit_rows(flat)
 
 

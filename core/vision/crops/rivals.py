@@ -1,0 +1,70 @@
+"""The face that a photo is of, and whether another could as well be meant.
+
+A search for all faces takes several times as long as placing one. So the detector alone looks
+first, and most photos end there.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import landmarks as lm
+from ..detection import MARGIN, Detection, detect, same_face
+from ..faces import FACES_PER_WINDOW, RIVAL, SURE_DETECTION, find_faces, has_rival, tiles
+from ..photo import Photo
+from ..windows import Pyramid, Window
+from .cascade import FAINTEST, place_by_cascade
+from .locate import Location, locate
+from .placement import Placement, from_landmarks
+
+# A detection's window over the crop's side. On London it runs from 0.93 to 1.36, so a detection
+# counts as a possible rival down to LEEWAY of the size that makes one.
+WINDOW_PER_CROP, LEEWAY = 1.2, 0.7
+
+
+@dataclass(frozen=True)
+class MainFace:
+    placement: Placement
+    found: bool  # if not, the placement takes the whole picture for a face
+    contested: int = 0  # the number of faces, where the largest has a rival
+
+
+def main_face(
+    photo: Photo, pyramid: Pyramid, hurried: bool = False, strict: bool = False
+) -> MainFace:
+    """The largest face, as `locate` places it. Side views count as rivals too."""
+    location = locate(photo, pyramid, hurried, strict)
+    at = location.placement
+    own = Window(at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across))
+    if not (location.found and (others := _possible_rivals(pyramid, location, own))):
+        return MainFace(at, location.found)
+
+    faces = [(one.window, from_landmarks(one.points[lm.MULTI_PIE])) for one in find_faces(photo)]
+
+    def is_new(window: Window) -> bool:
+        return not any(same_face(window, known) for known, _ in faces)
+
+    if is_new(own):
+        faces.append((own, at))
+    for one in others:
+        if one.score > SURE_DETECTION and is_new(one.window):
+            fit = place_by_cascade(pyramid, one)
+            faces += [(one.window, fit.placement)] if fit.is_face else []
+    window, largest = max(faces, key=lambda face: face[0].side)
+    contested = len(faces) if has_rival([window for window, _ in faces]) else 0
+    return MainFace(at if same_face(window, own) else largest, True, contested)
+
+
+def _possible_rivals(pyramid: Pyramid, location: Location, own: Window) -> list[Detection]:
+    """All else that the detector sees, down to the size of the smallest rival, surest first."""
+    height, width = pyramid.levels[0].shape[:2]
+    side = FACES_PER_WINDOW * RIVAL * own.side / MARGIN  # a wider window would miss that rival
+    # Whichever way up the first face is, the others are too.
+    quarters = round(np.angle(location.placement.across) / (np.pi / 2))
+    seen = list(location.detections)
+    if quarters or side < location.overview.side:
+        for tile in tiles(width, height, min(side, location.overview.side)):
+            seen += detect(pyramid, replace(tile, angle=quarters * np.pi / 2), FAINTEST)
+    least = LEEWAY * RIVAL * own.side
+    others = [one for one in seen if one.window.side > least and not same_face(one.window, own)]
+    return sorted(others, key=lambda one: -one.score)
