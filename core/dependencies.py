@@ -19,7 +19,6 @@ BUNDLED = {
     "cv2": "opencv-python-headless",
     "filelock": "filelock",
     "PIL": "pillow",
-    "pi_heif": "pi-heif",
     "pillow_heif": "pillow-heif",
     "scipy": "scipy",
     "threadpoolctl": "threadpoolctl",
@@ -74,9 +73,10 @@ def _without_libraries(what: str, libraries: list[str]) -> InputError:
 def _without_package(package: str) -> InputError:
     if IS_EXTENSION:
         # Extensions share one folder of packages, and Blender removes them by their folders' names.
+        # Enabling an extension unpacks its packages afresh; installing it over itself does not.
         return InputError(
             f"the package {package} is missing, as happens when another extension that had it is "
-            "removed; uninstall Face from Photo, restart Blender and install it again"
+            "removed; in Preferences > Add-ons, untick Face from Photo and tick it again"
         )
     mend = f"pip install --force-reinstall --no-deps {BUNDLED[package]}"
     return InputError(f"the package {package} is missing or damaged; run `{mend}`")

@@ -7,27 +7,22 @@ from collections.abc import Sequence
 
 import bpy
 
-from . import (
-    fit_operators,
-    head_operators,
-    making,
-    modals,
-    panel,
-    photo_operators,
-    properties,
-    recognition_operators,
-    recognition_panel,
-    thumbnails,
-    tool_operators,
-    views_operators,
-    views_panel,
-    views_properties,
-)
+from . import panel, thumbnails
+from .head import making, photo_operators
+from .head import operators as head_operators
+from .head import properties as head_properties
+from .jobs import modals
+from .pins import fit_operators, tool_operators
+from .recognition import operators as recognition_operators
+from .recognition import panel as recognition_panel
+from .views import operators as views_operators
+from .views import panel as views_panel
+from .views import properties as views_properties
 
 COMMAND = "face_from_photo"
 # Each has register() and unregister(). A sub-panel comes after `panel`.
 MODULES = [
-    properties,
+    head_properties,
     photo_operators,
     head_operators,
     fit_operators,

@@ -7,9 +7,9 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
 from ..core.people import PHOTO_SUFFIXES
 from ..core.pipeline import tasks
-from . import background, preloading
+from .jobs import background, preloading
+from .jobs.stepping import Stepping
 from .reporting import RELATIVE, UNLISTED, absolute_path
-from .stepping import Stepping
 
 
 class AsksForPhotos(Stepping):

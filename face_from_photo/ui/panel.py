@@ -14,17 +14,19 @@ from ..scene.stored import (
     read_adjustments,
     texture_is_stale,
 )
-from . import making, modals, thumbnails
-from .fit_operators import (
+from . import thumbnails
+from .head import making
+from .head.operators import FFP_OT_compare, FFP_OT_create_head, FFP_OT_export_head
+from .head.photo_operators import FFP_OT_choose_face, FFP_OT_choose_photos, FFP_OT_remove_photo
+from .jobs import modals
+from .jobs.stepping import draw_progress
+from .pins.fit_operators import (
     FFP_OT_clear_eye_distance,
     FFP_OT_clear_pins,
     FFP_OT_update_texture,
     why_not_refit,
 )
-from .head_operators import FFP_OT_compare, FFP_OT_create_head, FFP_OT_export_head
-from .photo_operators import FFP_OT_choose_face, FFP_OT_choose_photos, FFP_OT_remove_photo
-from .stepping import draw_progress
-from .tool_operators import FFP_OT_click_face, FFP_OT_edit_pins, FFP_OT_pin_photo
+from .pins.tool_operators import FFP_OT_click_face, FFP_OT_edit_pins, FFP_OT_pin_photo
 from .viewport import TAB, looks_through
 
 FACES_PER_ROW = 2

@@ -12,7 +12,9 @@ import face_from_photo
 from face_from_photo import api
 from face_from_photo.core.pipeline import tasks
 from face_from_photo.scene.look import read_look
-from face_from_photo.ui import background, making, preloading, thumbnails
+from face_from_photo.ui import thumbnails
+from face_from_photo.ui.head import making
+from face_from_photo.ui.jobs import background, preloading
 from face_from_photo.ui.panel import awaits_creation
 
 ops = bpy.ops.face_from_photo

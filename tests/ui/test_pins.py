@@ -28,8 +28,8 @@ from face_from_photo.scene.stored import (
     read_adjustments,
     texture_is_stale,
 )
-from face_from_photo.ui.click_tool import ClickTool
-from face_from_photo.ui.pin_tool import PinTool
+from face_from_photo.ui.pins.click_tool import ClickTool
+from face_from_photo.ui.pins.pin_tool import PinTool
 
 ops = bpy.ops.face_from_photo
 

@@ -5,7 +5,7 @@ import pytest
 
 import face_from_photo
 from face_from_photo import api
-from face_from_photo.ui.recognition_operators import CURVE
+from face_from_photo.ui.recognition.operators import CURVE
 
 operators = bpy.ops.face_from_photo
 

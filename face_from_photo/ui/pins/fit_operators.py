@@ -5,20 +5,21 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import InputError
-from ..core.options import ATLAS_SIZES, Adjustments, HeadOptions
-from ..core.pipeline import tasks
-from ..scene.look import ALBEDO, skin_image
-from ..scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
-from . import making, modals
-from .browsing import AsksForPhotos
-from .reporting import NO_HEAD, refuse, reports_errors
-from .stepping import Steps
+from ...core.errors import InputError
+from ...core.options import ATLAS_SIZES, Adjustments, HeadOptions
+from ...core.pipeline import tasks
+from ...scene.look import ALBEDO, skin_image
+from ...scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
+from ..browsing import AsksForPhotos
+from ..head import making
+from ..jobs import modals
+from ..jobs.stepping import Steps
+from ..reporting import NO_HEAD, refuse, reports_errors
 
 
 def adjust(context: bpy.types.Context, **changes: Any) -> None:
     """Change some of the active head's adjustments."""
-    from ..scene.refitting import adjust_head
+    from ...scene.refitting import adjust_head
 
     head = required_head(context)
     adjust_head(
@@ -88,10 +89,10 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         return self.execute(context)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from ..core.library.format import load_library
-        from ..core.pipeline.refit import refit
-        from ..scene.refitting import stored_fit
-        from ..scene.retexturing import retexture
+        from ...core.library.format import load_library
+        from ...core.pipeline.refit import refit
+        from ...scene.refitting import stored_fit
+        from ...scene.retexturing import retexture
 
         owner, library = required_head(context), making.chosen_library(context)
         fit, identity, refitted = stored_fit(owner, library), owner.session_uid, _state_of(owner)
@@ -117,7 +118,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
 
 
 def is_painted(head: bpy.types.Object) -> bool:
-    from ..scene.retexturing import painted_images
+    from ...scene.retexturing import painted_images
 
     try:
         return bool(painted_images(head.data))

@@ -14,12 +14,12 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.errors import InputError
-from ..core.views.plan.presets import CameraPreset, LightPreset, built_in
-from ..core.views.plan.spread import between
-from ..core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
-from ..scene.stored import active_head
-from .reporting import RELATIVE, absolute_path
+from ...core.errors import InputError
+from ...core.views.plan.presets import CameraPreset, LightPreset, built_in
+from ...core.views.plan.spread import between
+from ...core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
+from ...scene.stored import active_head
+from ..reporting import RELATIVE, absolute_path
 
 CUSTOM, FILE = "CUSTOM", "FILE"
 RANGES = ("yaw", "pitch", "roll", "distance", "fill")
@@ -53,8 +53,8 @@ def person_name(head: bpy.types.Object) -> str:
 
 def move_rig(context: bpy.types.Context) -> bpy.types.Object:
     """Put the active head's rig on the panel's view, and give its camera."""
-    from ..core.views.plan.view import plan_view
-    from ..scene.rig import recent_head, show_camera, show_lamps
+    from ...core.views.plan.view import plan_view
+    from ...scene.rig import recent_head, show_camera, show_lamps
 
     head, views = active_head(context), context.window_manager.face_from_photo_views
     options, index = view_options(context), min(views.index, views.count - 1)
@@ -75,7 +75,7 @@ def _cameras(views: bpy.types.PropertyGroup) -> CameraPreset | Path | str:
 
 def _lights(views: bpy.types.PropertyGroup, head: bpy.types.Object) -> LightPreset | Path | str:
     if views.lights == CUSTOM:
-        from ..scene.rig import read_lights
+        from ...scene.rig import read_lights
 
         return read_lights(head, views.ambient)
     return _path(views.lights_file, "a light preset") if views.lights == FILE else views.lights
@@ -89,7 +89,7 @@ def _path(text: str, what: str) -> Path:
 
 def _changed(views: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """Keep a rig that is showing in step. This cannot report, so the panel shows any problem."""
-    from ..scene.rig import rig_camera
+    from ...scene.rig import rig_camera
 
     head, views.problem = active_head(context), ""
     if views.index >= views.count:

@@ -3,16 +3,18 @@
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
-from ..core.errors import InputError
-from ..core.options import HeadOptions
-from ..core.people import PHOTO_SUFFIXES
-from ..core.pipeline import tasks
-from . import background, making, modals, preloading, thumbnails
-from .browsing import AsksForPhotos
-from .head_operators import FFP_OT_create_head
-from .reporting import UNLISTED, refuse
-from .stepping import Status, Steps
-from .viewport import show_sidebar
+from ...core.errors import InputError
+from ...core.options import HeadOptions
+from ...core.people import PHOTO_SUFFIXES
+from ...core.pipeline import tasks
+from .. import thumbnails
+from ..browsing import AsksForPhotos
+from ..jobs import background, modals, preloading
+from ..jobs.stepping import Status, Steps
+from ..reporting import UNLISTED, refuse
+from ..viewport import show_sidebar
+from . import making
+from .operators import FFP_OT_create_head
 
 
 class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):

@@ -2,13 +2,14 @@
 
 import bpy
 
-from ..scene.stored import active_head
-from . import modals, thumbnails
-from . import views_operators as operators
-from .panel import awaits_creation, is_busy
-from .stepping import draw_progress
-from .viewport import looks_through
-from .views_properties import CUSTOM, FILE, RANGES
+from ...scene.stored import active_head
+from .. import thumbnails
+from ..jobs import modals
+from ..jobs.stepping import draw_progress
+from ..panel import awaits_creation, is_busy
+from ..viewport import looks_through
+from . import operators as operators
+from .properties import CUSTOM, FILE, RANGES
 
 
 class FFP_PT_views(bpy.types.Panel):
@@ -76,7 +77,7 @@ def _draw_preset(
 def _draw_rig(
     layout: bpy.types.UILayout, context: bpy.types.Context, views: bpy.types.PropertyGroup
 ) -> None:
-    from ..scene.rig import rig_camera  # brings numpy, which Blender does not load at its start
+    from ...scene.rig import rig_camera  # brings numpy, which Blender does not load at its start
 
     camera = rig_camera(active_head(context))
     if camera is None:

@@ -17,26 +17,26 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.errors import InputError
-from ..core.options import (
+from ...core.errors import InputError
+from ...core.options import (
     ATLAS_SIZES,
     EYE_DISTANCES,
     STRONGEST_EXPRESSION,
     Adjustments,
     HeadOptions,
 )
-from ..scene.look import has_look, read_look, set_look
-from ..scene.options import DEFAULT_LOOK, TEXTURES, Look
-from ..scene.stored import (
+from ...scene.look import has_look, read_look, set_look
+from ...scene.options import DEFAULT_LOOK, TEXTURES, Look
+from ...scene.stored import (
     active_head,
     has_fit,
     read_adjustments,
     required_head,
     stored_eye_distance,
 )
+from ..pins.fit_operators import adjust, why_not_refit
+from ..reporting import RELATIVE
 from . import making
-from .fit_operators import adjust, why_not_refit
-from .reporting import RELATIVE
 
 
 def worn_look() -> Look:

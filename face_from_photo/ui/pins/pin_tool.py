@@ -6,21 +6,22 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from ..core.arrays import Floats, Pixels
-from ..core.errors import InputError
-from ..core.options import Pin
-from ..core.pipeline.refit import Refit, refit
-from ..core.pipeline.stored_fit import Fit, find_photo
-from ..core.vision.photo import read_photo
-from ..scene.images import read_image
-from ..scene.look import PHOTO, skin_image
-from ..scene.record import read_camera
-from ..scene.refitting import stored_fit
-from ..scene.stored import RECORD, read_adjustments, required_head
-from . import drawing, making
+from ...core.arrays import Floats, Pixels
+from ...core.errors import InputError
+from ...core.options import Pin
+from ...core.pipeline.refit import Refit, refit
+from ...core.pipeline.stored_fit import Fit, find_photo
+from ...core.vision.photo import read_photo
+from ...scene.images import read_image
+from ...scene.look import PHOTO, skin_image
+from ...scene.record import read_camera
+from ...scene.refitting import stored_fit
+from ...scene.stored import RECORD, read_adjustments, required_head
+from ..head import making
+from ..viewport import show_beside
+from . import drawing
 from .canvas import CONTOUR, PINNED, SHADOW, SKETCH, Canvas, mouse_move
 from .fit_operators import adjust, why_not_refit
-from .viewport import show_beside
 
 PHOTO_SHARE = 0.58  # of the view's width
 REACH = 14  # pixels within which the mouse takes a landmark

@@ -5,11 +5,11 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty
 
-from ..core.errors import InputError
-from . import modals
-from .browsing import AsksForPhotos
-from .reporting import absolute_path, refuse
-from .stepping import Status, Stepping, Steps
+from ...core.errors import InputError
+from ..browsing import AsksForPhotos
+from ..jobs import modals
+from ..jobs.stepping import Status, Stepping, Steps
+from ..reporting import absolute_path, refuse
 
 CURVE = "Face from Photo Rank Curve"
 RANKED = 3  # names shown for a photo
@@ -41,7 +41,7 @@ class _Recognising(Stepping):
 
     def _run_job(self, verb: str, name: str, *arguments: object) -> Steps:
         """Show the job's lines in the panel, and the first of its failures as a warning."""
-        from ..recognition_jobs import poll_job
+        from ...recognition_jobs import poll_job
 
         self._outcome = yield from poll_job(name, arguments, lambda share: Status(share, verb))
         lines, failures = self._outcome.lines, self._outcome.failures
@@ -103,7 +103,7 @@ class FFP_OT_evaluate(_Recognising, bpy.types.Operator):
     needs = ("model", "probes")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from ..scene.images import pack_image
+        from ...scene.images import pack_image
 
         settings = context.window_manager.face_from_photo_recognition
         path, folder = _model_path(settings), absolute_path(settings.probes)

@@ -5,11 +5,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.library.format import load_library
-from ..core.options import CLICKS
-from ..core.shape.clicks import CLICKED
-from ..core.vision.photo import read_photo
+from ...core.arrays import Floats
+from ...core.library.format import load_library
+from ...core.options import CLICKS
+from ...core.shape.clicks import CLICKED
+from ...core.vision.photo import read_photo
 from . import drawing
 from .canvas import BANNER, CONTOUR, PINNED, SKETCH, Canvas
 

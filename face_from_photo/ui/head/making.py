@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ..core.errors import InputError
-from ..core.options import HeadOptions
-from ..core.pipeline import tasks
-from . import background, preloading
-from .reporting import absolute_path
-from .stepping import Status
+from ...core.errors import InputError
+from ...core.options import HeadOptions
+from ...core.pipeline import tasks
+from ..jobs import background, preloading
+from ..jobs.stepping import Status
+from ..reporting import absolute_path
 
 if TYPE_CHECKING:
-    from ..core.head import Head
+    from ...core.head import Head
 
 STAGES = {
     tasks.find_face: Status(0.1, "Reading the face"),

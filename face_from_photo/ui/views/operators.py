@@ -6,14 +6,15 @@ from dataclasses import replace
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..core.errors import InputError
-from ..core.views.plan.presets import save_preset
-from ..scene.stored import active_head
-from . import modals, thumbnails
-from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse, reports_errors
-from .stepping import Status, Stepping, Steps
-from .viewport import look_through, looks_through
-from .views_properties import move_rig, person_name, view_options
+from ...core.errors import InputError
+from ...core.views.plan.presets import save_preset
+from ...scene.stored import active_head
+from .. import thumbnails
+from ..jobs import modals
+from ..jobs.stepping import Status, Stepping, Steps
+from ..reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse, reports_errors
+from ..viewport import look_through, looks_through
+from .properties import move_rig, person_name, view_options
 
 SHEET = "Face from Photo Contact Sheet"
 SHEET_VIEWS, SHEET_SIDE = 24, 256
@@ -65,7 +66,7 @@ class FFP_OT_remove_rig(_OnHead, bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..scene.rig import remove_rig, rig_camera
+        from ...scene.rig import remove_rig, rig_camera
 
         head = active_head(context)
         in_view = context.area is not None and context.area.type == "VIEW_3D"
@@ -117,9 +118,9 @@ class FFP_OT_contact_sheet(_OnHead, Stepping, bpy.types.Operator):
     def steps(self, context: bpy.types.Context) -> Steps:
         import cv2
 
-        from .. import api
-        from ..core.views.dataset.sheet import contact_sheet, evenly
-        from ..scene.images import pack_image
+        from ... import api
+        from ...core.views.dataset.sheet import contact_sheet, evenly
+        from ...scene.images import pack_image
 
         owner, options = active_head(context), view_options(context)
         zoom = min(1.0, SHEET_SIDE / max(options.frame))
@@ -158,8 +159,8 @@ class FFP_OT_render_views(Stepping, bpy.types.Operator):
         return bool(folder) or refuse(cls, "Choose an output folder first")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from .. import api
-        from ..cli.progress import describe
+        from ... import api
+        from ...cli.progress import describe
 
         owner, views = active_head(context), context.window_manager.face_from_photo_views
         folder, people = absolute_path(views.folder), {person_name(owner): api.read_head(owner)}

@@ -10,8 +10,8 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 from gpu_extras.presets import draw_texture_2d
 
-from ..core.arrays import Floats, Pixels
-from ..core.colour import to_linear
+from ...core.arrays import Floats, Pixels
+from ...core.colour import to_linear
 
 Colour = tuple[float, float, float, float]
 WHITE, BLACK = (1.0, 1.0, 1.0, 1.0), (0.0, 0.0, 0.0, 0.85)

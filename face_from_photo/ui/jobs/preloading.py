@@ -11,8 +11,8 @@ import bpy
 
 PAUSE_SECONDS = 0.1
 MODULES = (
-    "numpy cv2 ..scene.placement scipy.sparse scipy.linalg scipy.spatial scipy.optimize "
-    "scipy.ndimage ..core.vision.photo ..scene.refitting"
+    "numpy cv2 ...scene.placement scipy.sparse scipy.linalg scipy.spatial scipy.optimize "
+    "scipy.ndimage ...core.vision.photo ...scene.refitting"
 ).split()
 
 

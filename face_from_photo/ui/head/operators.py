@@ -5,15 +5,16 @@ from contextlib import closing
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 
-from ..core.errors import InputError
-from ..core.options import CLICKS
-from ..scene.options import DEFAULT_LOOK, FORMATS, files_of
-from ..scene.stored import active_head, find_photo_camera
-from . import making, modals
+from ...core.errors import InputError
+from ...core.options import CLICKS
+from ...scene.options import DEFAULT_LOOK, FORMATS, files_of
+from ...scene.stored import active_head, find_photo_camera
+from ..jobs import modals
+from ..jobs.stepping import Status, Stepping, Steps
+from ..reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse
+from ..viewport import look_through, show_head
+from . import making
 from .properties import worn_look
-from .reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse
-from .stepping import Status, Stepping, Steps
-from .viewport import look_through, show_head
 
 
 def can_create(operator: type[bpy.types.Operator], context: bpy.types.Context) -> bool:
@@ -38,7 +39,7 @@ class FFP_OT_create_head(Stepping, bpy.types.Operator):
         return can_create(cls, context)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from ..scene.placement import place_head
+        from ...scene.placement import place_head
 
         clicks = self.clicks[:] if self.properties.is_property_set("clicks") else ()
         order = making.chosen_order(context, tuple(zip(clicks[::2], clicks[1::2], strict=True)))
@@ -65,7 +66,7 @@ class FFP_OT_compare(bpy.types.Operator):
         return in_view or refuse(cls, "This works in a 3D view")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..scene.photo_camera import fit_background
+        from ...scene.photo_camera import fit_background
 
         camera = find_photo_camera(active_head(context))
         fit_background(camera, context.scene)
@@ -116,8 +117,8 @@ class FFP_OT_export_head(Stepping, bpy.types.Operator):
         return bool(named != self.filepath)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from ..saving import poll_saving
-        from ..scene.mesh import read_head
+        from ...saving import poll_saving
+        from ...scene.mesh import read_head
 
         path, look = absolute_path(self.filepath), worn_look()
         for file in files_of(path, look):

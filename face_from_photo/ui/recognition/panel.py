@@ -3,11 +3,11 @@
 import bpy
 from bpy.props import EnumProperty, PointerProperty, StringProperty
 
-from ..core.recognition.methods import METHODS
-from .panel import is_busy
-from .recognition_operators import FFP_OT_evaluate, FFP_OT_identify, FFP_OT_train
-from .reporting import RELATIVE
-from .stepping import draw_progress
+from ...core.recognition.methods import METHODS
+from ..jobs.stepping import draw_progress
+from ..panel import is_busy
+from ..reporting import RELATIVE
+from .operators import FFP_OT_evaluate, FFP_OT_identify, FFP_OT_train
 
 LABELS = {"default": "Default", "lle-lda": "LLE + LDA", "fisherfaces": "Fisherfaces"}
 MOST_LINES = 24

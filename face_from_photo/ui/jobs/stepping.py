@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..core.errors import InputError
+from ...core.errors import InputError
+from ..reporting import reports_errors
 from . import modals
-from .reporting import reports_errors
 
 TICK_SECONDS = 0.04
 # While one of these is under way, nothing else may change the scene.

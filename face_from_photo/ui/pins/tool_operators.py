@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import FloatVectorProperty, IntProperty
 
-from ..core.errors import InputError
-from ..core.options import CLICKS
-from ..scene.stored import RECORD, required_head, texture_is_stale
-from . import making, modals
+from ...core.errors import InputError
+from ...core.options import CLICKS
+from ...scene.stored import RECORD, required_head, texture_is_stale
+from ..head import making
+from ..head.operators import can_create
+from ..jobs import modals
+from ..jobs.stepping import Mixin
+from ..reporting import UNLISTED, reports_errors
+from ..viewport import in_3d_view, restoring_view
 from .fit_operators import Refitting, is_painted
-from .head_operators import can_create
-from .reporting import UNLISTED, reports_errors
-from .stepping import Mixin
-from .viewport import in_3d_view, restoring_view
 
 if TYPE_CHECKING:
     from .click_tool import ClickTool

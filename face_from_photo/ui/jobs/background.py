@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.errors import InputError
+from ...core.errors import InputError
 from .stepping import TICK_SECONDS, Status
 
 if TYPE_CHECKING:
-    from ..core.workers.process import Outcome, Worker
+    from ...core.workers.process import Outcome, Worker
 
 Call = tuple[Callable[[Any], Any], Any]  # a function of the package, and what it is given
 IDLE_SECONDS = 300
@@ -69,7 +69,7 @@ def stop() -> None:
 
 def _advance(call: Call) -> bool:
     """Whether a call has ended. It is started once the worker is free."""
-    from ..core.workers.process import Worker
+    from ...core.workers.process import Worker
 
     _state.used = time.monotonic()
     if _state.worker and _state.running and (outcome := _state.worker.poll()):

@@ -9,10 +9,10 @@ import cv2
 import gpu
 import numpy as np
 
-from ..core.arrays import Floats, Pixels
-from ..core.vision import landmarks as lm
+from ...core.arrays import Floats, Pixels
+from ...core.vision import landmarks as lm
+from ..viewport import open_part, region_of
 from . import drawing
-from .viewport import open_part, region_of
 
 LONGEST_SIDE = 2048  # pixels that are kept for drawing
 WHEEL = {"WHEELUPMOUSE": 1.2, "WHEELDOWNMOUSE": 1 / 1.2}

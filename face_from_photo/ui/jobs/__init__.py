@@ -1,0 +1,1 @@
+"""Long work: in a worker process, with its progress in the panel, and Esc to stop it."""

@@ -1,0 +1,1 @@
+"""The Recognition sub-panel."""

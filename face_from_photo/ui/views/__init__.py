@@ -1,0 +1,1 @@
+"""The Training Views sub-panel."""
