@@ -2,54 +2,53 @@
 
 import math
 import time
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
+from .core.arguments import PathLike, as_path, expect
+from .core.dependencies import require_blender
 from .core.errors import InputError
 from .core.head import Head
+from .core.notices import Notice
 from .core.options import ATLAS_SIZES, HeadOptions
-from .core.people import Person, find_people
+from .core.progress import Progress
 from .core.views.dataset import store
-from .core.views.dataset.provenance import digest_of, settings_record
+from .core.views.dataset.layout import check_outside_datasets, passed_over
+from .core.views.dataset.listing import staged_folders, staged_views
+from .core.views.dataset.lock import LockedDataset, locking
+from .core.views.dataset.manifest import Manifest, new_manifest, same_accents, spelt_as
+from .core.views.dataset.provenance import settings_record
 from .core.views.dataset.samples import render_samples
+from .core.views.render.backgrounds import background_files
 from .core.views.render.engine import Engine
 from .core.views.settings import ViewOptions
 from .core.workers.cluster import poll_cluster
 from .core.workers.pool import Polls, core_count, poll_tasks
 from .core.workers.process import POLL_SECONDS
 from .engines import choose_engine
+from .subjects import People, Report, Source, Subject, gather_subjects
 
-Subject = tuple[Path, ...] | Head
-People = Path | Iterable[Person] | Mapping[str, Head]
+__all__ = ["Progress", "poll_dataset", "render_dataset"]
+
+Steps = Generator[Progress, None, None]
 
 # Sharing out one person's views repeats the reconstruction, so a share has to be worth that.
 LEAST_SHARE, CLUSTER_SHARE = 100, 1000
 TEXELS_PER_PIXEL = 8  # of the atlas's side to the picture's; more cannot be seen
-COUNT_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int  # images, those of earlier runs included
-    total: int  # without what skipped people lack
-    resumed: int  # images that earlier runs had made
-    seconds: float
-    failures: Mapping[str, str] = field(default_factory=dict)  # person -> one line on the cause
-
-    @property
-    def seconds_left(self) -> float | None:
-        made = self.done - self.resumed
-        return self.seconds / made * (self.total - self.done) if made > 0 else None
+COUNT_SECONDS = 0.25  # between counts of the finished views, and between steps that check files
 
 
 @dataclass(frozen=True)
 class _Task:
     person: str
-    source: Subject
+    person_folder: str
+    source: Source
     indices: list[int]
-    folder: Path
+    dataset: LockedDataset
     options: ViewOptions
     head_options: HeadOptions
     engine: Engine
@@ -58,19 +57,26 @@ class _Task:
 
 def render_dataset(
     people: People,
-    folder: Path,
+    folder: PathLike,
     options: ViewOptions | None = None,
     head_options: HeadOptions | None = None,
     *,
     jobs: int | None = None,
     cluster: str | None = None,
     watch: Callable[[Progress], object] | None = None,
+    engine: Engine | None = None,
 ) -> Progress:
-    """Render a photo, a folder of people, or finished heads by name, and resume if it was begun.
+    """Add people to a dataset, and resume those who were begun. Its other people stay.
 
-    A person who fails is skipped, and named in the result's `failures`.
+    `people` is a photo, a folder of people, a list of photos, or a mapping from names to heads or
+    photos. The result's `notices` name all that was left out, and its `failures` who was skipped.
+    `engine` is that of `choose_engine`, for a caller that had to choose it in another process.
     """
-    steps = poll_dataset(people, folder, options, head_options, jobs=jobs, cluster=cluster)
+    if not (watch is None or callable(watch)):
+        raise InputError(f"watch must be a function, not {type(watch).__name__}")
+    steps = poll_dataset(
+        people, folder, options, head_options, jobs=jobs, cluster=cluster, engine=engine
+    )
     with closing(steps):
         for progress in steps:
             if watch:
@@ -81,88 +87,112 @@ def render_dataset(
 
 def poll_dataset(
     people: People,
-    folder: Path,
+    folder: PathLike,
     options: ViewOptions | None = None,
     head_options: HeadOptions | None = None,
     *,
     jobs: int | None = None,
     cluster: str | None = None,
-) -> Generator[Progress, None, None]:
+    engine: Engine | None = None,
+) -> Steps:
     """`render_dataset` in steps that do not wait. Closing it stops, and lists what is done."""
-    if jobs is not None and jobs < 1:
-        raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
-    folder, options = folder.absolute(), options or ViewOptions()
-    engine = choose_engine(options)
-    # Nobody looks at each photo of a folder, so a choice between rival faces is not guessed.
-    batch = people.is_dir() if isinstance(people, Path) else not isinstance(people, Mapping)
-    head_options = _for_workers(head_options or HeadOptions(), options, batch)
-    sources, digests, failures = _sources(people, folder), {}, {}
-    for name, source in sources.items():
+    folder = as_path(folder, "the dataset's folder").absolute()
+    options = ViewOptions() if options is None else expect(options, ViewOptions, "the options")
+    head_options = _for_workers(HeadOptions() if head_options is None else head_options, options)
+    _check_workers(jobs, cluster)
+    engine, report = engine or choose_engine(options), Report()
+    if engine.needs_blender and not cluster:
+        require_blender(f"the {options.engine} engine")
+    if isinstance(options.background, Path):
+        report.tell(*passed_over(options.background, background_files(options.background)))
+    subjects = gather_subjects(people, report)
+    settings = settings_record(options, head_options)
+
+    with locking(folder) as dataset:
+        subjects, manifest = _enter(dataset, subjects, settings, report)
         try:
-            digests[name] = digest_of(source)
-        except InputError as error:
-            failures[name] = str(error)
-    created = [path for path in (folder, *folder.parents) if not path.exists()]
-    store.begin(folder, settings_record(options, head_options), digests)
-    missing = store.missing_views(folder, list(digests), options.views, options.passes)
-    tasks = [
-        _Task(name, sources[name], indices, folder, options, head_options, engine)
-        for name, indices in missing.items()
-        if indices
-    ]
-    total = len(digests) * options.views
-    resumed = total - sum(len(task.indices) for task in tasks)
-    try:
-        tasks, polls = _start(tasks, engine, jobs or core_count(), cluster)
-        with closing(polls):
-            yield from _follow(
-                polls, tasks, Progress(resumed, total, resumed, 0, failures), failures
-            )
-    finally:
-        _publish(folder, list(failures), created)
+            missing = yield from _survey(folder, manifest, subjects, report)
+            tasks = [
+                _Task(
+                    name,
+                    manifest.people[name].folder,
+                    subjects[name].source,
+                    missing[name],
+                    dataset,
+                    options,
+                    _with_photo_options(head_options, manifest.people[name].photo_options),
+                    engine,
+                )
+                for name in subjects
+                if missing[name]
+            ]
+            tasks, polls = _start(tasks, engine, jobs or core_count(), cluster, report)
+            with closing(polls):
+                yield from _follow(polls, tasks, len(subjects) * options.views, report)
+        finally:
+            # A run over everybody has the last word on who was skipped. Any other adds to the list.
+            is_partial = bool(manifest.people.keys() - subjects.keys() - report.failures.keys())
+            earlier = manifest.skipped.difference(subjects) if is_partial else frozenset()
+            store.publish(dataset, replace(manifest, skipped=earlier.union(report.failures)))
 
 
-def _publish(folder: Path, skipped: list[str], created: list[Path]) -> None:
-    try:
-        images = store.publish(folder, skipped)
-    except OSError as error:
-        raise _disk_error(folder, error) from error
-    if not images:
-        with suppress(OSError):
-            for path in created:
-                path.rmdir()
+def _check_workers(jobs: object, cluster: object) -> None:
+    if not (jobs is None or (isinstance(jobs, Integral) and int(jobs) >= 1)):
+        raise InputError(f"the number of jobs must be 1 or more, not {jobs!r}")
+    if cluster is not None:
+        expect(cluster, str, "the cluster's address")
 
 
-def _disk_error(folder: Path, error: OSError) -> InputError:
-    return InputError(f"{folder}: {error.strerror or error}; the same command resumes")
-
-
-def _sources(people: People, folder: Path) -> dict[str, Subject]:
-    sources: dict[str, Subject] = {}
-    if isinstance(people, Mapping):
-        sources |= people
-    else:
-        for person in find_people(people) if isinstance(people, Path) else people:
-            if person.name in sources:
-                raise InputError(f"two people are called '{person.name}'")
-            # A dataset inside the photos' folder is not one more person.
-            if person.photos[0].resolve() != (folder / store.SHEET).resolve():
-                sources[person.name] = tuple(photo.absolute() for photo in person.photos)
-    for name in sources:
-        if name[:1] in ("", ".") or Path(name).name != name or name == "metadata.jsonl":
-            raise InputError(f"'{name}' cannot name a person's folder; rename the photo or head")
-    return dict(sorted(sources.items()))
-
-
-def _for_workers(head: HeadOptions, options: ViewOptions, batch: bool) -> HeadOptions:
+def _for_workers(head: HeadOptions, options: ViewOptions) -> HeadOptions:
+    expect(head, HeadOptions, "the head's options")
     enough = [size for size in ATLAS_SIZES if size >= TEXELS_PER_PIXEL * max(options.frame)]
-    library = head.library.absolute() if head.library else None
-    size, unattended = min([head.atlas_size, *enough]), head.unattended or batch
-    return replace(head, atlas_size=size, library=library, unattended=unattended)
+    library = as_path(head.library, "the library").absolute() if head.library else None
+    if library:
+        check_outside_datasets(library)
+    # Nobody sees which face was taken before it is labelled with a name, so none is guessed.
+    size = min([head.atlas_size, *enough])
+    return replace(head, atlas_size=size, library=library, unattended=True)
+
+
+def _with_photo_options(head: HeadOptions, recorded: Mapping[str, Any]) -> HeadOptions:
+    clicks = tuple(map(tuple, recorded.get("clicks", ())))  # JSON has only lists
+    return replace(head, **{**recorded, "clicks": clicks})
+
+
+def _enter(
+    dataset: LockedDataset, subjects: dict[str, Subject], settings: dict[str, Any], report: Report
+) -> tuple[dict[str, Subject], Manifest]:
+    """Enter the people in the dataset, and give them by their names as it spells them."""
+    found = store.found_in(dataset)
+    known = spelt_as(found.people)
+    subjects = {known.get(same_accents(name), name): one for name, one in subjects.items()}
+    digests = {name: one.digest for name, one in subjects.items()}
+    heads = [name for name, one in subjects.items() if isinstance(one.source, Head)]
+    wanted = new_manifest(settings, digests, heads)
+    return subjects, store.begin(dataset, found, wanted, report.tell)
+
+
+def _survey(
+    folder: Path, manifest: Manifest, subjects: dict[str, Subject], report: Report
+) -> Generator[Progress, None, dict[str, list[int]]]:
+    """The views that the run's people lack. A large dataset takes several steps to check."""
+    missing, views, stepped = {}, manifest.settings["views"], time.monotonic()
+    for name, indices in store.missing_views(folder, manifest):
+        if name in subjects:
+            missing[name] = indices
+        elif indices:
+            cause = f"{len(indices)} of the {views} views of '{name}' are missing or incomplete"
+            remedy = f"render that person again, or {store.REMOVE} deletes all their files"
+            report.tell(Notice(f"{folder}: {cause}; {remedy}"))
+        if time.monotonic() - stepped > COUNT_SECONDS:
+            done = sum(views - len(own) for own in missing.values())
+            yield _progress(done, len(subjects) * views, done, 0, report)
+            stepped = time.monotonic()
+    return missing
 
 
 def _start(
-    people: list[_Task], engine: Engine, jobs: int, cluster: str | None
+    people: list[_Task], engine: Engine, jobs: int, cluster: str | None, report: Report
 ) -> tuple[list[_Task], Polls]:
     tasks = []
     for task in people:
@@ -172,59 +202,75 @@ def _start(
             shares = math.ceil(count / CLUSTER_SHARE)
         tasks += [replace(task, indices=task.indices[n::shares]) for n in range(shares)]
     if cluster:
-        return tasks, poll_cluster(_render, tasks, cluster)
+        return tasks, poll_cluster(_render, tasks, cluster, report.tell)
     threads = max(1, core_count() // max(1, min(jobs, len(tasks))))
     tasks = [replace(task, threads=threads) for task in tasks]
     return tasks, poll_tasks(_render, tasks, jobs, blender=engine.needs_blender)
 
 
-def _follow(
-    polls: Polls, tasks: list[_Task], progress: Progress, failures: dict[str, str]
-) -> Generator[Progress, None, None]:
+def _follow(polls: Polls, tasks: list[_Task], total: int, report: Report) -> Steps:
     started = counted = time.monotonic()
-    finished, underway = progress.resumed, 0
+    resumed = finished = total - sum(len(task.indices) for task in tasks)
+    underway = 0
     running: dict[str, dict[int, _Task]] = {}
     for number, task in enumerate(tasks):
-        running.setdefault(task.person, {})[number] = task
-    yield progress
+        running.setdefault(task.person_folder, {})[number] = task
+    yield _progress(resumed, total, resumed, 0, report)
     for ended in polls:
-        total = progress.total
         for number, outcome in ended:
-            task = running[tasks[number].person].pop(number)
+            task = running[tasks[number].person_folder].pop(number)
             if isinstance(outcome.error, OSError):  # the disk, which would fail everybody alike
-                raise _disk_error(task.folder, outcome.error)
+                raise outcome.error
             made = _made(task) if outcome.error else len(task.indices)
             finished, total = finished + made, total - len(task.indices) + made
             if outcome.error:
                 named = "" if isinstance(outcome.error, InputError) else f"{task.person}: "
-                failures[task.person] = f"{named}{outcome.error}"
+                report.fail(task.person, f"{named}{outcome.error}")
+            else:
+                report.tell(*outcome.result)
         now = time.monotonic()
         if tasks and (ended or now - counted > COUNT_SECONDS):
-            begun = (running.get(name, {}) for name in store.staged_people(tasks[0].folder))
+            begun = (running.get(name, {}) for name in staged_folders(tasks[0].dataset.folder))
             counted, underway = now, sum(_made(task) for own in begun for task in own.values())
-        progress = Progress(finished + underway, total, progress.resumed, now - started, failures)
-        yield progress
+        yield _progress(finished + underway, total, resumed, now - started, report)
+
+
+def _progress(done: int, total: int, resumed: int, seconds: float, report: Report) -> Progress:
+    return Progress(done, total, resumed, seconds, dict(report.failures), tuple(report.notices))
 
 
 def _made(task: _Task) -> int:
-    return len(set(task.indices).intersection(store.staged_views(task.folder, task.person)))
+    staged = staged_views(task.dataset.folder, task.person_folder)
+    return len(set(task.indices).intersection(staged))
 
 
-def _render(task: _Task) -> None:
+def _render(task: _Task) -> list[Notice]:
     """One person's views, in a worker."""
-    if isinstance(task.source, Head):
-        head, photo = task.source, None
-    else:
-        from .core.pipeline.reconstruct import reconstruct
-
-        head, photo = reconstruct(task.source, task.head_options), task.source[0]
+    head, photo, notices = _head_of(task.source, task.head_options)
     for sample in render_samples(
         head,
         task.person,
         task.options,
         task.indices,
         engine=task.engine,
+        tell=notices.append,
         threads=task.threads,
         photo=photo,
     ):
-        store.write_sample(task.folder, sample)
+        store.write_sample(task.dataset, task.person_folder, sample)
+    return notices
+
+
+def _head_of(source: Source, options: HeadOptions) -> tuple[Head, Path | None, list[Notice]]:
+    """Also gives the file of the main photo, which need not be the first, for its background."""
+    if isinstance(source, Head):
+        return source, None, list(source.notices)
+    from .core.library.format import load_library
+    from .core.pipeline.reconstruct import head_from
+    from .core.pipeline.sightings import gather_sightings
+
+    library = load_library(options.library)
+    sightings, notices = gather_sightings(source, library, options)
+    files = {str(photo): photo for photo in source if isinstance(photo, Path)}
+    main = files.get(sightings[0].photo.name)
+    return head_from(sightings, library, options), main, list(notices)

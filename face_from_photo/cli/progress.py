@@ -2,14 +2,10 @@
 
 import argparse
 import shutil
-from itertools import islice
-from typing import TYPE_CHECKING, Self, TextIO
+from typing import Self, TextIO
 
-from ..core.errors import InputError
-from .messages import report
-
-if TYPE_CHECKING:
-    from ..datasets import Progress
+from ..core.progress import Progress
+from .messages import tell
 
 BAR = 24
 TERMINAL_SECONDS, LOG_SECONDS = 0.2, 15.0
@@ -24,20 +20,12 @@ def add_jobs_argument(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--jobs", type=jobs, metavar="N", help="processes (default: one a core)")
 
 
-def clock(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-
-def describe(progress: "Progress") -> str:
-    left = progress.seconds_left
-    ending = "" if left is None else f", {clock(left)} left"
-    return f"{progress.done}/{progress.total} images{ending}"
+def describe(progress: Progress) -> str:
+    return progress.summary
 
 
 class ProgressBar:
-    """Also tells of each failure as it happens."""
+    """Also tells of each notice as it happens."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._live = stream, stream.isatty()
@@ -49,16 +37,16 @@ class ProgressBar:
     def __exit__(self, *_: object) -> None:
         self._draw("")
 
-    def show(self, progress: "Progress") -> None:
-        for cause in islice(progress.failures.values(), self._told, None):
+    def show(self, progress: Progress) -> None:
+        if notices := progress.notices[self._told :]:
             self._draw("")
-            report(InputError(cause))
-            self._told += 1
+            tell(notices)
+            self._told += len(notices)
         if progress.seconds - self._shown_at < (TERMINAL_SECONDS if self._live else LOG_SECONDS):
             return
         self._shown_at = progress.seconds
         filled = BAR * progress.done // max(progress.total, 1)
-        line = f"[{'#' * filled:-<{BAR}}] {describe(progress)}"
+        line = f"[{'#' * filled:-<{BAR}}] {progress.summary}"
         if self._live:
             self._draw(line[: shutil.get_terminal_size().columns - 1])
         else:

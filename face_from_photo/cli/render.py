@@ -1,20 +1,20 @@
 """Render a labelled training set from a photo, or from a folder of people.
 
 In a folder, each photo is one person, and so is each subfolder of photos. After an interruption,
-the same command resumes.
+the same command resumes. A dataset that exists gains the people, and keeps those that it has.
 """
 
 import argparse
 import sys
 from pathlib import Path
 
-from ..core.errors import InputError
+from ..core.progress import clock
 from ..core.views import settings
 from ..core.views.plan.presets import CameraPreset, LightPreset, built_in, load_preset
-from ..core.views.settings import ViewOptions, parse_degradations
+from ..core.views.settings import ViewOptions
 from .head_options import add_head_arguments, head_options
 from .messages import checking_usage
-from .progress import ProgressBar, add_jobs_argument, clock
+from .progress import ProgressBar, add_jobs_argument
 
 DEFAULT = " (default: %(default)s)"
 
@@ -32,14 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     parser.add_argument("photos", type=Path, metavar="PHOTO_OR_FOLDER")
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DATASET", help="a new or empty folder"
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DATASET",
+        help="a new or empty folder, or a dataset to add to",
     )
     option("views", "N", "images of each person", int)
     option("size", "PIXELS", "the side, or WIDTHxHEIGHT")
     option("cameras", "PRESET", f"a preset file, or {', '.join(built_in(CameraPreset))}")
     option("lights", "PRESET", f"a preset file, or {', '.join(built_in(LightPreset))}")
-    choice("engine", settings.ENGINES, "Blender's path tracer, or a faster rasteriser")
+    choice("engine", settings.ENGINES, "a fast rasteriser, or Blender's path tracer")
     option("samples", "N", "Cycles' samples per pixel", int)
+    choice("device", settings.DEVICES, "where Cycles renders; auto follows Blender's preferences")
     choice("framing", settings.FRAMINGS, "the whole head, or ArcFace's five-point crop")
     choice("expressions", settings.EXPRESSIONS, "expression and gaze")
     option("background", "KIND", f"{', '.join(settings.BACKGROUNDS)}, '#rrggbb' or a folder")
@@ -64,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     options, head = _view_options(arguments), head_options(arguments)
 
     from .. import api
-    from ..core.views.dataset.store import SHEET
+    from ..core.views.dataset.layout import SHEET
 
     with ProgressBar(sys.stderr) as bar:
         result = api.render_dataset(
@@ -85,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
         if result.failures:
             print(f"Skipped: {len(result.failures)}, named above and in dataset.json")
         print(f"Contact sheet: {arguments.output / SHEET}")
-    return 1 if result.failures else 0
+    return int(any(notice.failed for notice in result.notices))
 
 
 def _view_options(arguments: argparse.Namespace) -> ViewOptions:
@@ -98,7 +104,7 @@ def _view_options(arguments: argparse.Namespace) -> ViewOptions:
     with checking_usage():
         return ViewOptions(
             views=arguments.views,
-            size=_size(str(arguments.size)),
+            size=arguments.size,
             cameras=cameras,
             lights=lights,
             engine=arguments.engine,
@@ -106,15 +112,8 @@ def _view_options(arguments: argparse.Namespace) -> ViewOptions:
             framing=arguments.framing,
             expressions=arguments.expressions,
             background=arguments.background,
-            degrade=parse_degradations(arguments.degrade),
-            passes=tuple(filter(None, arguments.passes.replace(" ", "").split(","))),
+            degrade=arguments.degrade,
+            passes=arguments.passes,
             seed=arguments.seed,
+            device=arguments.device,
         )
-
-
-def _size(text: str) -> tuple[int, int]:
-    width, cross, height = text.lower().partition("x")
-    try:
-        return int(width), int(height if cross else width)
-    except ValueError:
-        raise InputError(f"the size must be like 112 or 92x112, not '{text}'") from None

@@ -1,7 +1,7 @@
-import errno
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -13,11 +13,10 @@ from PIL import Image
 
 from face_from_photo import api
 from face_from_photo.cli import main
-from face_from_photo.core.views.dataset import store
+from face_from_photo.core.formats.pictures import save_picture
 
 SMALL = ["--engine", "raster", "--size", "32", "--views", "60", "--passes", "mask"]
 RUN = "import sys; from face_from_photo.cli import main; sys.exit(main())"
-TINY = api.ViewOptions(views=4, size=24, engine="raster")
 
 
 def contents(folder):
@@ -60,47 +59,22 @@ def test_the_dataset_is_laid_out_for_the_loaders_and_keeps_no_path(finished):
     assert not any(data is not True and b"secret" in data for data in contents(finished).values())
 
 
-def test_a_killed_run_resumes_to_the_same_files_with_other_jobs(photos, finished, tmp_path):
+def test_a_run_keeps_others_out_until_killed_and_resumes_to_the_same_files(
+    photos, finished, tmp_path, capsys
+):
     words = ["render", str(photos), "-o", str(tmp_path), *SMALL, "--jobs", "1"]
     with subprocess.Popen([sys.executable, "-c", RUN, *words]) as process:
         wait_until(lambda: len(list(tmp_path.glob("images/*/*"))) > 5)
+        process.send_signal(signal.SIGSTOP)
+        status = main(words)
         process.kill()
+    assert status == 1
+    assert "another run is writing to this dataset" in capsys.readouterr().err
     assert not (tmp_path / "images/metadata.jsonl").exists()
     for path in tmp_path.glob("images/*/*"):
         assert path.read_bytes() == (finished / path.relative_to(tmp_path)).read_bytes()
     assert main(words) == 0
     assert contents(tmp_path) == contents(finished)
-
-
-def test_a_full_disk_lists_no_partial_image_and_resumes(patch_head, tmp_path, monkeypatch):
-    whole, broken = tmp_path / "whole", tmp_path / "broken"
-    api.render_dataset({"a": patch_head}, whole, TINY)
-    manifest = store.read_manifest(whole)
-    store.begin(broken, manifest["settings"], manifest["people"])
-    first, second, *_ = api.render_samples(patch_head, "a", TINY)
-    store.write_sample(broken, first)
-    write = Path.write_bytes
-
-    def write_half(path, data):
-        write(path, data[: len(data) // 2])
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", write_half)
-        with pytest.raises(OSError, match="No space"):
-            store.write_sample(broken, second)
-    assert [path.name for path in broken.glob("images/*/*")] == ["00000.png"]
-    assert api.render_dataset({"a": patch_head}, broken, TINY).resumed == 1
-    assert contents(broken) == contents(whole)
-
-
-def test_a_dataset_gains_people_and_regains_lost_files(patch_head, tmp_path):
-    both, grown = {"b": patch_head, "a": patch_head}, tmp_path / "grown"
-    api.render_dataset(both, tmp_path / "whole", TINY)
-    api.render_dataset({"b": patch_head}, grown, TINY)
-    (grown / "images/b/00002.png").unlink()
-    assert api.render_dataset(both, grown, TINY).resumed == 3
-    assert contents(grown) == contents(tmp_path / "whole")
 
 
 def test_a_bad_photo_is_named_and_skipped(astronaut, tmp_path, capsys):
@@ -118,13 +92,58 @@ def test_a_bad_photo_is_named_and_skipped(astronaut, tmp_path, capsys):
     assert sorted(p.name for p in (tmp_path / "set/images").iterdir()) == ["good", "metadata.jsonl"]
 
 
-def test_a_folder_skips_a_photo_of_two_but_one_photo_takes_the_larger(astronaut, tmp_path, capsys):
+def test_a_photo_of_two_is_refused_until_a_face_is_chosen(astronaut, tmp_path, capsys):
     (tmp_path / "photos").mkdir()
-    pair = tmp_path / "photos/pair.png"
+    pair, dataset = tmp_path / "photos/pair.png", tmp_path / "set"
     Image.fromarray(np.tile(Image.open(astronaut).convert("RGB"), (1, 2, 1))).save(pair)
-    assert main(["render", str(pair.parent), "-o", str(tmp_path / "set"), *SMALL]) == 1
-    assert "pair.png: 2 faces" in capsys.readouterr().err
-    assert main(["render", str(pair), "-o", str(tmp_path / "set"), *SMALL, "--views=1"]) == 0
+    words = ["-o", str(dataset), *SMALL, "--views=2"]
+    for source in (pair, pair.parent):
+        assert main(["render", str(source), *words]) == 1
+        assert "pair.png: 2 faces" in capsys.readouterr().err
+        assert not dataset.exists()
+    assert main(["render", str(pair), *words, "--face=2"]) == 0
+    chosen = contents(dataset)
+
+    # The dataset remembers the choice, so the whole folder resumes without it.
+    (dataset / "images/pair/00001.png").unlink()
+    assert main(["render", str(pair.parent), *words]) == 0
+    assert contents(dataset) == chosen
+    assert main(["render", str(pair), *words, "--face=1"]) == 1
+    assert "another face (2, not 1)" in capsys.readouterr().err
+
+
+def test_all_that_is_passed_over_is_named_once(astronaut, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("anna/good.png", "team/bob/one.png"):
+        (tmp_path / "secret" / name).parent.mkdir(parents=True)
+        shutil.copy(astronaut, tmp_path / "secret" / name)
+    Path("secret/anna/lost.png").symlink_to("nowhere")
+    Image.new("RGB", (64, 64)).save("secret/anna/wall.png")
+    for name in ("carl.cr2", "notes.txt"):
+        Path("secret", name).write_text("no picture")
+    save_picture(np.asarray(Image.open(astronaut).convert("RGB")), Path("secret/preview.png"))
+
+    # So many views are shared out, and each worker has the same to tell.
+    assert main(["render", "secret", "-o", "set", "--size=16", "--views=101", "--jobs=2"]) == 1
+    said = capsys.readouterr().err
+    for name in ("lost.png", "wall.png", "bob", "carl.cr2", "notes.txt", "preview.png"):
+        assert said.count(name) == 1
+    written = Path("set/dataset.json").read_text()
+    manifest = json.loads(written)
+    assert (list(manifest["people"]), manifest["images"]) == (["anna"], 101)
+    assert manifest["skipped"] == ["carl", "team"]
+    assert "secret" not in written
+
+
+def test_the_photo_background_is_of_a_photo_that_was_used(astronaut, tmp_path):
+    Image.new("RGB", (64, 64), "lime").save(tmp_path / "wall.png")
+    options = api.ViewOptions(views=2, size=24, background="photo")
+    result = api.render_dataset(
+        {"a": [tmp_path / "wall.png", astronaut]}, tmp_path / "two", options
+    )
+    assert (result.failures, [one.failed for one in result.notices]) == ({}, [True])
+    api.render_dataset({"a": str(astronaut)}, tmp_path / "one", options)
+    assert contents(tmp_path / "two/images") == contents(tmp_path / "one/images")
 
 
 @pytest.mark.parametrize("photo", ["absent.png", "text.jpg"])
@@ -145,7 +164,12 @@ def test_other_files_settings_and_photos_are_never_overwritten(photos, finished,
         (photos, finished, ["--seed", "1"], "other seed (0, not 1)"),
         (photos, finished, ["--lights", "side"], "other lights"),
         (changed, finished, [], "another photo"),
-        (photos / "a 100% {b}.png", finished, [], "another input"),
+        (photos, finished, ["--hair", "0"], "hair (1.0, not 0.0)"),
+        (finished / "images", tmp_path / "new", [], "is a part of the dataset"),
+        (finished / "images/Zo\u00eb/00000.png", finished, [], "is a part of the dataset"),
+        (photos, finished, [f"--background={finished}/masks/Zo\u00eb"], "is a part of the"),
+        (photos, tmp_path / "new", [f"--background={finished}"], "no pictures for backgrounds"),
+        (changed, changed, [], "holds other files"),
         (photos, tmp_path, [], "holds other files"),
         (clashing, tmp_path / "new", [], "would both be the person"),
     ]:
@@ -155,7 +179,8 @@ def test_other_files_settings_and_photos_are_never_overwritten(photos, finished,
 
 
 @pytest.mark.parametrize(
-    "wrong", ["--views=0", "--size=big", "--cameras=none", "--degrade=rain", "--jobs=0"]
+    "wrong",
+    ["--views=0", "--size=big", "--cameras=none", "--degrade=rain", "--jobs=0", "--device=tpu"],
 )
 def test_wrong_usage_ends_with_2(wrong, astronaut, tmp_path):
     assert main(["render", str(astronaut), "-o", str(tmp_path / "set"), wrong]) == 2
@@ -169,12 +194,16 @@ def test_the_raster_engine_never_loads_blender(astronaut, tmp_path):
     subprocess.run([*line, "--views=1"], env=os.environ | {"PYTHONPATH": paths}, check=True)
 
 
-def test_the_batch_script_renders_with_cycles(repository, astronaut, tmp_path):
+def test_the_batch_script_renders_with_cycles(repository, astronaut, tmp_path, capsys):
+    pytest.importorskip("bpy")
     script = repository / "scripts/batch_render.py"
-    words = ["--", astronaut, tmp_path, "--views=2", "--size=32", "--engine=cycles"]
+    words = ["--", astronaut, tmp_path, "--views=2", "--size=32", "--engine=cycles", "--device=cpu"]
     subprocess.run([sys.executable, script, *words], check=True)
-    assert store.read_manifest(tmp_path)["settings"]["engine"] == "cycles"
     assert len(list(tmp_path.glob("images/astronaut/*.png"))) == 2
+    again = ["render", str(astronaut), "-o", str(tmp_path), "--views=2", "--size=32"]
+    assert main(again) == 1
+    assert "give --engine cycles" in capsys.readouterr().err
+    assert main([*again, "--engine=cycles"]) == 0  # the device is no part of the settings
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(photos, finished, tmp_path):

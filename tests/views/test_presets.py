@@ -111,8 +111,41 @@ def test_degradations_are_listed_with_shares():
         {"degrade": {"blur": 2}},
         {"passes": ("flow",)},
         {"seed": -1},
+        {"views": "20"},
+        {"views": 2.5},
+        {"size": (1, 2, 3)},
+        {"size": np.ones((3, 3))},
+        {"cameras": 3},
+        {"cameras": LightPreset()},
+        {"cameras": {"kind": "lights"}},
+        {"cameras": {"yaw": object()}},
+        {"lights": {"version": 2}},
+        {"background": (1, 2, 3)},
+        {"degrade": True},
+        {"degrade": {"blur": "much"}},
+        {"passes": 1},
+        {"engine": ["raster"]},
     ],
 )
 def test_bad_options_are_refused(wrong):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=r"\A.+\Z"):
         ViewOptions(**wrong)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "meant"),
+    [
+        ("degrade", "all", DEGRADATIONS),
+        ("degrade", ["blur", "grey=1"], {"blur": DEGRADATIONS["blur"], "grey": 1}),
+        ("degrade", None, {}),
+        ("passes", "mask, depth", ("mask", "depth")),
+        ("passes", ["mask"], ("mask",)),
+        ("size", "92x112", (92, 112)),
+        ("size", [92, np.int64(112)], (92, 112)),
+        ("cameras", {"yaw": (-5, np.int64(9))}, CameraPreset(yaw=Spread("even", (-5, 9)))),
+        ("cameras", {"kind": "cameras", "version": 1}, CameraPreset()),
+        ("lights", {"setups": [{}]}, LightPreset()),
+    ],
+)
+def test_options_take_what_a_script_has_in_hand(name, given, meant):
+    assert getattr(ViewOptions(**{name: given}), name) == meant

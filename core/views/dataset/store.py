@@ -1,20 +1,14 @@
-"""The dataset on disk, written so that a kill or a full disk at any moment loses nothing.
+"""Adding people to a dataset and removing them, so that a kill at any moment loses nothing.
 
-A view's files are written under STAGING and renamed into place. Its labels go last, to a file of
-their own there, so labels are the proof that the view is whole. `publish` gathers them in
-metadata.jsonl. Workers share nothing but the folder.
+Each file is renamed into place when it is whole. `publish` ends a run by gathering the labels.
+Workers share nothing but the folder.
 """
 
-import heapq
 import io
 import json
-import os
-import shutil
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,181 +17,176 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...files import PARTIAL_PREFIX, replacing
-from ...outputs import DATASET_FORMAT, DATASET_MANIFEST
+from ...formats.pictures import encode_png
+from ...notices import Notice, Tell
+from ...people import Person, Roster, read_roster
+from ...retries import remove
 from ...vision.photo import read_photo
-from ..render.passes import MASK_CLASSES
+from .layout import (
+    LAYER_FOLDERS,
+    LAYERS,
+    MANIFEST,
+    METADATA,
+    SHEET,
+    STAGING,
+    is_whole,
+    names_in,
+    view_file,
+)
+from .listing import entries, staged_file, staged_folders, write_listing
+from .lock import LockedDataset, locking, remove_if_empty
+from .manifest import Manifest, joined, manifest_bytes, read_manifest, same_accents, spelt_as
 from .samples import Sample
 from .sheet import contact_sheet, evenly
 
-FORMAT, VERSION = DATASET_FORMAT, 1
-MANIFEST, METADATA, SHEET = DATASET_MANIFEST, "images/metadata.jsonl", "contact-sheet.png"
-STAGING = ".unfinished"
-# Where each picture of a view goes, and as what.
-LAYERS = {
-    "image": ("images", ".png"),
-    "mask": ("masks", ".png"),
-    "depth": ("depth", ".npy"),
-    "normal": ("normals", ".png"),
-}
-SHEET_PICTURES, SHEET_SIDE = 96, 160
-_SYSTEM_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
+__all__ = [
+    "LAYERS", "MANIFEST", "METADATA", "REMOVE", "SHEET", "begin", "found_in", "missing_views",
+    "people_of", "publish", "read_manifest", "remove_people", "write_sample",
+]  # fmt: skip
 
-Entry = tuple[tuple[str, int], str]  # person and view, and the line of labels
+SHEET_PEOPLE, SHEET_PICTURES, SHEET_SIDE = 12, 96, 160  # the most of each; the side is in pixels
+MOST_NAMED = 10  # people in a notice on those who simply stay; dataset.json has them all
+REMOVE = "`face-from-photo remove`"
 
 
-def view_file(folder: Path, layer: str, person: str, index: int) -> Path:
-    home, suffix = LAYERS[layer]
-    return folder / home / person / f"{index:05}{suffix}"
+def found_in(dataset: LockedDataset) -> Manifest:
+    """What a dataset holds when a run begins. A new one has no settings and no people."""
+    is_new = not (dataset.folder / MANIFEST).exists()
+    return Manifest({}, {}) if is_new else read_manifest(dataset.folder)
 
 
-def begin(folder: Path, settings: Mapping[str, Any], people: Mapping[str, str]) -> None:
-    """Claim a folder for these settings and people, by name with a digest of their photos.
+def begin(dataset: LockedDataset, found: Manifest, wanted: Manifest, tell: Tell) -> Manifest:
+    """Enter a run's people, beside those who are there. A refusal changes nothing."""
+    folder = dataset.folder
+    gone = _without_images(folder, found)
+    manifest = joined(folder, found.without(gone), wanted)
+    if gone:
+        _erase(dataset, found, {found.people[name].folder for name in gone})
+    dataset.write(folder / MANIFEST, manifest_bytes(manifest))
 
-    A dataset that is there already may gain people, but nothing that it holds may change.
-    """
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: is a file, not a folder")
-    manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "people": people}
-    manifest = json.loads(json.dumps(manifest | {"mask_classes": MASK_CLASSES}))
-    if (folder / MANIFEST).exists():
-        _check_same(folder, manifest)
-    elif folder.exists():
-        for path in folder.iterdir():
-            if path.name not in _SYSTEM_FILES and not path.name.startswith(PARTIAL_PREFIX):
-                raise InputError(f"{folder}: holds other files; choose a new or an empty folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    _write_manifest(folder, manifest)
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-    except ValueError:
-        manifest = None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise InputError(f"{folder / MANIFEST}: not written by Face from Photo, or damaged")
-    if manifest.get("version") != VERSION:
-        found = manifest.get("version")
-        raise InputError(f"{folder}: a dataset of version {found}; this release knows {VERSION}")
-    if not all(isinstance(manifest.get(part), dict) for part in ("settings", "people")):
-        raise InputError(f"{folder / MANIFEST}: damaged, as it lacks the settings or the people")
+    if deleted := gone - wanted.people.keys():
+        tell(Notice(f"{folder}: removed all else of those without images: {_quoted(deleted)}"))
+    if others := sorted(manifest.people.keys() - wanted.people.keys()):
+        more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
+        tell(Notice(f"{folder}: keeps, from earlier runs, {_quoted(others[:MOST_NAMED])}{more}"))
+    if strays := _strays(folder, manifest):
+        cause = f"holds files of {_quoted(strays)}, whom {MANIFEST} does not list"
+        tell(Notice(f"{folder}: {cause}; {REMOVE} deletes them"))
     return manifest
 
 
-def missing_views(
-    folder: Path, people: Sequence[str], count: int, passes: Sequence[str]
-) -> dict[str, list[int]]:
-    """The views that each person still lacks, be it the labels or one of the files."""
-    labelled: dict[str, bytearray] = defaultdict(lambda: bytearray(count))
-    for (person, index), _ in _entries(folder, people):
-        labelled[person][index] = all(
-            view_file(folder, layer, person, index).exists() for layer in ("image", *passes)
-        )
-    return {person: [n for n, done in enumerate(labelled[person]) if not done] for person in people}
+def missing_views(folder: Path, manifest: Manifest) -> Iterator[tuple[str, list[int]]]:
+    """Each person, with the views of which the labels or a file are missing or cut short."""
+    views, layers = range(manifest.settings["views"]), ("image", *manifest.settings["passes"])
+    names = {member.folder: name for name, member in manifest.people.items()}
+    for own, labelled in groupby(entries(folder, set(names)), lambda entry: entry[0][0]):
+        whole = {
+            index
+            for (_, index), _ in labelled
+            if all(is_whole(view_file(folder, layer, own, index)) for layer in layers)
+        }
+        if own not in names:
+            raise InputError(f"{folder / METADATA}: its lines were reordered; sort them again")
+        yield names.pop(own), [index for index in views if index not in whole]
+    for name in names.values():
+        yield name, list(views)
 
 
-def write_sample(folder: Path, sample: Sample) -> None:
-    person, index = sample.labels["person"], sample.labels["view"]
-    staging = folder / STAGING / person
-    staging.mkdir(parents=True, exist_ok=True)
-    # Not beside its target, where a loader that walks the folder would take it for a picture.
-    partial = staging / f"{index}-{os.getpid()}.partial"
+def write_sample(dataset: LockedDataset, person_folder: str, sample: Sample) -> None:
+    index = sample.labels["view"]
     for layer, values in {**sample.passes, "image": sample.pixels}.items():
-        target = view_file(folder, layer, person, index)
-        partial.write_bytes(_encoded(values, target.suffix))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial.replace(target)
-    record = {"file_name": f"{person}/{index:05}.png", **sample.labels}
-    partial.write_bytes(json.dumps(record, separators=(",", ":")).encode() + b"\n")
-    partial.replace(staging / f"{index:05}.json")
+        target = view_file(dataset.folder, layer, person_folder, index)
+        dataset.write(target, _encoded(values, target.suffix))
+    record = {"file_name": f"{person_folder}/{index:05}.png", **sample.labels}
+    line = json.dumps(record, separators=(",", ":")).encode() + b"\n"
+    dataset.write(staged_file(dataset.folder, person_folder, index), line)
 
 
-def staged_people(folder: Path) -> list[str]:
-    return _names(folder / STAGING)
+def publish(dataset: LockedDataset, manifest: Manifest) -> None:
+    """List every whole view, draw the contact sheet and clear up. Of nobody, nothing is left."""
+    folder = dataset.folder
+    images = write_listing(dataset, manifest.folders)
+    unrendered = _without_images(folder, manifest)
+    _remove_files(folder, {manifest.people[name].folder for name in unrendered})
+    manifest = replace(manifest.without(unrendered), skipped=manifest.skipped)
+    _write_sheet(dataset, sorted(manifest.folders))
+    dataset.write(folder / MANIFEST, manifest_bytes(manifest, images))
+    for name in staged_folders(folder):
+        remove(folder / STAGING / name)
+    if names_in(folder) == [MANIFEST]:
+        remove(folder / MANIFEST)
 
 
-def staged_views(folder: Path, person: str) -> list[int]:
-    names = _names(folder / STAGING / person)
-    return sorted(int(name[:5]) for name in names if name.endswith(".json"))
+def remove_people(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
+    """Delete all that a dataset holds of these people, and give their names as it had them.
+
+    dataset.json changes last, so that after a kill the same call finishes the work.
+    """
+    read_manifest(folder := folder.absolute())  # before a lock is made in what is no dataset
+    with locking(folder) as dataset:
+        manifest = read_manifest(folder)
+        folders = {name: name for name in _strays(folder, manifest)}
+        folders |= {name: member.folder for name, member in manifest.people.items()}
+        everybody = {*folders, *manifest.skipped}
+        known = {same_accents(own): name for name, own in folders.items()} | spelt_as(everybody)
+        names = [same_accents(name) for name in names]
+        if unknown := [name for name in names if name not in known]:
+            there = _quoted(everybody) or "nobody"
+            raise InputError(f"{folder}: holds nobody called {_quoted(unknown)}; it has {there}")
+        leaving = {known[name] for name in names}
+        _erase(dataset, manifest, {folders[name] for name in leaving & folders.keys()})
+        publish(dataset, manifest.without(leaving))
+    return tuple(sorted(leaving))
 
 
-def publish(folder: Path, skipped: Sequence[str]) -> int:
-    """List every whole view, draw the contact sheet and clear up. Gives the number of images."""
-    manifest = read_manifest(folder)
-    (folder / STAGING).mkdir(exist_ok=True)
-    listing, counts = folder / STAGING / ".metadata", dict.fromkeys(manifest["people"], 0)
-    with listing.open("w", encoding="utf-8", newline="") as lines:
-        for (person, index), line in _entries(folder, list(counts)):
-            if view_file(folder, "image", person, index).exists():
-                lines.write(line)
-                counts[person] += 1
-    total = sum(counts.values())
-    if total:
-        listing.replace(folder / METADATA)
-        _write_sheet(folder, [person for person, count in counts.items() if count])
-        _write_manifest(folder, manifest | {"images": total, "skipped": sorted(skipped)})
-    shutil.rmtree(folder / STAGING)
-    for path in folder.glob(f"{PARTIAL_PREFIX}*"):
-        path.unlink()
-    if not total:
-        (folder / MANIFEST).unlink()
-        # A kill between a first picture and its labels leaves that picture behind.
-        for layer in LAYERS:
-            for person in counts:
-                first = view_file(folder, layer, person, 0)
-                first.unlink(missing_ok=True)
-                with suppress(OSError):
-                    first.parent.rmdir()
-                    first.parent.parent.rmdir()
-    return total
-
-
-def _check_same(folder: Path, wanted: dict[str, Any]) -> None:
-    found, remedy = read_manifest(folder), "choose another folder"
-    for name, value in wanted["settings"].items():
-        if (before := found["settings"].get(name)) != value:
-            shown = "" if isinstance(value, dict) else f" ({before}, not {value})"
-            raise InputError(f"{folder}: holds a dataset with other {name}{shown}; {remedy}")
-    for person, digest in found["people"].items():
-        if wanted["people"].get(person) != digest and _names(folder / "images" / person):
-            why = "another photo or head" if person in wanted["people"] else "another input"
-            raise InputError(f"{folder}: holds views of '{person}' from {why}; {remedy}")
-
-
-def _entries(folder: Path, people: Sequence[str]) -> Iterator[Entry]:
-    """The labels of every view in order, published or staged, one line in memory at a time."""
-    staged = (
-        ((person, index), (folder / STAGING / person / f"{index:05}.json").read_text("utf-8"))
-        for person in sorted(people)
-        for index in staged_views(folder, person)
+def people_of(folder: Path) -> Roster:
+    """A dataset's people by their true names, each with all the pictures in their folder."""
+    members = read_manifest(folder).people
+    true_names = {same_accents(member.folder): name for name, member in members.items()}
+    roster = read_roster(folder / "images")
+    people = (
+        Person(true_names.get(same_accents(person.name), person.name), person.photos)
+        for person in roster.people
     )
-    place, known = itemgetter(0), set(people)
-    for _, same in groupby(heapq.merge(staged, _published(folder), key=place), place):
-        entry = next(same)
-        # A power cut can leave a renamed file empty.
-        if entry[0][0] in known and entry[1].endswith("}\n"):
-            yield entry
+    notices = (one for one in roster.notices if not one.text.endswith(f": {Path(METADATA).name}"))
+    by_name = tuple(sorted(people, key=lambda person: person.name))
+    return replace(roster, people=by_name, notices=tuple(notices))
 
 
-def _published(folder: Path) -> Iterator[Entry]:
-    if not (folder / METADATA).exists():
-        return
-    decoder = json.JSONDecoder()
-    with (folder / METADATA).open(encoding="utf-8", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                # The file's name comes first, and the rest of the line takes long to parse.
-                name, _ = decoder.raw_decode(line, len('{"file_name":'))
-                person, file = name.split("/")
-                index = int(file.removesuffix(".png"))
-            except (ValueError, AttributeError):
-                raise InputError(f"{folder / METADATA}: line {number} was changed") from None
-            yield (person, index), line
+def _without_images(folder: Path, manifest: Manifest) -> set[str]:
+    people = manifest.people.items()
+    return {name for name, one in people if not names_in(folder / "images" / one.folder)}
 
 
-def _names(folder: Path) -> list[str]:
-    return [p.name for p in folder.iterdir() if p.name[0] != "."] if folder.is_dir() else []
+def _strays(folder: Path, manifest: Manifest) -> set[str]:
+    """Folders of nobody in the manifest, as release 0.1.0 left of a person deleted by hand."""
+    listed = spelt_as(manifest.folders)
+    return {
+        name
+        for layer in LAYER_FOLDERS
+        for name in names_in(folder / layer)
+        if same_accents(name) not in listed and (folder / layer / name).is_dir()
+    }
+
+
+def _erase(dataset: LockedDataset, manifest: Manifest, folders: set[str]) -> None:
+    """The labels go first, so that a loader never meets one without its picture."""
+    write_listing(dataset, manifest.folders - folders)
+    remove(dataset.folder / SHEET)
+    _remove_files(dataset.folder, folders)
+
+
+def _remove_files(folder: Path, person_folders: Collection[str]) -> None:
+    leaving = spelt_as(person_folders)
+    for layer in (STAGING, *LAYER_FOLDERS):
+        for name in names_in(folder / layer):
+            if same_accents(name) in leaving:
+                remove(folder / layer / name)
+        remove_if_empty(folder / layer)
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, sorted(names)))
 
 
 def _encoded(values: NDArray[Any], suffix: str) -> bytes:
@@ -208,21 +197,21 @@ def _encoded(values: NDArray[Any], suffix: str) -> bytes:
     return cv2.imencode(suffix, stored)[1].tobytes()
 
 
-def _write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
-    with replacing(folder / MANIFEST) as partial:
-        partial.write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
-
-
-def _write_sheet(folder: Path, people: Sequence[str]) -> None:
-    """Up to 12 people, with views from the whole of each one's range."""
-    shown, pictures = evenly(people, 12), []
-    for person in shown:
-        files = sorted(name for name in _names(folder / "images" / person) if name[:5].isdigit())
-        for name in evenly(files, SHEET_PICTURES // len(shown)):
-            pixels = read_photo(folder / "images" / person / name).pixels
+def _write_sheet(dataset: LockedDataset, person_folders: list[str]) -> None:
+    """With views from the whole of each person's range."""
+    shown, pictures = evenly(person_folders, SHEET_PEOPLE), []
+    for name in shown:
+        files = sorted((dataset.folder / "images" / name).glob("[0-9]" * 5 + ".png"))
+        for file in evenly(files, SHEET_PICTURES // len(shown)):
+            try:
+                pixels = read_photo(file).pixels
+            except InputError:  # the damaged view of somebody whom this run did not render
+                continue
             zoom = min(1.0, SHEET_SIDE / max(pixels.shape[:2]))
             size = [max(1, round(side * zoom)) for side in pixels.shape[1::-1]]
             small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
             pictures.append(np.asarray(small, np.uint8))
-    with replacing(folder / SHEET) as partial:
-        partial.write_bytes(_encoded(contact_sheet(pictures), ".png"))
+    if pictures:
+        dataset.write(dataset.folder / SHEET, encode_png(contact_sheet(pictures)))
+    else:
+        remove(dataset.folder / SHEET)

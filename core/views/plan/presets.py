@@ -6,11 +6,13 @@ Each field's declaration holds its default and its limits, and the reader follow
 # ruff: noqa: RUF009  (the calls in the dataclasses give fields, not shared values)
 
 import json
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ...arguments import PathLike
 from ...errors import InputError
 from ...files import replacing
 from .spread import Spread, fixed, parse_spread
@@ -110,22 +112,21 @@ def built_in(kind: type[Record]) -> dict[str, Record]:
     return {name: _record(kind, "", preset) for name, preset in written.items()}
 
 
-def load_preset(kind: type[Record], source: str | Path | Record) -> Record:
-    """A built-in preset by its name, or a preset file by its path."""
-    if not isinstance(source, str | Path):
+def load_preset(kind: type[Record], source: PathLike | Mapping[str, Any] | Record) -> Record:
+    """A built-in preset by its name, a preset file by its path, or what such a file holds."""
+    if isinstance(source, kind):
         return source
+    if isinstance(source, Mapping):
+        return _from_mapping(kind, source)
+    if not isinstance(source, str | os.PathLike):
+        kinds = f"a preset's name, a file, a dict or a {kind.__name__}"
+        raise InputError(f"the {KINDS[kind]} must be {kinds}, not {type(source).__name__}")
     named = built_in(kind)
     if isinstance(source, str) and source in named:
         return named[source]
     try:
         written = json.loads(Path(source).read_bytes(), object_pairs_hook=_without_repeats)
-        if not isinstance(written, dict) or written.pop("kind", None) != KINDS[kind]:
-            raise InputError(f'a preset for {KINDS[kind]} must have "kind": "{KINDS[kind]}"')
-        if (version := written.pop("version", None)) != VERSION:
-            raise InputError(
-                f'this release reads presets with "version": {VERSION}, not {version!r}'
-            )
-        return _record(kind, "", written)
+        return _from_json(kind, written)
     except OSError as error:
         names = ", ".join(named)
         raise InputError(f"{source}: {error.strerror}, and not one of {names}") from error
@@ -143,6 +144,29 @@ def save_preset(preset: CameraPreset | LightPreset, path: Path) -> None:
     text = json.dumps(preset_json(preset), indent=2)
     with replacing(path) as partial:
         partial.write_text(text + "\n", encoding="utf-8")
+
+
+def _from_mapping(kind: type[Record], source: Mapping[str, Any]) -> Record:
+    """A script need not say what the preset is, and may use tuples and numpy's numbers."""
+    whole = {"kind": KINDS[kind], "version": VERSION, **source}
+    try:
+        return _from_json(kind, json.loads(json.dumps(whole, default=_as_builtin)))
+    except (InputError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"the {KINDS[kind]}: {error}") from error
+
+
+def _as_builtin(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise InputError(f"a preset cannot hold a {type(value).__name__}")
+    return value.tolist()
+
+
+def _from_json(kind: type[Record], written: Any) -> Record:
+    if not isinstance(written, dict) or written.pop("kind", None) != KINDS[kind]:
+        raise InputError(f'a preset for {KINDS[kind]} must have "kind": "{KINDS[kind]}"')
+    if (version := written.pop("version", None)) != VERSION:
+        raise InputError(f'this release reads presets with "version": {VERSION}, not {version!r}')
+    return _record(kind, "", written)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...people import photos_in
 from ...vision.person import person_mask
 from ...vision.photo import read_photo
+from ..dataset.layout import check_outside_datasets
 from ..settings import ViewOptions
 
 Size = tuple[int, int]
@@ -39,6 +40,8 @@ def open_backdrop(options: ViewOptions, photo: Path | Pixels) -> Backdrop:
 def background_files(folder: Path) -> list[Path]:
     if not (files := photos_in(folder)):
         raise InputError(f"{folder}: the folder holds no pictures for backgrounds")
+    for file in files:
+        check_outside_datasets(file)
     return files
 
 

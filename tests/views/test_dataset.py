@@ -1,0 +1,330 @@
+"""The dataset on disk: gaining and losing people, locks, kills and damaged files."""
+
+import errno
+import json
+import shutil
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+from filelock import FileLock
+from PIL import Image
+
+from face_from_photo import api
+from face_from_photo.core.errors import InputError
+from face_from_photo.core.formats.pictures import save_picture
+from face_from_photo.core.views.dataset import store
+from face_from_photo.core.views.dataset.lock import locking
+
+TINY = api.ViewOptions(views=3, size=24, passes="mask,depth,normal")
+
+
+class Killed(BaseException):
+    pass
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.is_dir() or p.read_bytes() for p in folder.rglob("*")}
+
+
+def labels_in(dataset):
+    lines = (dataset / "images/metadata.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def said(result):
+    return "\n".join(notice.text for notice in result.notices)
+
+
+@pytest.fixture(scope="module")
+def sets(patch_head, tmp_path_factory):
+    """The files of anna alone, and a folder with anna and bob."""
+    alone, pair = tmp_path_factory.mktemp("alone"), tmp_path_factory.mktemp("pair")
+    api.render_dataset({"anna": patch_head}, alone, TINY)
+    api.render_dataset({"bob": patch_head, "anna": patch_head}, str(pair), TINY)
+    return contents(alone), pair
+
+
+@pytest.fixture
+def anna_alone(sets):
+    return sets[0]
+
+
+@pytest.fixture
+def pair(sets, tmp_path):
+    return shutil.copytree(sets[1], tmp_path / "pair")
+
+
+@contextmanager
+def failing(monkeypatch, fails):
+    """Each rename and deletion first calls `fails`, which may raise."""
+
+    def guarded(operation):
+        def call(*arguments, **keywords):
+            fails(operation.__name__, arguments[0])
+            return operation(*arguments, **keywords)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        for name in ("replace", "rename", "unlink", "rmdir"):
+            patch.setattr(Path, name, guarded(getattr(Path, name)))
+        patch.setattr(shutil, "rmtree", guarded(shutil.rmtree))
+        yield
+
+
+def test_a_person_is_removed_whole_and_joins_again(patch_head, pair, anna_alone):
+    before = contents(pair)
+    assert store.remove_people(pair, ["bob"]) == ("bob",)
+    assert contents(pair) == anna_alone
+    result = api.render_dataset({"bob": patch_head}, pair, TINY)
+    assert (result.done, result.resumed) == (3, 0)
+    assert "keeps, from earlier runs, 'anna'" in said(result)
+    assert contents(pair) == before
+
+
+def test_a_name_is_not_given_to_another_head(patch_head, pair):
+    before, other = contents(pair), replace(patch_head, key_values={"jawOpen": 1.0})
+    with pytest.raises(InputError, match="'bob' from another photo or head"):
+        api.render_dataset({"bob": other}, pair, TINY)
+    with pytest.raises(InputError, match="'bob', who would share a folder with 'Bob'"):
+        api.render_dataset({"Bob": other}, pair, TINY)
+    assert contents(pair) == before
+
+
+def test_heads_and_photos_join_each_other(patch_head, astronaut, pair):
+    shaping = api.HeadOptions(hair=0, eye_distance=70)
+    api.render_dataset([astronaut], pair, TINY, shaping)
+    api.render_dataset({"carl": patch_head}, pair, TINY)
+    picture = np.asarray(Image.open(astronaut))
+    api.render_dataset({"dora": picture}, pair, TINY, api.HeadOptions(hair=0))
+    names = ["anna", "astronaut", "bob", "carl", "dora"]
+    assert [label["person"] for label in labels_in(pair)] == sorted(names * 3)
+    manifest = json.loads((pair / "dataset.json").read_text())
+    assert (list(manifest["people"]), manifest["images"]) == (names, 15)
+    assert manifest["settings"]["head options"]["hair"] == 0
+    assert manifest["photo options"] == {"astronaut": {"eye_distance": 70}}
+
+
+def test_awkward_names_get_safe_folders_and_stay_true(patch_head, tmp_path):
+    folders = {"CON": "%43ON", "Zo\u00eb": "Zo\u00eb", "a/b": "a%2Fb", "eval": "eva%6C"}
+    options = replace(TINY, views=1)
+    api.render_dataset(dict.fromkeys(folders, patch_head), tmp_path, options, jobs=1)
+    found = {label["person"]: label["file_name"] for label in labels_in(tmp_path)}
+    assert found == {name: f"{folder}/00000.png" for name, folder in folders.items()}
+    roster = store.people_of(tmp_path)
+    assert {one.name: one.photos for one in roster.people} == {
+        name: (tmp_path / "images" / file,) for name, file in found.items()
+    }
+    assert roster.notices == ()
+    assert api.render_dataset({"Zoe\u0308": patch_head}, tmp_path, options).resumed == 1
+    assert store.remove_people(tmp_path, ["Zoe\u0308", "a/b"]) == ("Zo\u00eb", "a/b")
+    assert sorted(path.name for path in (tmp_path / "depth").iterdir()) == ["%43ON", "eva%6C"]
+
+
+def test_a_dataset_of_version_1_keeps_its_folders(repository, astronaut, tmp_path):
+    stored = repository / "tests/stored/format_1"
+    dataset = shutil.copytree(stored / "dataset", tmp_path / "set")
+    for path in (dataset / "dataset.json", dataset / "images/metadata.jsonl"):
+        text = path.read_text().replace('"colour/', '"eval/').replace(':"colour"', ':"eval"')
+        text = text.replace('"people": {\n  "colour"', '"people": {\n  "eval"')
+        path.write_text(text.replace('"face": null', '"face": 1'))
+    for folder in dataset.glob("*/colour"):
+        folder.rename(folder.with_name("eval"))
+    (dataset / "masks/eval/00001.png").unlink()
+    presets = {kind: str(stored / f"{kind}.json") for kind in ("cameras", "lights")}
+
+    result = api.render_dataset({"eval": astronaut}, dataset, replace(TINY, size=64, **presets))
+    assert (result.done, result.resumed) == (3, 2)
+    assert labels_in(dataset)[1]["file_name"] == "eval/00001.png"
+    manifest = json.loads((dataset / "dataset.json").read_text())
+    assert (manifest["version"], manifest["folders"]) == (2, {})
+    assert manifest["photo options"] == {"eval": {"face": 1}, "grey": {"face": 1}}
+    assert [one.name for one in store.people_of(dataset).people] == ["eval", "grey"]
+    store.remove_people(dataset, ["eval"])
+    assert not list(dataset.rglob("eval"))
+    assert [label["person"] for label in labels_in(dataset)] == ["grey"] * 3
+
+
+def test_a_manifest_cannot_send_a_removal_outside_the_dataset(pair):
+    manifest = json.loads((pair / "dataset.json").read_text())
+    (pair / "dataset.json").write_text(json.dumps(manifest | {"folders": {"bob": "../.."}}))
+    with pytest.raises(InputError, match="damaged"):
+        store.remove_people(pair, ["bob"])
+
+
+def test_an_unknown_name_removes_nobody_and_the_last_leaves_nothing(pair):
+    before = contents(pair)
+    with pytest.raises(InputError, match=r"nobody called 'carl'; it has 'anna', 'bob'$"):
+        store.remove_people(pair, ["bob", "carl"])
+    assert contents(pair) == before
+    store.remove_people(pair, ["anna", "bob"])
+    assert contents(pair) == {}
+    with pytest.raises(InputError, match="not a dataset"):
+        store.remove_people(pair, ["anna"])
+
+
+def test_a_skipped_person_stays_listed_until_removed(patch_head, pair):
+    before = contents(pair)
+    assert list(api.render_dataset([pair.parent / "carl.png"], pair, TINY).failures) == ["carl"]
+    api.render_dataset({"bob": patch_head}, pair, TINY)
+    assert json.loads((pair / "dataset.json").read_text())["skipped"] == ["carl"]
+    store.remove_people(pair, ["carl"])
+    assert contents(pair) == before
+
+
+def test_a_removal_that_is_killed_at_any_step_is_finished_by_the_next(
+    pair, anna_alone, monkeypatch
+):
+    (pair / ".unfinished/bob").mkdir(parents=True)
+    (pair / ".unfinished/bob/00001.json").write_text(json.dumps(labels_in(pair)[4]) + "\n")
+    for last in count():
+        copy, steps = shutil.copytree(pair, pair.with_name(str(last))), count()
+
+        def die(*_, last=last, steps=steps):
+            if next(steps) >= last:  # and nothing is tidied up afterwards
+                raise Killed
+
+        with failing(monkeypatch, die), suppress(Killed):
+            store.remove_people(copy, ["bob"])
+            break
+        assert all((copy / "images" / one["file_name"]).exists() for one in labels_in(copy))
+        if "bob" in store.read_manifest(copy).people:
+            (copy / ".lock").unlink()  # a real kill would have released it
+            store.remove_people(copy, ["bob"])
+            assert contents(copy) == anna_alone
+        else:
+            assert {path: contents(copy)[path] for path in anna_alone} == anna_alone
+            assert not any("bob" in path.parts for path in contents(copy))
+    assert last > 8
+
+
+def test_images_deleted_by_hand_leave_no_orphans(patch_head, pair, anna_alone):
+    shutil.rmtree(pair / "images/bob")
+    other = shutil.copytree(pair, pair.with_name("other"))
+    store.remove_people(other, ["bob"])
+    result = api.render_dataset({"anna": patch_head}, pair, TINY)
+    assert "removed all else of those without images: 'bob'" in said(result)
+    assert contents(pair) == contents(other) == anna_alone
+
+
+def test_what_a_run_cannot_mend_is_named_and_can_be_removed(patch_head, pair, anna_alone):
+    shutil.copytree(pair / "depth/bob", pair / "depth/carl")
+    (pair / "images/bob/00000.png").write_bytes(b"")
+    result = api.render_dataset({"anna": patch_head}, pair, TINY)
+    assert "files of 'carl', whom dataset.json does not list" in said(result)
+    assert "1 of the 3 views of 'bob' are missing" in said(result)
+    assert len(labels_in(pair)) == 5
+    store.remove_people(pair, ["bob", "carl"])
+    assert contents(pair) == anna_alone
+
+
+@pytest.mark.parametrize("kept", [0, 0.9])
+def test_empty_and_cut_files_of_any_layer_are_drawn_again(kept, patch_head, pair):
+    before = contents(pair)
+    files = "images/anna/00000.png masks/anna/00001.png depth/anna/00002.npy normals/bob/00000.png"
+    for name in files.split():
+        data = before[Path(name)]
+        (pair / name).write_bytes(data[: int(kept * len(data))])
+    (pair / "images/metadata.jsonl").write_bytes(before[Path("images/metadata.jsonl")][:-100])
+    assert api.render_dataset({"anna": patch_head, "bob": patch_head}, pair, TINY).resumed == 1
+    assert contents(pair) == before
+
+
+def test_a_full_disk_leaves_no_partial_image(patch_head, pair, monkeypatch):
+    before, write = contents(pair), Path.write_bytes
+    (sample,) = api.render_samples(patch_head, "bob", TINY, [1])
+
+    def write_half(path, data):
+        write(path, data[: len(data) // 2])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    with pytest.raises(InputError, match=r"No space.*resumes"), locking(pair) as dataset:
+        store.write_sample(dataset, "bob", sample)
+    assert contents(pair) == before
+
+
+def test_brief_locks_on_files_end_no_run(patch_head, pair, anna_alone, monkeypatch):
+    (sample,) = api.render_samples(patch_head, "anna", TINY, [1])
+    (pair / ".unfinished/.run-killed").mkdir(parents=True)
+    met = set()
+
+    def scan(operation, path):
+        # The lock's own file is left to filelock on Windows.
+        if (operation, path) not in met and path.name != ".lock":
+            met.add((operation, path))
+            raise PermissionError(errno.EACCES, "used by another process")
+
+    with failing(monkeypatch, scan):
+        with locking(pair) as dataset:
+            store.write_sample(dataset, "anna", sample)
+        store.remove_people(pair, ["bob"])
+    assert {operation for operation, _ in met} == {"replace", "rename", "unlink", "rmdir", "rmtree"}
+    assert contents(pair) == anna_alone
+
+
+def test_a_run_keeps_out_other_runs_and_removals(patch_head, pair):
+    before = contents(pair)
+    with closing(api.poll_dataset({"carl": patch_head}, pair, TINY)) as steps:
+        assert next(steps).summary == "0/3 images"
+        with pytest.raises(InputError, match="another run is writing"):
+            api.render_dataset({"dora": patch_head}, pair, TINY)
+        with pytest.raises(InputError, match="another run is writing"):
+            store.remove_people(pair, ["bob"])
+    assert contents(pair) == before
+
+
+def test_without_locks_the_later_run_stops_the_earlier(patch_head, pair, anna_alone, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(FileLock, "acquire", refuse)
+    with closing(api.poll_dataset({"carl": patch_head}, pair, TINY)) as steps:
+        next(steps)
+        store.remove_people(pair, ["bob"])
+        with pytest.raises(InputError, match="another run took it over"):
+            list(steps)  # its worker starts only now, as that of a killed run may
+    assert contents(pair) == anna_alone
+
+
+def test_own_pictures_are_neither_people_nor_backgrounds(patch_head, pair, tmp_path):
+    (tmp_path / "walls").mkdir()
+    sheet = shutil.copy(pair / "contact-sheet.png", tmp_path / "walls")
+    save_picture(np.zeros((32, 32, 3), np.uint8), tmp_path / "walls/preview.png")
+    Image.new("RGB", (32, 32), "lime").save(tmp_path / "walls/lime.png")
+    with pytest.raises(InputError, match=r"nobody to render.*own output"):
+        api.render_dataset(sheet, tmp_path / "set")
+    options = replace(TINY, background=str(tmp_path / "walls"))
+    result = api.render_dataset({"a": patch_head}, tmp_path / "set", options)
+    assert said(result).endswith("contact-sheet.png, preview.png")
+    corners = {Image.open(path).getpixel((0, 0)) for path in tmp_path.glob("set/images/a/*")}
+    assert corners == {(0, 255, 0)}
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"people": 3},
+        {"people": []},
+        {"people": [3]},
+        {"people": {"a": None}},
+        {"people": {"a": []}},
+        {"people": {1: "a.png"}},
+        {"people": {"": "a.png"}},
+        {"people": ["x/a.png", "y/A.png"]},
+        {"folder": None},
+        {"options": {"views": 3}},
+        {"head_options": "neutral"},
+        {"jobs": "2"},
+        {"cluster": 8786},
+        {"watch": "yes"},
+    ],
+)
+def test_a_wrong_argument_is_refused_in_one_line(wrong, patch_head, tmp_path):
+    with pytest.raises(InputError, match=r"\A.+\Z"):
+        api.render_dataset(**{"people": {"a": patch_head}, "folder": tmp_path / "set"} | wrong)
+    assert not (tmp_path / "set").exists()
