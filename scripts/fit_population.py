@@ -1,8 +1,8 @@
-"""Fit the sliders' population and what the shape stage learns, to real heads. Takes ten minutes.
+"""Fit the sliders' population and the shape's statistics to real heads. Takes ten minutes.
 
     python -m scripts.fit_population ANNY_WHEEL ICT_FACEKIT LONDON [--folds FOLDER]
 
-Run scripts.build_library afterwards. With --folds, it also writes a library and learned values for
+Run scripts.build_library afterwards. With --folds, it also writes a library and statistics for
 each fold of a cross-validation, fitted without that fold's people, for the shape benchmark.
 """
 

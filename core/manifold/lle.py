@@ -7,6 +7,7 @@ from .neighbourhoods import Fixed, Neighbourhood
 
 TEXTBOOK_RIDGE = 1e-3  # of the trace of the neighbours' Gram matrix
 MOST_EMBEDDED = 2500  # the eigenproblem is dense; further samples enter by their weights
+ANCHORS_PER_DIMENSION = 2  # embedded neighbours of such a sample: enough to surround it
 
 
 def reconstruction_weights(point: Floats, neighbours: Floats, ridge: float | None = None) -> Floats:
@@ -15,7 +16,8 @@ def reconstruction_weights(point: Floats, neighbours: Floats, ridge: float | Non
     gram = gaps @ gaps.T
     if ridge is None:
         ridge = TEXTBOOK_RIDGE * (np.trace(gram) or 1.0)
-    # With sum(w) = 1 the cost is w' (gram + ridge I) w, least where that matrix times w is even.
+    # With sum(w) = 1 the cost is w' (gram + ridge I) w, least where that matrix times w has
+    # equal entries.
     weights = np.linalg.solve(gram + ridge * np.eye(len(gram)), np.ones(len(gram)))
     return weights / weights.sum()
 
@@ -36,7 +38,8 @@ def embed(samples: Floats, dimensions: int, neighbourhood: Neighbourhood) -> Flo
         raise ValueError(f"{len(samples)} samples span fewer than {dimensions} dimensions")
     if len(samples) > MOST_EMBEDDED:
         anchors = samples[np.linspace(0, len(samples) - 1, MOST_EMBEDDED).astype(np.intp)]
-        embedded, rule = embed(anchors, dimensions, neighbourhood), Fixed(2 * dimensions)
+        embedded = embed(anchors, dimensions, neighbourhood)
+        rule = Fixed(ANCHORS_PER_DIMENSION * dimensions)
         near = ((sample, rule.select(sample, anchors)) for sample in samples)
         return np.array(
             [reconstruction_weights(x, anchors[own]) @ embedded[own] for x, own in near]

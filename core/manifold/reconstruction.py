@@ -12,7 +12,7 @@ from .neighbourhoods import Neighbourhood, nearest
 
 # A neighbourhood loses this share of its samples at each step of contraction.
 CONTRACTION = 0.25
-# It keeps this many samples per feature that stands above the noise. With fewer it would look
+# It keeps this many samples per feature that stands above the noise. With fewer it would seem
 # flatter than it is, and trust the features too little.
 SAMPLES_PER_DIMENSION = 12
 
@@ -36,10 +36,12 @@ def alle_weights(point: Floats, features: Floats) -> Floats:
     Its weights go straight to the samples, with the ridge that the noise calls for.
     """
     spread, axes = np.linalg.eigh(np.cov(features.T, bias=True))
+    # A feature's variance over that plus the noise's is how far it stands above the noise.
+    signal = spread / (1 + spread)
     # Directions that are mostly noise should not decide who is a neighbour.
-    trusted = axes * np.sqrt(spread.clip(0) / (1 + spread))
+    trusted = axes * np.sqrt(signal.clip(0))
     order = nearest(point @ trusted, features @ trusted, len(features))
-    fewest = max(2, SAMPLES_PER_DIMENSION * (spread / (1 + spread)).sum())
+    fewest = max(2, SAMPLES_PER_DIMENSION * signal.sum())
     sizes = [len(features)]
     while (size := int(sizes[-1] * (1 - CONTRACTION))) >= fewest:
         sizes.append(size)
@@ -71,7 +73,7 @@ def pca_weights(
     With `noise`, the features' standard error, a ridge keeps the coefficients likely.
     """
     scores = np.linalg.svd(samples - samples.mean(0), full_matrices=False)[0][:, :vectors]
-    scores = scores / np.sqrt(len(samples))  # a column mixes the samples into one deviation
+    scores = scores / np.sqrt(len(samples))  # a column mixes the samples into one component
     modes = np.vstack([features.T @ scores, noise * np.eye(scores.shape[1])])
     gap = np.r_[point - features.mean(0), np.zeros(scores.shape[1])]
     return 1 / len(samples) + scores @ np.linalg.lstsq(modes, gap, rcond=None)[0]

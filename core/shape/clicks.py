@@ -7,27 +7,31 @@ from ..errors import InputError
 from ..geometry.alignment import align
 from ..geometry.camera import FRONT
 from ..library.format import Library
+from ..units import MM
 from ..vision import landmarks as lm
 from ..vision.face_mesh import Face, read_face, window_around
 from ..vision.photo import Photo
 from ..vision.windows import Pyramid
 from .evidence.priors import USUAL_DISTANCE
-from .pose import FREEDOMS, PIVOT, Pose
+from .pose import NEARNESS, PIVOT, TURNS, Pose
 
-CLICKED = np.array([33, 263, lm.NOSE_TIP, 61, 291])  # as `options.CLICKS` names them
-CLICK_NOISE = 0.003  # metres, mostly in how this face differs from the average one
-TURNS = np.array([0.15, 0.5])  # radians that a head usually nods and turns
-NEAREST_EYES = 8  # pixels
-WORST_MISS = 0.025  # metres; no face in any pose is further than this from the average one
-AGREEMENT = 0.005  # metres: a reading that is this close to every click has found the face
-IRIS = 0.0058 * np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])  # its centre, then its rim
+CLICKED = np.r_[lm.EYE_CORNERS, lm.NOSE_TIP, lm.MOUTH_CORNERS]  # as `options.CLICKS` names them
+CLICK_NOISE = 3 * MM  # mostly in how this face differs from the average one
+USUAL_TURNS = np.array([0.15, 0.5])  # radians that a head usually nods and turns
+ROUNDS = 6  # of Gauss-Newton, from a head that faces the camera
+NEAREST_EYES = 8  # pixels; clicks that are closer than this fix no pose
+WORST_MISS = 25 * MM  # no face in any pose is further than this from the average one
+AGREEMENT = 5 * MM  # a reading that is this close to every click has found the face
+IRIS_RADIUS = 5.8 * MM  # nearly the same in all adults
+IRIS = IRIS_RADIUS * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])
 
 
 def click_pixels(photo: Photo, clicks: tuple[tuple[float, float], ...]) -> Floats:
     """(5, 2) in the order of CLICKED, whichever eye and corner was taken for the left one."""
     pixels = np.multiply(clicks, photo.pixels.shape[1::-1])
-    down = pixels[3:].mean(0) - pixels[:2].mean(0)
-    for pair in (pixels[:2], pixels[3:]):
+    eyes, mouth = pixels[:2], pixels[3:]
+    down = mouth.mean(0) - eyes.mean(0)
+    for pair in (eyes, mouth):
         if np.linalg.det([pair[1] - pair[0], down]) < 0:
             pair[:] = pair[::-1].copy()
     return pixels
@@ -37,18 +41,17 @@ def clicked_face(library: Library, photo: Photo, pixels: Floats) -> Face:
     """The mesh network's reading where that agrees with the clicks, or else the average face."""
     average = library.landmarks.on(library.mean)
     pose = _pose_of(average[CLICKED], pixels, photo)
-    irises = [
-        average[eye].mean(0) + np.pad(IRIS, ((0, 0), (0, 1)))
-        for eye in (lm.RIGHT_EYE, lm.MIRROR[lm.RIGHT_EYE])
-    ]
+    irises = [average[side[lm.RIGHT_EYE]].mean(0) + IRIS for side in lm.SIDES]
     points = pose.linearise(np.vstack([average, *irises]))[0]
     pyramid = Pyramid(photo.pixels)
+    # The first reading only brings the window onto the face.
     read = read_face(pyramid, read_face(pyramid, window_around(points)).window)
     agrees = _worst_miss(read.points[CLICKED], pixels) < AGREEMENT * pose.scale
     return read if agrees else Face(points, guessed=True)
 
 
 def _pose_of(points: Floats, pixels: Floats, photo: Photo) -> Pose:
+    """The likeliest pose, at the usual distance, that shows (5, 3) points at these pixels."""
     refusal = InputError(
         f"{photo.name}: the clicks do not form a face; click the eyes, the nose, then the mouth"
     )
@@ -61,13 +64,13 @@ def _pose_of(points: Floats, pixels: Floats, photo: Photo) -> Pose:
     pose = Pose(
         roll @ FRONT, np.zeros(2), flat.scale, 1 / USUAL_DISTANCE, flat.shift, (width, height)
     )
-    prior = np.zeros((2, FREEDOMS - 1))
-    prior[:, :3] = roll.T[:2] / TURNS[:, None]
-    turned = np.zeros(2)
-    for _ in range(6):
+    # Five points leave the nod and the turn unsure, so two more rows draw those towards zero.
+    prior, turned = np.zeros((2, NEARNESS)), np.zeros(2)
+    prior[:, TURNS] = roll.T[:2] / USUAL_TURNS[:, None]
+    noise = CLICK_NOISE * flat.scale
+    for _ in range(ROUNDS):
         seen, _, by_pose = pose.linearise(points)
-        noise = CLICK_NOISE * flat.scale
-        rows = np.vstack([by_pose[:, :2, :-1].reshape(pixels.size, -1) / noise, prior])
+        rows = np.vstack([by_pose[:, :2, :NEARNESS].reshape(pixels.size, -1) / noise, prior])
         gaps = np.r_[(pixels - seen[:, :2]).ravel() / noise, -turned]
         step = np.linalg.lstsq(rows, gaps, rcond=None)[0]
         pose, turned = pose.moved(np.r_[step, 0]), turned + prior @ step

@@ -5,94 +5,110 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.alignment import multiquadric, smoothstep
+from ..geometry.alignment import multiquadric
 from ..library.format import Library
-from ..library.zones import zones_of
+from ..library.zones import FACE_CENTRE, FACE_RADIUS, zones_of
+from ..ramp import Ramp
+from ..units import MM
 from ..vision import landmarks as lm
+from .expressions import JAW_KEY, SMILE_KEYS
 from .shape import Shape
 
-NOSTRILS = np.array([98, 327, 64, 294, 48, 278, lm.UNDER_NOSE])
-EDGES = np.r_[lm.EYES, lm.INNER_LIPS, lm.OUTER_LIPS, NOSTRILS]
-# Around the features, these hold the rest of the face still.
-_RING = np.array([105, 70, 107, 117, 119, 50, 205, 214, 211, 198, 127, 132, 136, 103, 21])
-STILL = np.r_[_RING, lm.MIRROR[_RING], lm.FOREHEAD, lm.NOSE_BRIDGE, 195, lm.NOSE_TIP, 199, lm.CHIN]
-WIDTH = 0.004  # metres, of the basis
+# Around the edges that move, these landmarks hold the rest of the face still.
+_MIDDLE = [lm.FOREHEAD, lm.NOSE_BRIDGE, lm.MID_NOSE, lm.NOSE_TIP, lm.ABOVE_CHIN, lm.CHIN]
+STILL = np.r_[lm.RIGHT_SURROUND, lm.MIRROR[lm.RIGHT_SURROUND], _MIDDLE]
+WIDTH = 4 * MM  # of the multiquadric that spreads the moves
 # How freely a landmark may be missed: least where a miss would put lip on tooth or lash on eye.
 SMOOTHING = np.repeat(
     [0.3, 0.15, 10.0, 20.0, 0.3],
-    [len(lm.EYES), len(lm.INNER_LIPS), len(lm.OUTER_LIPS), len(NOSTRILS), len(STILL)],
+    [len(lm.EYES), len(lm.INNER_LIPS), len(lm.OUTER_LIPS), len(lm.NOSTRILS), len(STILL)],
 )
-LARGEST_MOVE = 0.005  # metres; a landmark further off than this is the detector's mistake
-LIPS_MEET = 0.0008  # metres
-LIPS_PRESS = 0.00015  # metres that closed lips overlap by, so that no tooth glints between them
-BROAD_SMILE = 0.85
+JAW_DROP = 0.6  # moves are spread with the jaw this far open, so that the two lips can move apart
+LARGEST_MOVE = 5 * MM  # a landmark further off than this is the detector's mistake
+IN_SIGHT = Ramp(0.25, 0.6)  # cosines to the camera over which an edge comes into sight
+
+LIPS_MEET = 0.8 * MM  # a smaller gap is a closed mouth
+LIPS_PRESS = 0.15 * MM  # closed lips overlap by this, so that no tooth glints between them
+SHUT_GAP = 0.01  # pixels: the inner lips of a closed mouth are read as one line
+ON_MOUTH = np.isin(lm.EDGES, np.r_[lm.INNER_LIPS, lm.OUTER_LIPS, lm.NOSTRILS])[:, None]
+
+# Values of the keys over which a miss comes to be the expression's, and not the face's own.
+SMILING, BLINKING = Ramp(0.13, 0.4), Ramp(0.3, 0.7)
+FAINTEST_SMILE = 0.35  # a fainter smile's misses are not scaled up any further into its key
+# The smile's keys are rescaled, by at most this share, so that the photo's smile is this value.
+MOST_RESCALING, BROAD_SMILE = 0.7, 0.85
 
 
 def carried(library: Library, moves: Floats) -> Floats:
-    """The (vertices, d) field with these (EDGES, d) values, which dies away around the features."""
-    # With the jaw dropped the lips are far apart, and so can move apart.
-    spread = library.mean + 0.6 * library.expressions.get("jawOpen", 0)
-    centres = library.landmarks[np.r_[EDGES, STILL]].on(spread)
+    """Spread (EDGES, d) values at the edges' landmarks to a (vertices, d) field that dies away."""
+    opened = library.mean + JAW_DROP * library.expressions.get(JAW_KEY, 0)
+    front = zones_of(library).front
+    centres = library.landmarks[np.r_[lm.EDGES, STILL]].on(opened)
     values = np.vstack([moves, np.zeros((len(STILL), moves.shape[1]))])
-    near = library.mean[:, 2] > 0.02
-    field = np.zeros((len(spread), moves.shape[1]))
-    field[near] = multiquadric(centres, values, spread[near], WIDTH, SMOOTHING)
-    return field * smoothstep(0.02, 0.055, library.mean[:, 2:])
+    field = np.zeros((len(opened), moves.shape[1]))
+    field[front > 0] = multiquadric(centres, values, opened[front > 0], WIDTH, SMOOTHING)
+    return field * front[:, None]
 
 
 def edge_misses(shape: Shape, photo: int, points: Floats) -> Floats:
-    """(EDGES, 2) pixels from the head's features to the photo's; zero where out of sight."""
-    camera, posed = shape.cameras[photo], shape.posed(photo)
-    places = shape.library.landmarks[EDGES].on(posed)
+    """(EDGES, 2) pixels from the head's edges to the photo's `points`; zero where out of sight."""
+    camera, places = shape.cameras[photo], shape.library.landmarks[lm.EDGES].on(shape.posed(photo))
     seen = camera.project(places)
-    metres = seen[:, 2].mean() / camera.focal
-    misses = points[EDGES, :2] - seen[:, :2]
-    misses /= np.maximum(1, np.linalg.norm(misses, axis=1, keepdims=True) * metres / LARGEST_MOVE)
-    # The face curves away from its middle, and a turn takes the far features out of sight.
-    way = camera.position / np.linalg.norm(camera.position)
-    return (
-        misses
-        * smoothstep(0.25, 0.6, np.cos(np.arctan2(places[:, 0], 0.06) - np.arcsin(way[0])))[:, None]
-    )
+    misses = points[lm.EDGES, :2] - seen[:, :2]
+    metres = np.linalg.norm(misses, axis=1, keepdims=True) * seen[:, 2].mean() / camera.focal
+    misses /= np.maximum(1, metres / LARGEST_MOVE)
+    # The face curves away from its middle, and a turn takes the far edges out of sight.
+    turn = np.arcsin(camera.position[0] / np.linalg.norm(camera.position))
+    facing = np.cos(np.arctan2(places[:, 0], FACE_RADIUS) - turn)
+    return misses * IN_SIGHT(facing)[:, None]
 
 
 def match_contours(shape: Shape, points: Floats) -> Shape:
-    """Move the features onto the photo's, and leave the neutral lips just closed.
+    """Move the edges onto the main photo's (478, 3) `points`, and leave the neutral lips closed.
 
     What a smile does that the library's does not goes into the smile's keys, not into the face.
     """
-    library, camera, values = shape.library, shape.cameras[0], shape.values[0]
-    across = camera.rotation[:2] * np.linalg.norm(camera.position - [0, 0, 0.09]) / camera.focal
-    moves = edge_misses(shape, 0, points) @ across
-    smiles = {name: values.get(name, 0.0) for name in ("mouthSmileRight", "mouthSmileLeft")}
-    on_mouth = np.isin(EDGES, np.r_[lm.INNER_LIPS, lm.OUTER_LIPS, NOSTRILS])[:, None]
-    smiling = smoothstep(0.13, 0.4, min(smiles.values()))
-    own = moves * np.where(
-        on_mouth, 1 - smiling, 1 - smoothstep(0.3, 0.7, values.get("eyeBlinkLeft", 0.0))
-    )
+    camera, values = shape.cameras[0], shape.values[0]
+    moves = edge_misses(shape, 0, points) @ camera.rotation[:2]
+    moves *= camera.metres_per_pixel(FACE_CENTRE)
+    smiling = float(SMILING(min(values.get(name, 0.0) for name in SMILE_KEYS)))
+    blinking = BLINKING(values.get("eyeBlinkLeft", 0.0))
+    own = moves * np.where(ON_MOUTH, 1 - smiling, 1 - blinking)
+    own[:, 1] += _lip_closing(shape, own, points, smiling > 0)
 
-    lips = library.landmarks.on(shape.vertices)
-    lips[EDGES] += own
-    gap = np.zeros((lm.MESH_COUNT, 3))
-    gap[lm.UPPER_INNER_LIP, 1] = (lips[lm.LOWER_INNER_LIP] - lips[lm.UPPER_INNER_LIP])[:, 1] / 2
-    gap[lm.LOWER_INNER_LIP] = -gap[lm.UPPER_INNER_LIP]
-    # Lips that are parted at rest, with nothing to part them, stay as the photo has them.
-    opened = lm.lip_gap(library.landmarks.on(shape.posed(0))) - lm.lip_gap(
-        library.landmarks.on(shape.vertices)
-    )
-    own += gap[EDGES] * (opened > LIPS_MEET / 2 or smiling > 0)
-    pressed = np.isin(EDGES, lm.UPPER_INNER_LIP) * 1.0 - np.isin(EDGES, lm.LOWER_INNER_LIP)
-    own[:, 1] -= LIPS_PRESS * pressed * (lm.lip_gap(points) < 0.01 or smiling > 0)
-    fields = carried(library, np.hstack([own, (moves - own) * on_mouth * smiling]))
-    fields *= zones_of(library).sheet[:, None]
+    fields = carried(shape.library, np.hstack([own, (moves - own) * ON_MOUTH * smiling]))
+    of_face, of_smile = np.hsplit(fields * zones_of(shape.library).sheet[:, None], 2)
+    shape = replace(shape, vertices=shape.vertices + of_face)
+    return _with_own_smile(shape, of_smile, smiling) if smiling > 0 else shape
 
-    keys, left = dict(shape.keys), smoothstep(-0.015, 0.015, library.mean[:, :1])
-    worn = [dict(one) for one in shape.values]
-    if smiling > 0:
-        # The key is also scaled so that its whole is little more than this person's broad smile.
-        boost = np.clip(BROAD_SMILE / max(smiles.values()), 1, 1 + 0.7 * smiling)
-        for (name, value), share in zip(smiles.items(), (1 - left, left), strict=True):
-            keys[name] = (keys[name] + fields[:, 3:] * share / max(value, 0.35)) / boost
-            for one in worn:
-                one[name] = min(1.0, float(one[name] * boost))
-    return replace(shape, vertices=shape.vertices + fields[:, :3], keys=keys, values=tuple(worn))
+
+def _lip_closing(shape: Shape, own: Floats, points: Floats, is_smiling: bool) -> Floats:
+    """(EDGES,) metres upwards that close the neutral lips, after the (EDGES, 3) `own` moves."""
+    neutral, posed = (shape.library.landmarks.on(one) for one in (shape.vertices, shape.posed(0)))
+    # Lips that are parted at rest, with no expression to part them, stay as the photo has them.
+    is_parted_by_keys = lm.lip_gap(posed) - lm.lip_gap(neutral) > LIPS_MEET / 2
+    neutral[lm.EDGES] += own
+    closing = np.zeros(lm.MESH_COUNT)
+    if is_parted_by_keys or is_smiling:
+        half = (neutral[lm.UPPER_INNER_LIP, 1] - neutral[lm.LOWER_INNER_LIP, 1]) / 2
+        closing[lm.UPPER_INNER_LIP], closing[lm.LOWER_INNER_LIP] = -half, half
+    if lm.lip_gap(points) < SHUT_GAP or is_smiling:
+        closing[lm.UPPER_INNER_LIP] -= LIPS_PRESS
+        closing[lm.LOWER_INNER_LIP] += LIPS_PRESS
+    return closing[lm.EDGES]
+
+
+def _with_own_smile(shape: Shape, field: Floats, smiling: float) -> Shape:
+    """Put a (vertices, 3) field into the smile's two keys, so that the main photo shows all of it.
+
+    The keys are also rescaled, so that their whole is little more than this person's broad smile.
+    """
+    smiles = {name: shape.values[0][name] for name in SMILE_KEYS}
+    boost = np.clip(BROAD_SMILE / max(smiles.values()), 1, 1 + MOST_RESCALING * smiling)
+    keys, worn = dict(shape.keys), [dict(one) for one in shape.values]
+    left = zones_of(shape.library).left[:, None]
+    for (name, value), share in zip(smiles.items(), (1 - left, left), strict=True):
+        keys[name] = (keys[name] + field * share / max(value, FAINTEST_SMILE)) / boost
+        for one in worn:
+            one[name] = min(1.0, float(one[name] * boost))
+    return replace(shape, keys=keys, values=tuple(worn))

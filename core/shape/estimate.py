@@ -9,7 +9,7 @@ from scipy.linalg import solve_triangular
 from ..arrays import Floats
 from ..geometry.mesh import SurfacePoints, vertex_normals
 from ..library.format import Library
-from .expressions import FITTED
+from .expressions import FITTED, SMILE_KEYS
 from .pose import FREEDOMS, Pose
 
 
@@ -18,7 +18,7 @@ class MorphableModel:
     """A library's identity modes, then the expressions that a photo can reveal."""
 
     library: Library
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # of those expressions
     modes: Floats  # (vertices, 3, modes + expressions)
 
 
@@ -51,7 +51,7 @@ class Estimate:
     """The unknowns are the identity, then each photo's expression and pose."""
 
     model: MorphableModel
-    identity: Floats  # (modes,)
+    identity: Floats  # (modes,) in standard deviations
     expressions: Floats  # (photos, expressions)
     poses: tuple[Pose, ...]
 
@@ -67,6 +67,11 @@ class Estimate:
         start = self.expression_columns(photo).stop
         return slice(start, start + FREEDOMS)
 
+    def smile(self, photo: int) -> float:
+        """The mean value of the smile's two keys."""
+        values = zip(self.model.names, self.expressions[photo], strict=True)
+        return float(sum(value for name, value in values if name in SMILE_KEYS)) / len(SMILE_KEYS)
+
     @cached_property
     def vertices(self) -> Floats:
         """(photos, vertices, 3) the head with each photo's expression."""
@@ -78,6 +83,7 @@ class Estimate:
 
     @cached_property
     def normals(self) -> Floats:
+        """(photos, vertices, 3) of the skin."""
         return np.array([vertex_normals(one, self.model.library.skin) for one in self.vertices])
 
     def linearise(self, photo: int, points: SurfacePoints) -> tuple[Floats, Floats]:
@@ -85,20 +91,16 @@ class Estimate:
         seen, by_point, by_pose = self.poses[photo].linearise(points.on(self.vertices[photo]))
         # Blending a triangle's three corners and projecting them is one product for each point.
         blend = (by_point[:, :, None] * points.weights[:, None, :, None]).reshape(-1, 3, 9)
-        by_mode = blend.astype(np.float32) @ self.model.modes[points.vertices].reshape(
-            len(seen), 9, -1
-        )
-        return seen, self.spread(photo, by_mode, by_pose)
-
-    def spread(self, photo: int, by_mode: Floats, by_pose: Floats) -> Floats:
-        """Put one photo's derivatives in their columns among all the unknowns."""
-        jacobian = np.zeros((*by_mode.shape[:-1], self.unknowns), np.float32)
+        at_corners = self.model.modes[points.vertices].reshape(len(seen), 9, -1)
+        by_mode = blend.astype(np.float32) @ at_corners
+        jacobian = np.zeros((len(seen), 3, self.unknowns), np.float32)
         jacobian[..., : len(self.identity)] = by_mode[..., : len(self.identity)]
         jacobian[..., self.expression_columns(photo)] = by_mode[..., len(self.identity) :]
         jacobian[..., self.pose_columns(photo)] = by_pose
-        return jacobian
+        return seen, jacobian
 
     def moved(self, step: Floats) -> "Estimate":
+        """After an (unknowns,) step."""
         photos = range(len(self.poses))
         return replace(
             self,

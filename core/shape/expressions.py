@@ -18,20 +18,22 @@ _SINGLE = {"browInnerUp": 0.15, "jawOpen": 0.15, "mouthPucker": 0.1}
 FITTED = _SINGLE | {
     name + side: size for name, size in _PAIRED.items() for side in ("Left", "Right")
 }
+JAW_KEY = "jawOpen"
+LIP_KEYS = ("mouthLowerDown", "mouthUpperUp")  # how the names start of those that part the lips
+SMILE_KEYS = ("mouthSmileRight", "mouthSmileLeft")
 
 BOTH_SIDES = 0.9  # the correlation between a key's left and right
-RELUCTANCE = (
-    1.5  # the cost of a key's typical value beyond the Gaussian's, which keeps most at zero
-)
+# Beside the Gaussian's cost, a key costs this much for each typical value. A cost that rises from
+# the very start keeps most keys at exactly zero.
+SPARSITY = 1.5
 
 
 @lru_cache
 def expression_prior(names: tuple[str, ...]) -> tuple[Floats, Floats]:
-    """The cost of values e >= 0 is e' precision e / 2 + slope . e."""
+    """The precision and the slope: these keys' values e cost e' precision e / 2 + slope . e."""
     sizes = np.array([FITTED[name] for name in names])
     stems = np.array([name.removesuffix("Left").removesuffix("Right") for name in names], str)
     paired = (stems[:, None] == stems) & (stems != "mouth")  # the mouth goes to one side only
     correlation = np.maximum(np.eye(len(names)), BOTH_SIDES * paired)
-    return np.linalg.inv(correlation * np.outer(sizes, sizes)), RELUCTANCE / sizes / np.maximum(
-        1, paired.sum(1)
-    )
+    slope = SPARSITY / sizes / np.maximum(1, paired.sum(1))  # a pair shares one cost
+    return np.linalg.inv(correlation * np.outer(sizes, sizes)), slope

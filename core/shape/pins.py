@@ -12,34 +12,44 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Ints, Mask
 from ..geometry.mesh import SurfacePoints
+from ..units import MM
 from ..vision import landmarks as lm
 from ..vision.face_mesh import Face
 from .estimate import Estimate
-from .evidence.landmarks import surface_points
-from .expressions import expression_prior
+from .evidence.landmarks import landmark_places
+from .expressions import JAW_KEY, LIP_KEYS, expression_prior
 from .shape import Shape
 from .solver import System, best_step
 
-# Eye, brow, nostril, corner of the mouth and jaw; then the middle, from the brow to the chin.
-_RIGHT = np.array([33, 159, 133, 145, 70, 105, 107, 64, 61, 234, 58, 136, 149])
-_MIDDLE = [lm.NOSE_BRIDGE, lm.NOSE_TIP, lm.UNDER_NOSE, 0, 17, lm.CHIN]
-KEY_LANDMARKS = np.r_[_RIGHT, lm.MIRROR[_RIGHT], _MIDDLE]
-INNER_LIPS, LOWER_LIP = np.array([13, 14]), np.array([14, 17])
-PARTS_LIPS = ("jawOpen", "mouthLowerDown", "mouthUpperUp")
+_MIDDLE = np.r_[lm.NOSE_BRIDGE, lm.NOSE_TIP, lm.UNDER_NOSE, lm.UPPER_LIP_TOP, lm.LOWER_LIP_BOTTOM]
+KEY_LANDMARKS = np.r_[lm.RIGHT_KEY_POINTS, lm.MIRROR[lm.RIGHT_KEY_POINTS], _MIDDLE, lm.CHIN]
+INNER_LIPS = np.array([lm.UPPER_LIP_BOTTOM, lm.LOWER_LIP_TOP])
+LOWER_LIP = np.array([lm.LOWER_LIP_TOP, lm.LOWER_LIP_BOTTOM])
 PROFILE = 0.85  # the sine of the turn from which the far eye is hidden
-OPEN_MOUTH = 0.003  # metres between the lips
+OPEN_MOUTH = 3 * MM  # between the lips
 
-PIN_NOISE = 0.001  # metres that the modes may leave to the bump
-# How far the other key landmarks may drift, in metres, and how freely each freedom of the pose
-# moves: where the face was fitted to the photo, and where there is nothing to go by but the pins.
-FIRM = 0.0015, np.array([0.02, 0.02, 0.02, 0.002, 0.002, 0.005, 1e-4])
-LOOSE = 0.02, np.array([0.1, 0.15, 0.1, 0.01, 0.01, 0.05, 1e-4])
+PIN_NOISE = 1 * MM  # what the modes may leave to the bump
 EXPRESSION_FIRMNESS = 2.0  # a move is more likely meant for the face than for its expression
-JAW_DRIFT = 3.0  # times as far, so that the jaw moves as one line
+JAW_DRIFT = 3.0  # times as far as other landmarks, so that the jaw moves as one line
 HELD = 1e8  # the precision of what may not move
-BUMPS = ((0.25, 0.007), (1.0, 0.022))  # (this much, reaching this many metres)
+# The bump is the sum of a narrow and a wide Gaussian: (this high, reaching this far).
+BUMPS = ((0.25, 7 * MM), (1.0, 22 * MM))
 # How far the bumps may miss: a pin; pins of several photos, which can disagree; other landmarks.
 PIN_SLACK, RIVAL_SLACK, FREE_SLACK = 1e-4, 0.02, 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Leeway:
+    """How far what is not pinned may follow the pins."""
+
+    drift: float  # metres, the standard deviation of the other key landmarks
+    pose: Floats  # (FREEDOMS,) that of each part of the pose's step
+    rounds: int  # of Gauss-Newton; a pose that may move far needs several
+
+
+# Where the head was fitted to the photo, and where there is nothing to go by but the pins.
+FIRM = Leeway(1.5 * MM, np.array([0.02, 0.02, 0.02, 0.002, 0.002, 0.005, 1e-4]), 1)
+LOOSE = Leeway(20 * MM, np.array([0.1, 0.15, 0.1, 0.01, 0.01, 0.05, 1e-4]), 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +59,7 @@ class Marks:
     points: Floats  # (478, 3) in the photo
     places: SurfacePoints  # the first 468 of them on the head
     shown: Mask  # (468,) all, but for the far half of a profile
-    handles: Ints  # those that can be pinned
+    handles: Ints  # the landmarks that can be pinned
     loose: bool  # the head was not fitted to this photo, but only placed in it
 
 
@@ -67,6 +77,7 @@ class Pull:
 
 
 def marks_of(estimate: Estimate, photo: int, face: Face) -> Marks:
+    """The face's landmarks, with those of them that an artist can see and pin."""
     pose = estimate.poses[photo]
     is_profile = bool(abs(pose.towards[0]) > PROFILE)
     far = lm.RIGHT if pose.towards[0] > 0 else lm.MIRROR[lm.RIGHT]
@@ -74,22 +85,25 @@ def marks_of(estimate: Estimate, photo: int, face: Face) -> Marks:
     # Closed lips have no inner edges to tell apart.
     is_open = lm.lip_gap(face.points) > OPEN_MOUTH * pose.scale
     handles = np.r_[KEY_LANDMARKS, INNER_LIPS] if is_open else KEY_LANDMARKS
-    places, loose = surface_points(estimate, photo)[0], face.guessed and not is_profile
+    places, loose = landmark_places(estimate, photo)[0], face.guessed and not is_profile
     return Marks(face.points, places, shown, handles[shown[handles]], loose)
 
 
 def follow_pins(start: Estimate, pulls: Sequence[Pull]) -> Estimate:
     """The least change that closes the gaps in all photos."""
     prior, modes = np.zeros((start.unknowns, start.unknowns)), len(start.identity)
-    parts_lips = np.array([name.startswith(PARTS_LIPS) for name in start.model.names], bool)
+    opens = np.array([name.startswith((JAW_KEY, *LIP_KEYS)) for name in start.model.names], bool)
     firmness = expression_prior(start.model.names)[0] * EXPRESSION_FIRMNESS**2
+    leeways = [LOOSE if pull.marks.loose else FIRM for pull in pulls]
     targets, noises = [], []
-    for photo, pull in enumerate(pulls):
-        handles, (drift, freedom) = pull.marks.handles, LOOSE if pull.marks.loose else FIRM
+    for photo, (pull, leeway) in enumerate(zip(pulls, leeways, strict=True)):
+        handles = pull.marks.handles
         keys, pose = start.expression_columns(photo), start.pose_columns(photo)
-        shut = parts_lips & ~np.isin(handles[pull.pinned], LOWER_LIP).any()
-        prior[keys, keys], prior[pose, pose] = firmness + np.diag(shut * HELD), np.diag(freedom**-2)
-        drifts = drift * np.where(np.isin(handles, lm.JAW), JAW_DRIFT, 1)
+        # A pinned chin makes the face longer; only a pinned lower lip may open the mouth.
+        shut = opens & ~np.isin(handles[pull.pinned], LOWER_LIP).any()
+        prior[keys, keys] = firmness + np.diag(shut * HELD)
+        prior[pose, pose] = np.diag(leeway.pose**-2)
+        drifts = leeway.drift * np.where(np.isin(handles, lm.JAW), JAW_DRIFT, 1)
         noises.append(np.where(pull.pinned, PIN_NOISE, drifts) * start.poses[photo].scale)
         targets.append(start.poses[photo].camera.project(pull.places.on(start.vertices[photo])))
     target = np.vstack(targets)[:, :2] + np.vstack([pull.gaps for pull in pulls])
@@ -98,7 +112,7 @@ def follow_pins(start: Estimate, pulls: Sequence[Pull]) -> Estimate:
     back = np.pad(start.identity, (0, start.unknowns - modes))
 
     estimate, taken = start, np.zeros(start.unknowns)
-    for _ in range(3 if any(pull.marks.loose for pull in pulls) else 1):
+    for _ in range(max(leeway.rounds for leeway in leeways)):
         linear = [estimate.linearise(photo, pull.places) for photo, pull in enumerate(pulls)]
         seen, jacobian = (np.concatenate(parts)[:, :2] for parts in zip(*linear, strict=True))
         rows = (jacobian / noise[..., None]).reshape(-1, start.unknowns)

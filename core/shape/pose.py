@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..geometry.camera import Camera
 
-PIVOT = np.array([0.0, 0.0, 0.08])  # just behind the nose
-FREEDOMS = 7  # three turns, two shifts, and the logarithms of scale and nearness
-FARTHEST, NEAREST = 8.0, 0.13  # metres
+# The point of the head frame that a pose turns about. It is just behind the nose, so that a turn or
+# a change of distance hardly moves the face in the photo. Stored fits depend on it.
+PIVOT = np.array([0.0, 0.0, 0.08])
+# A step of the pose is a rotation vector, a shift in metres, and the logarithms of the factors by
+# which the scale and the nearness grow.
+TURNS, SHIFTS, SCALE, NEARNESS = slice(0, 3), slice(3, 5), 5, 6
+FREEDOMS = 7
+FARTHEST, NEAREST = 8.0, 0.13  # metres: further away, perspective no longer shows on a face
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +25,7 @@ class Pose:
     scale: float  # pixels per metre at the pivot
     nearness: float  # 1 / metres to the pivot
     centre: Floats  # (2,) the principal point
-    size: tuple[int, int]
+    size: tuple[int, int]  # the photo's width and height
 
     @property
     def camera(self) -> Camera:
@@ -55,20 +60,22 @@ class Pose:
         by_turned[:, :2, 2] = -flat * shrink * self.nearness
         by_turned[:, 2, 2] = self.scale
         by_pose = np.zeros((len(points), 3, FREEDOMS))
-        by_pose[..., :3] = np.cross(turned[:, None], by_turned)
-        by_pose[:, 0, 3] = by_pose[:, 1, 4] = self.scale * shrink[:, 0]
-        by_pose[..., 5] = (
+        by_pose[..., TURNS] = np.cross(turned[:, None], by_turned)
+        by_pose[:, :2, SHIFTS] = by_turned[:, :2, :2]
+        by_pose[..., SCALE] = (
             self.scale * turned * np.column_stack([shrink, shrink, np.ones(len(points))])
         )
-        by_pose[:, :2, 6] = by_turned[:, :2, 2] * turned[:, 2:]
+        by_pose[:, :2, NEARNESS] = by_turned[:, :2, 2] * turned[:, 2:]
         seen = np.column_stack([flat + self.centre, self.scale * turned[:, 2]])
         return seen, by_turned @ self.rotation, by_pose
 
     def moved(self, step: Floats) -> "Pose":
+        """After a (FREEDOMS,) step, at a distance from NEAREST to FARTHEST."""
+        nearness = self.nearness * np.exp(step[NEARNESS])
         return replace(
             self,
-            rotation=cv2.Rodrigues(step[:3])[0] @ self.rotation,
-            shift=self.shift + self.scale * step[3:5],
-            scale=self.scale * float(np.exp(step[5])),
-            nearness=float(np.clip(self.nearness * np.exp(step[6]), 1 / FARTHEST, 1 / NEAREST)),
+            rotation=Rotation.from_rotvec(step[TURNS]).as_matrix() @ self.rotation,
+            shift=self.shift + self.scale * step[SHIFTS],
+            scale=self.scale * float(np.exp(step[SCALE])),
+            nearness=float(np.clip(nearness, 1 / FARTHEST, 1 / NEAREST)),
         )

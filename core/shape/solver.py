@@ -10,13 +10,16 @@ from ..arrays import Floats, Ints
 from .estimate import Estimate, Rows
 from .expressions import expression_prior
 
+DAMPING = 1e-6  # keeps the system solvable where no evidence touches an unknown
+NNLS_ROUNDS = 50  # for each unknown; SciPy raises an error if its solver needs more
+
 
 @dataclass(frozen=True, eq=False)
 class System:
     """The cost of a step s is s' matrix s / 2 - vector . s."""
 
-    matrix: Floats
-    vector: Floats
+    matrix: Floats  # (unknowns, unknowns)
+    vector: Floats  # (unknowns,)
 
     def __add__(self, other: "System") -> "System":
         return System(self.matrix + other.matrix, self.vector + other.vector)
@@ -39,7 +42,7 @@ class System:
 
 def system_of(estimate: Estimate, evidence: Iterable[Rows]) -> System:
     """The evidence's cost, with that of unlikely expressions. The identity has no prior in it."""
-    matrix, vector = np.eye(estimate.unknowns) * 1e-6, np.zeros(estimate.unknowns)
+    matrix, vector = np.eye(estimate.unknowns) * DAMPING, np.zeros(estimate.unknowns)
     for rows in evidence:
         jacobian = rows.jacobian.astype(float)
         matrix += jacobian.T @ jacobian
@@ -59,19 +62,20 @@ def best_step(estimate: Estimate, system: System, identity: Floats | None = None
         [everything[estimate.expression_columns(n)] for n in range(len(estimate.poses))]
     )
     free, step = np.setdiff1d(everything, bounded), np.zeros(estimate.unknowns)
-    if identity is None:
+    if identity is None:  # its modes are in standard deviations, so their prior's precision is 1
         prior = np.pad(-estimate.identity, (0, estimate.unknowns - modes))
         system += System(np.diag((everything < modes) * 1.0), prior)
     else:
         free, step[:modes] = free[modes:], identity - estimate.identity
     if len(bounded):
         values = estimate.expressions.ravel()
-        left = System(system.matrix, system.vector - system.matrix @ step).reduced(bounded, free)
-        root = np.linalg.cholesky(left.matrix)
-        best = nnls(
-            root.T,
-            np.linalg.solve(root, left.vector + left.matrix @ values),
-            maxiter=50 * len(values),
-        )[0]
-        step[bounded] = np.minimum(best, 1) - values
+        after = System(system.matrix, system.vector - system.matrix @ step)
+        step[bounded] = _bounded_values(after.reduced(bounded, free), values) - values
     return system.completed(step, free)
+
+
+def _bounded_values(system: System, values: Floats) -> Floats:
+    """Where the best step leads from `values`, if none may fall below 0. All are then cut at 1."""
+    root = np.linalg.cholesky(system.matrix)
+    target = np.linalg.solve(root, system.vector + system.matrix @ values)
+    return np.minimum(nnls(root.T, target, maxiter=NNLS_ROUNDS * len(values))[0], 1)

@@ -1,4 +1,4 @@
-"""What was learned from real people and from renders, by scripts/fit_population.py."""
+"""The detector's bias and the depth regressor, as scripts/fit_population.py fits them."""
 
 from dataclasses import dataclass, fields
 from functools import cache
@@ -14,11 +14,9 @@ BUILT_IN = Path(__file__).with_name("statistics.npz")
 @dataclass(frozen=True, eq=False)
 class ShapeStatistics:
     bias: Floats  # (4, 468, 3) mm that the detector is off by, for each of the `bias_terms`
-    face: Floats  # (468, 3) the average face's landmarks, which looks are measured against
+    face: Floats  # (468, 3) metres: the average face's landmarks, which a photo's are laid on
     traits: Floats  # (traits, 468 * 3) takes a change in the landmarks to standard deviations
-    readout: (
-        Floats  # (looks + 1, traits) predicts those from a face's looks; none are if it is empty
-    )
+    readout: Floats  # (features + 1, traits) predicts those from a face's appearance, and a 1
     precision: Floats  # (traits, traits) of that prediction's error
 
     def save(self, path: Path = BUILT_IN) -> None:

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 
-# Field numbers in the format's schema
+# Field numbers in the format's schema: of the model, of a subgraph (two), and of a tensor.
 SUBGRAPHS, TENSORS, OUTPUTS, NAME = 2, 0, 2, 3
 
 
@@ -14,9 +14,11 @@ def with_outputs(model: bytes, names: Sequence[str]) -> bytes:
         return struct.unpack_from("<i", model, at)[0]
 
     def field(table: int, index: int) -> int:
+        """Where a table's field is, by the list of offsets that the table points back to."""
         return table + struct.unpack_from("<H", model, table - number(table) + 4 + 2 * index)[0]
 
     def items(pointer: int) -> list[int]:
+        """Where the tables of a list are."""
         start = pointer + number(pointer)
         return [at + number(at) for at in range(start + 4, start + 4 + 4 * number(start), 4)]
 

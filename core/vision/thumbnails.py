@@ -12,8 +12,8 @@ from .windows import Pyramid, Window
 
 SIDE = 256  # pixels, the most that Blender keeps of a preview
 SHOWN = np.r_[lm.MULTI_PIE, lm.PUPILS]
-SIDE_VIEW = 2.6  # its picture, over the way from the nose to the ear
-COLOUR = (90, 255, 140)
+SIDE_VIEW = 2.6  # a side view's picture, over the way from its brow to its chin
+DOT_COLOUR, DOT_RADIUS = (90, 255, 140), 2  # a green that no skin has, and pixels
 
 
 def draw_faces(photo: Photo) -> tuple[int, list[Floats]]:
@@ -33,5 +33,5 @@ def draw_faces(photo: Photo) -> tuple[int, list[Floats]]:
 def _draw(pyramid: Pyramid, window: Window, points: Floats) -> Floats:
     picture = pyramid.cut(window, SIDE, cv2.BORDER_CONSTANT)
     for x, y in window.to_window(points) * SIDE:
-        cv2.circle(picture, (int(x), int(y)), 2, COLOUR, -1, cv2.LINE_AA)
+        cv2.circle(picture, (int(x), int(y)), DOT_RADIUS, DOT_COLOUR, cv2.FILLED, cv2.LINE_AA)
     return cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA)[::-1].astype(np.float32) / 255

@@ -1,4 +1,4 @@
-"""The slow half of the fit: measuring real people, and rendering portraits to learn from."""
+"""The slow half of the fit: measuring real people, and rendering portraits for the regressor."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,7 +41,7 @@ class Examples:
     population: Population  # of the scans
     library: Library  # drawn from it; the identities are in its modes
     to_sliders: Floats  # (modes, sliders)
-    statistics: ShapeStatistics  # which the looks were measured with
+    statistics: ShapeStatistics  # whose average face the appearance was measured against
     people: list[Measured]
     appearance: list[Floats]  # (examples, features) for each group of features
     identities: Floats  # (examples, modes)

@@ -8,9 +8,8 @@ import numpy as np
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.library.format import Library
 from face_from_photo.core.pipeline.sightings import find_sightings
-from face_from_photo.core.shape.contours import EDGES
 from face_from_photo.core.shape.estimate import Estimate
-from face_from_photo.core.shape.evidence.landmarks import bias_terms, landmark_gaps, surface_points
+from face_from_photo.core.shape.evidence.landmarks import bias_terms, landmark_gaps, landmark_places
 from face_from_photo.core.shape.fit import BASELINE_TRUST, Trust, converge
 from face_from_photo.core.shape.solver import best_step
 from face_from_photo.core.shape.statistics import ShapeStatistics
@@ -55,7 +54,7 @@ def measure(person: Path, library: Library, statistics: ShapeStatistics) -> Meas
     estimate = fitted(library, sightings, statistics, MEASURING)
     read = [(n, one.face.points) for n, one in enumerate(sightings) if not one.face.guessed]
     gaps = [
-        landmark_gaps(estimate, n, points, surface_points(estimate, n)[0]) for n, points in read
+        landmark_gaps(estimate, n, points, landmark_places(estimate, n)[0]) for n, points in read
     ]
     states = [bias_terms(estimate, n) for n, _ in read]
     return Measured(person.name, estimate.identity, np.array(states), np.array(gaps))
@@ -77,5 +76,5 @@ def with_bias(statistics: ShapeStatistics, people: list[Measured]) -> ShapeStati
     gaps = np.vstack([gaps, gaps[:, lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]])
     bias = np.linalg.lstsq(states, gaps.reshape(len(gaps), -1), rcond=None)[0].reshape(3, -1, 3)
     # From the front, the edges of lids and lips are what ties the mesh to the photo.
-    bias[0, EDGES, :2] = 0
+    bias[0, lm.EDGES, :2] = 0
     return replace(statistics, bias=np.concatenate([bias, np.zeros_like(bias[:1])]))

@@ -1,4 +1,4 @@
-"""The quick half of the fit: the population, the detector's bias and the regressor on looks."""
+"""The quick half of the fit: the population, the detector's bias and the depth regressor."""
 
 from dataclasses import replace
 

@@ -1,9 +1,12 @@
-"""What a face's looks say of its depth, which its landmarks alone hardly tell.
+"""What a face's appearance says of its depth, which its landmarks alone hardly tell.
 
-A linear regressor reads the main traits of shape from the landmarks, the mesh network's inner
-layers and the pattern of light and shade. All three are the same for a face and its mirror image.
+A linear regressor reads the traits, which are the principal components of the face's shape, from
+three groups of features: the landmarks, the mesh network's inner layers, and the pattern of light
+and shade. All three are the same for a face and its mirror image. The regressor in statistics.npz
+was fitted to exactly these features, so a change to any number here needs a new fit.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -12,84 +15,95 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask
 from ...geometry.alignment import align, multiquadric
 from ...library.format import Library
+from ...units import MM
 from ...vision import landmarks as lm
 from ...vision.masks import filled, grown
 from ...vision.sighting import Sighting
 from ..estimate import Estimate, Rows
 from ..statistics import ShapeStatistics
 
-CELL = 0.0025  # metres, of the flattened face
-ROWS, COLUMNS = np.arange(0.07, -0.095, -CELL), (np.arange(56) - 27.5) * CELL
+# The shading is read on a grid over the average face, from its forehead to under its chin.
+CELL = 2.5 * MM
+ROWS, COLUMNS = np.arange(0.07, -0.095, -CELL), (np.arange(56) - 27.5) * CELL  # metres
+BORDER = 1.5  # cells inside the outline that are left out, as the backdrop can reach them
+WARP_WIDTH, WARP_SMOOTHING = 0.01, 0.3  # of the multiquadric that takes the grid to the photo
+CUT, CUT_BLUR = 192, 0.8  # pixels across the face's window, and the blur that avoids aliasing
+DARK_FLOOR = 12.0  # sRGB codes added before the logarithm, so that noise in the dark stays small
 LIGHT_BLUR = 5  # cells: coarser changes in brightness are the light's
-CUT = 192
-LARGEST_TRAIT = (
-    3.0  # standard deviations; beyond this, the photo is unlike all that were learned from
-)
+SHADE_RANGE = 2.0  # standard deviations at which shade levels off, so that brows do not dominate
+
+# Standard deviations; beyond this, the photo is unlike all that the regressor was fitted to.
+LARGEST_TRAIT = 3.0
+LEAST_PRECISION = 0.02  # of a trait that the regressor knows no better than the population does
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    landmarks: Ints  # (n,) a symmetric few, which carry the grid onto a photo
+    warp: Floats  # (cells, n) from their pixels to the cells'
+    on_face: Mask  # (rows, columns)
 
 
 def appearance_of(sighting: Sighting, statistics: ShapeStatistics) -> list[Floats]:
-    """Three flat groups of features."""
-    face, window = sighting.face, sighting.face.window
+    """The three flat groups of features, of a face whose landmarks were read."""
+    face = sighting.face
     assert face.activations is not None
     points = align(face.points[: lm.MESH_COUNT], statistics.face)(face.points[: lm.MESH_COUNT])
-    points = (points + points[lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]) / 2 - statistics.face
-
-    pins, warp, inside = _flattening(statistics)
-    places = (window.to_window(warp @ face.points[pins, :2]) * CUT - 0.5).astype(np.float32)
-    red = cv2.GaussianBlur(sighting.pyramid.cut(window, CUT)[..., 0], (0, 0), 0.8)
-    flat = np.log(cv2.remap(red, places.reshape(*inside.shape, 2), None, cv2.INTER_LINEAR) + 12.0)
-    flat, weight = flat + flat[:, ::-1], inside.astype(float)
-    flat -= cv2.GaussianBlur(flat * weight, (0, 0), LIGHT_BLUR) / (
-        cv2.GaussianBlur(weight, (0, 0), LIGHT_BLUR) + 1e-6
-    )
-    shade = flat[inside & (COLUMNS < 0)]
-    return [
-        points[np.r_[lm.MIDLINE, lm.RIGHT]].ravel() * 1000,
-        face.activations,
-        np.tanh(shade / (2 * shade.std() + 1e-6)),
-    ]
+    offsets = (points + points[lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]) / 2 - statistics.face
+    one_half = offsets[np.r_[lm.MIDLINE, lm.RIGHT]].ravel() / MM
+    return [one_half, face.activations, _shading(sighting, _grid(statistics))]
 
 
 def predict_traits(sighting: Sighting, statistics: ShapeStatistics) -> Floats:
-    traits = (
-        np.concatenate([*appearance_of(sighting, statistics), [1]]).astype(np.float32)
-        @ statistics.readout
-    )
-    return traits.clip(-LARGEST_TRAIT, LARGEST_TRAIT)
+    """(traits,) in standard deviations of the population."""
+    features = np.concatenate([*appearance_of(sighting, statistics), [1]]).astype(np.float32)
+    return (features @ statistics.readout).clip(-LARGEST_TRAIT, LARGEST_TRAIT)
 
 
 def trait_rows(estimate: Estimate, traits: Floats, statistics: ShapeStatistics) -> Rows:
-    """The prediction as a measurement, with the library's prior, which it already holds, taken out.
+    """The predicted traits as a measurement. They count from each library's own mean head.
 
-    Traits count from each library's own mean head.
+    A prediction is already drawn towards the mean, and the fit will draw it there again. So the
+    population's precision of 1 is taken out of it here.
     """
     by_mode = _traits_by_mode(estimate.model.library, statistics)
     precision, axes = np.linalg.eigh(statistics.precision.astype(float))
-    root = np.sqrt((precision - 1).clip(0.02))
+    root = np.sqrt((precision - 1).clip(LEAST_PRECISION))
     jacobian = root[:, None] * axes.T @ by_mode
     gap = precision / root * (traits @ axes) - jacobian @ estimate.identity
     return Rows(np.pad(jacobian, ((0, 0), (0, estimate.unknowns - len(estimate.identity)))), gap)
 
 
+def _shading(sighting: Sighting, grid: _Grid) -> Floats:
+    """From -1 to 1 in each cell of half of the face, as the sum of both halves."""
+    window, pixels = sighting.face.window, grid.warp @ sighting.face.points[grid.landmarks, :2]
+    places = (window.to_window(pixels) * CUT - 0.5).astype(np.float32)
+    # Skin's own colour varies least in the red channel, which leaves the shading.
+    red = cv2.GaussianBlur(sighting.pyramid.cut(window, CUT)[..., 0], (0, 0), CUT_BLUR)
+    cells = cv2.remap(red, places.reshape(*grid.on_face.shape, 2), None, cv2.INTER_LINEAR)
+    light = np.log(cells + DARK_FLOOR)
+    light, weight = light + light[:, ::-1], grid.on_face.astype(float)
+    light -= cv2.GaussianBlur(light * weight, (0, 0), LIGHT_BLUR) / (
+        cv2.GaussianBlur(weight, (0, 0), LIGHT_BLUR) + 1e-6
+    )
+    shade = light[grid.on_face & (COLUMNS < 0)]
+    return np.tanh(shade / (SHADE_RANGE * shade.std() + 1e-6))
+
+
 @lru_cache(maxsize=2)
 def _traits_by_mode(library: Library, statistics: ShapeStatistics) -> Floats:
+    """(traits, modes)."""
     return statistics.traits @ library.landmarks.on(library.basis).reshape(len(library.basis), -1).T
 
 
 @lru_cache(maxsize=2)
-def _flattening(statistics: ShapeStatistics) -> tuple[Ints, Floats, Mask]:
-    """Some landmarks; the matrix from those to a grid over the average face; the cells on it."""
-    pins = np.r_[
-        lm.MIDLINE,
-        lm.RIGHT_JAW,
-        lm.RIGHT_TEMPLE,
-        lm.RIGHT_EYE[::2],
-        lm.OUTER_LIPS[::2],
-        lm.RIGHT[::5],
-    ]
-    pins = np.unique(np.r_[pins, lm.MIRROR[pins]])
+def _grid(statistics: ShapeStatistics) -> _Grid:
+    thinned = np.r_[lm.RIGHT_EYE[::2], lm.OUTER_LIPS[::2], lm.RIGHT[::5]]
+    right = np.r_[lm.MIDLINE, lm.RIGHT_JAW, lm.RIGHT_TEMPLE, thinned]
+    used = np.unique(np.r_[right, lm.MIRROR[right]])
     cells = np.dstack(np.meshgrid(COLUMNS, ROWS)).reshape(-1, 2)
-    warp = multiquadric(statistics.face[pins, :2], np.eye(len(pins)), cells, 0.01, 0.3)
+    centres = statistics.face[used, :2]
+    warp = multiquadric(centres, np.eye(len(used)), cells, WARP_WIDTH, WARP_SMOOTHING)
     outline = (statistics.face[lm.OUTLINE, :2] - (COLUMNS[0], ROWS[0])) / (CELL, -CELL)
-    inside = grown(filled(outline, (len(COLUMNS), len(ROWS))), -1.5)
-    return pins, warp, inside & inside[:, ::-1]
+    inside = grown(filled(outline, (len(COLUMNS), len(ROWS))), -BORDER)
+    return _Grid(used, warp, inside & inside[:, ::-1])
