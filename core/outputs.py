@@ -43,7 +43,11 @@ def check_outputs(
 def is_own_picture(path: Path) -> bool:
     """Whether a picture has the MARK, or is a texture that the OBJ file beside it wears."""
     with suppress(OSError):
-        if MARK.encode() in _start_of(path, MARK_REACH):
+        # WebP keeps its metadata at the end.
+        header = (
+            path.read_bytes() if path.suffix.lower() == ".webp" else _start_of(path, MARK_REACH)
+        )
+        if MARK.encode() in header:
             return True
         if texture := re.fullmatch(r"(.+)_(atlas|photo)\.png", path.name):
             materials = path.with_name(f"{texture[1]}.mtl").read_bytes()

@@ -1,13 +1,13 @@
 """Who is in a folder: each photo is one person, and so is each subfolder of photos."""
 
 import os
-import unicodedata
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .arguments import PathLike, as_path
 from .errors import InputError
+from .names import folded
 from .notices import Notice
 from .outputs import is_dataset, is_own_picture
 
@@ -48,6 +48,7 @@ class Person:
 class Roster:
     people: tuple[Person, ...]  # by name
     notices: tuple[Notice, ...] = ()  # on everything that was passed over
+    skipped: tuple[str, ...] = ()  # the names of would-be people who are lost whole
 
     @property
     def photos(self) -> list[Path]:
@@ -70,6 +71,23 @@ def photos_in(folder: Path) -> list[Path]:
     return _list(folder).photos
 
 
+def photos_under(
+    folder: Path, above: frozenset[Path] = frozenset()
+) -> tuple[list[Path], list[Notice]]:
+    """The photos at any depth, whoever they show, with all that was passed over."""
+    if folder.resolve() in above:  # a link that leads back up
+        return [], []
+    try:
+        listing = _list(folder)
+    except InputError as error:
+        return [], [Notice(str(error), failed=True)]
+    photos, notices = listing.photos, _passed_over(folder, listing, _unreadable_photos(listing))
+    for nested in listing.folders:
+        more, said = photos_under(nested, above | {folder.resolve()})
+        photos, notices = photos + more, notices + said
+    return photos, notices
+
+
 def find_people(path: PathLike) -> list[Person]:
     """The people of a folder by name, or the one person of a photo. What is left out warns."""
     roster = read_roster(as_path(path, "the photos' folder"))
@@ -88,20 +106,21 @@ def read_roster(path: Path) -> Roster:
         raise InputError(f"{path}: is a rendered dataset; give the folder of the photos")
     top = _list(path)
     found = {photo: Person(name_of_photo(photo), (photo,)) for photo in top.photos}
-    lost = [file for file in top.others if file.suffix.lower() in UNREADABLE_SUFFIXES]
-    # A camera that saves RAW or a short film beside each JPEG has lost nobody.
-    stems = {photo.stem for photo in top.photos}
-    notices = _passed_over(path, top, [file for file in lost if file.stem not in stems])
+    lost = _unreadable_photos(top)
+    notices, skipped = _passed_over(path, top, lost), {file.stem for file in lost}
     for folder in top.folders:
         photos, more = _read_subfolder(folder)
         notices += more
         if photos:
             found[folder] = Person(folder.name, tuple(photos))
+        elif any(notice.failed for notice in more):
+            skipped.add(folder.name)
     if not found:
         causes = (notice.text for notice in notices)
         raise InputError("; ".join([f"{path}: the folder holds no photos", *causes]))
     _check_distinct(found)
-    return Roster(tuple(sorted(found.values(), key=lambda one: one.name)), tuple(notices))
+    people = sorted(found.values(), key=lambda one: one.name)
+    return Roster(tuple(people), tuple(notices), tuple(sorted(skipped)))
 
 
 def name_of_photo(photo: Path) -> str:
@@ -126,6 +145,13 @@ def _read_subfolder(folder: Path) -> tuple[list[Path], list[Notice]]:
     return listing.photos, notices
 
 
+def _unreadable_photos(listing: _Listing) -> list[Path]:
+    """Not those beside a photo of their name, as when a camera saves both RAW and JPEG."""
+    stems = {photo.stem for photo in listing.photos}
+    unreadable = (file for file in listing.others if file.suffix.lower() in UNREADABLE_SUFFIXES)
+    return [file for file in unreadable if file.stem not in stems]
+
+
 def _passed_over(folder: Path, listing: _Listing, lost: list[Path]) -> list[Notice]:
     """`lost` are those of the other files that were probably meant as photos of somebody."""
     remedy = "not in a format that can be read; save it as JPEG or PNG"
@@ -144,11 +170,9 @@ def _passed_over(folder: Path, listing: _Listing, lost: list[Path]) -> list[Noti
 def _check_distinct(found: dict[Path, Person]) -> None:
     sources: dict[str, Path] = {}
     for source, person in found.items():
-        # Windows and macOS take names that differ in case or in accent encoding for one folder.
-        key = unicodedata.normalize("NFC", person.name).casefold()
-        if sources.setdefault(key, source) != source:
+        if (other := sources.setdefault(folded(person.name), source)) != source:
             raise InputError(
-                f"{sources[key]} and {source} would both be the person '{person.name}': "
+                f"{other} and {source} would both be the person '{person.name}': "
                 "rename one, or put photos of one person in one subfolder"
             )
 

@@ -1,31 +1,42 @@
 """The scripting interface, which the command line and the panel both call.
 
-    head = api.reconstruct([Path("photo.jpg")])
-    api.save_head(head, Path("head.glb"))
+    head = api.reconstruct("photo.jpg")
+    api.save_head(head, "head.glb")
 
 Bad input raises `InputError`. Blender is imported only by the functions that need it.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from .batches import save_people
+from .core.arguments import PathLike, as_path, expect
+from .core.dependencies import require_blender
 from .core.errors import InputError
 from .core.head import Head
+from .core.material import DEFAULT_LOOK, Look
+from .core.notices import Notice
 from .core.options import HeadOptions
-from .core.outputs import check_outputs
 from .core.people import Person, find_people
 from .core.pipeline.reconstruct import reconstruct
+from .core.progress import Progress
 from .core.recognition.model import Model, load_model, save_model
 from .core.views.settings import ViewOptions
-from .core.workers.pool import core_count, run_tasks
 from .datasets import poll_dataset, render_dataset
-from .engines import render_samples
+from .engines import as_head, render_samples
 from .libraries import build_library
-from .recognition import Evaluation, Identification, Training, evaluate, identify, train
-from .saving import export_here, saving_to
-from .scene.options import DEFAULT_LOOK, Look, files_of
+from .recognition import (
+    Evaluation,
+    Identification,
+    Identifications,
+    Training,
+    evaluate,
+    identify,
+    identify_all,
+    train,
+)
+from .removal import Removal, remove_people
+from .saving import saving_to
 
 if TYPE_CHECKING:
     import bpy
@@ -35,10 +46,14 @@ __all__ = [
     "Head",
     "HeadOptions",
     "Identification",
+    "Identifications",
     "InputError",
     "Look",
     "Model",
+    "Notice",
     "Person",
+    "Progress",
+    "Removal",
     "Training",
     "ViewOptions",
     "add_head",
@@ -46,10 +61,12 @@ __all__ = [
     "evaluate",
     "find_people",
     "identify",
+    "identify_all",
     "load_model",
     "poll_dataset",
     "read_head",
     "reconstruct",
+    "remove_people",
     "render_dataset",
     "render_samples",
     "save_head",
@@ -58,59 +75,35 @@ __all__ = [
     "train",
 ]
 
-_DEFAULT_OPTIONS = HeadOptions()
-
 
 def add_head(head: Head, name: str = "Head", look: Look = DEFAULT_LOOK) -> "bpy.types.Object":
     """Put a head in Blender's current scene, at real size, selected, at the 3D cursor."""
+    require_blender("adding a head to a scene")
     import bpy
 
     from .scene.placement import place_head
 
-    return place_head(bpy.context, head, name, look)
+    name, look = expect(name, str, "the head's name"), expect(look, Look, "the look")
+    return place_head(bpy.context, as_head(head), name, look)
 
 
 def read_head(owner: "bpy.types.Object") -> Head:
     """The head of a Blender object, with the artist's sculpting, posing and painting."""
-    from .scene import mesh
-
-    return mesh.read_head(owner)
+    return as_head(owner)
 
 
-def save_head(head: Head, path: Path, look: Look = DEFAULT_LOOK, overwrite: bool = False) -> None:
-    """Write a head in the format of the path's suffix. A failure leaves the disk as it was."""
-    with saving_to(path, look, overwrite) as save:
-        save(head)
-
-
-def save_people(
-    people: Iterable[Person],
-    folder: Path,
-    file_format: str = "glb",
-    options: HeadOptions = _DEFAULT_OPTIONS,
+def save_head(
+    head: "Head | bpy.types.Object",
+    path: PathLike,
     look: Look = DEFAULT_LOOK,
     overwrite: bool = False,
-    jobs: int | None = None,
-) -> Iterator[tuple[Path, Exception | None]]:
-    """Make `folder/<person>.<format>` on all cores, giving each path and its error as it ends."""
-    options = replace(options, unattended=True)
-    orders = [
-        _Order(person.photos, folder / f"{person.name}.{file_format}", options, look, overwrite)
-        for person in people
-    ]
-    for order, outcome in run_tasks(_carry_out, orders, jobs or core_count(), blender=True):
-        yield order.path, outcome.error
+    inputs: Iterable[PathLike] = (),
+) -> None:
+    """Write a head in the format of the path's suffix. A failure leaves the disk as it was.
 
-
-@dataclass(frozen=True)
-class _Order:
-    photos: tuple[Path, ...]
-    path: Path
-    options: HeadOptions
-    look: Look
-    overwrite: bool
-
-
-def _carry_out(order: _Order) -> None:
-    check_outputs(files_of(order.path, order.look), order.overwrite)
-    export_here((reconstruct(order.photos, order.options), order.path, order.look))
+    Neither the head's own photos nor `inputs` are ever replaced.
+    """
+    head, path = as_head(head), as_path(path, "the head's file")
+    kept = [as_path(one, "an input") for one in inputs]
+    with saving_to(path, expect(look, Look, "the look"), overwrite, kept) as save:
+        save(head)

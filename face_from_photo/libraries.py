@@ -10,8 +10,7 @@ from .core.library.build.assembly import assemble
 from .core.library.build.folder import read_folder
 from .core.library.format import Library, save_library
 from .core.outputs import check_outputs
-from .core.workers.process import Worker
-from .saving import wait_for
+from .core.workers.process import Worker, wait_for
 
 BLENDER_FORMATS = (".fbx", ".glb", ".gltf", ".ply")
 

@@ -7,7 +7,8 @@ import pytest
 
 from face_from_photo.core.geometry.camera import FRONT, Camera
 from face_from_photo.core.geometry.mesh import SurfacePoints, Tissue, Topology
-from face_from_photo.core.head import HAIR_KEY, Head
+from face_from_photo.core.head import HAIR_KEY
+from face_from_photo.core.material import Material
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +43,8 @@ def empty_scene():
 @pytest.fixture(scope="session")
 def patch_head():
     """A bumpy sheet of quads with all that a head has, and no symmetry to hide a mistake."""
+    from face_from_photo.core.parts.tissues import head_of_tissues
+
     random = np.random.default_rng(0)
     side = 9
     grid = np.stack(np.meshgrid(np.linspace(0, 1, side), np.linspace(0, 1, side)), -1)
@@ -57,15 +60,36 @@ def patch_head():
     camera = Camera(roll @ FRONT, np.array([0.01, -0.02, 0.7]), 90.0, np.array([17, 26]), (40, 48))
     on_skin = np.repeat(parts == Tissue.SKIN, 4)[:, None]
     values = {"jawOpen": 0.5, "eyeBlinkLeft": 0.0, HAIR_KEY: 1.0}
-    return Head(
+    return head_of_tissues(
         topology=topology,
         vertices=vertices,
         shape_keys={name: random.normal(0, 0.002, vertices.shape) for name in values},
         key_values=values,
         landmarks=SurfacePoints(topology.triangles[:70], random.dirichlet([1, 1, 1], 70)),
-        albedo=random.integers(0, 256, (32, 32, 3), np.uint8),
-        colours=random.integers(0, 256, (32, 32, 3), np.uint8),
-        photo=random.integers(0, 256, (48, 40, 3), np.uint8),
+        maps={
+            name: random.integers(0, 256, (*size, 3), np.uint8)
+            for name, size in {"albedo": (32, 32), "lit": (32, 32), "photo": (48, 40)}.items()
+        },
         photo_uv=np.where(on_skin, 0.25 + topology.uv / 2, topology.uv),
         camera=camera,
     )
+
+
+@pytest.fixture(scope="session")
+def with_cards():
+    """Gives a head two more parts: a red card beside it, and a checked one before its brow."""
+    from face_from_photo.core.parts.attachment import attach
+
+    square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+    quad = Topology(np.arange(4), np.array([4]), square, np.array([0]))
+    corners = np.pad(square * 0.04, ((0, 0), (0, 1)))
+    checks = np.array([[[0, 0, 255], [0, 255, 0]], [[0, 255, 0], [0, 0, 255]]], np.uint8)
+    checked = Material(0.9, 1.1, {"albedo": checks.repeat(16, 0).repeat(16, 1)})
+
+    def attached(head):
+        red = Material(0.8, 1.2, colour=(0.5, 0.0, 0.0))
+        head = attach(head, "Red", quad, corners + np.array([0.11, 0, 0.02]), red, "occluder")
+        place = corners + np.array([-0.02, 0.04, 0.13])
+        return attach(head, "Checked", quad, place, checked, "occluder")
+
+    return attached

@@ -48,6 +48,7 @@ def test_whatever_is_passed_over_is_named_and_lost_people_are_failures(tmp_path)
     (tmp_path / "empty").mkdir()
     roster = read_roster(tmp_path)
     assert people_of(roster) == {"a": 1, "b": 1}
+    assert roster.skipped == ("dora", "finn", "team")
     assert len(said(roster, True).splitlines()) == 5
     assert all(name in said(roster, True) for name in "carl 2019 1.cr2 2.xyz finn.nef".split())
     assert all(name in said(roster, False) for name in ".eve a.cr2 1.xmp notes.txt empty".split())
@@ -66,13 +67,15 @@ def test_the_products_own_output_is_nobody(tmp_path, repository):
     make(tmp_path, "anna.png", "anna_photo.png", "ben_atlas.png", kind="PNG")
     (tmp_path / "anna.mtl").write_text("map_Kd anna_atlas.png\n")
     (tmp_path / "ben.mtl").write_text("map_Kd ben_atlas.png\n")
-    for name in ("anna_atlas.png", "sheet.jpg", "heads/anna_atlas.png"):
+    for name in ("anna_atlas.png", "sheet.jpg", "sheet.webp", "heads/anna_atlas.png"):
         save_picture(np.zeros((8, 8, 3), np.uint8), tmp_path / name)
         Image.open(tmp_path / name).load()
     shutil.copytree(repository / "tests/stored/format_1/dataset", tmp_path / "set")
     roster = read_roster(tmp_path)
     assert (people_of(roster), said(roster, True)) == ({"anna": 1, "anna_photo": 1}, "")
-    assert "own output: anna_atlas.png, ben_atlas.png, set, sheet.jpg" in said(roster, False)
+    assert "own output: anna_atlas.png, ben_atlas.png, set, sheet.jpg, sheet.webp" in said(
+        roster, False
+    )
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "folder/../a.jpg", "hard.jpg", "soft.jpg"])

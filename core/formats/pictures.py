@@ -30,4 +30,4 @@ def save_picture(pixels: Pixels, path: Path) -> None:
         if path.suffix.lower() == ".png":
             partial.write_bytes(encode_png(pixels))
         else:
-            Image.fromarray(pixels).save(partial, comment=MARK)
+            Image.fromarray(pixels).save(partial, comment=MARK, xmp=MARK.encode())

@@ -7,8 +7,10 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints, Mask
 from .camera import Camera
-from .mesh import SurfacePoints, counted, unit, vertex_normals
+from .mesh import SurfacePoints, counted, sphere_directions, unit, vertex_normals
 from .raster import rasterise
+
+OCCLUSION_SIDE = 320  # pixels of the depth maps behind `openness`: about a millimetre each
 
 
 def edge_graph(vertices: Floats, triangles: Ints) -> sparse.csr_matrix:
@@ -72,13 +74,11 @@ def openness(vertices: Floats, triangles: Ints, directions: int = 96) -> Floats:
     """(vertices,) ambient occlusion: 1 under the open sky, 0 inside the closed mouth."""
     normals = vertex_normals(vertices, triangles)
     centred = vertices - vertices.mean(0)
-    size = 320
+    size = OCCLUSION_SIDE
     scale = size / 2 / np.linalg.norm(centred, axis=1).max()
-    height = 1 - (2 * np.arange(directions) + 1) / directions
-    turn = np.arange(directions) * np.pi * (3 - np.sqrt(5))  # a Fibonacci spiral covers evenly
-    ring = np.sqrt(1 - height**2)
     lit, possible = np.zeros(len(vertices)), np.full(len(vertices), 1e-9)
-    for towards in np.column_stack([ring * np.cos(turn), height, ring * np.sin(turn)]):
+    # With X and Z swapped, as the built-in library's openness was measured.
+    for towards in sphere_directions(directions)[:, ::-1]:
         right = unit(np.cross([0, 1, 0], towards))
         axes = np.array([right, np.cross(right, towards), -towards]).T * scale
         fragments = rasterise(centred @ axes + size / 2, triangles, (size, size), cull=False)

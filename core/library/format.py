@@ -1,8 +1,10 @@
 """The library, and its file: an .npz of plain arrays."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,9 @@ from ..files import replacing
 from ..geometry.mesh import SurfacePoints, Tissue, Topology
 
 VERSION = 1
-BUILT_IN = Path(__file__).with_name("built_in") / "makehuman-1.npz"
+# Every library that a release has shipped stays in this folder, as NAME-NUMBER.npz, because saved
+# heads are refitted on the library that they were made from. New heads take the highest number.
+SHIPPED = Path(__file__).with_name("built_in")
 QUANTUM = 1e-5  # metres: offsets are stored in whole steps of this
 
 
@@ -36,6 +40,11 @@ class Library:
 
     def head(self, coefficients: Floats) -> Floats:
         return self.mean + np.tensordot(coefficients.astype(np.float32), self.basis, 1)
+
+    @cached_property
+    def id(self) -> str:
+        """A checksum of the shapes, by which a stored fit names its library."""
+        return f"{zlib.crc32(self.mean.tobytes() + self.basis[:, ::100].tobytes()):08x}"
 
     @cached_property
     def skin(self) -> Ints:
@@ -81,9 +90,22 @@ def save_library(library: Library, path: Path) -> None:
         )
 
 
+def built_in_files() -> list[Path]:
+    """The oldest first."""
+    return sorted(SHIPPED.glob("*.npz"), key=lambda path: int(path.stem.rpartition("-")[2]))
+
+
+def find_library(wanted: str, given: Library) -> Library:
+    """The library with this id: the given one, or else a built-in one."""
+    for library in chain([given], map(load_library, reversed(built_in_files()))):
+        if library.id == wanted:
+            return library
+    raise InputError("this head was made from other sample heads; choose their library")
+
+
 def load_library(path: Path | None = None) -> Library:
     """The library in this file, or the built-in one. It is read again only if the file changes."""
-    path = path or BUILT_IN
+    path = path or built_in_files()[-1]
     try:
         return _read(path.resolve(), path.stat().st_mtime_ns)
     except InputError:
@@ -93,7 +115,7 @@ def load_library(path: Path | None = None) -> Library:
         raise InputError(f"{path}: {cause}") from error
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _read(path: Path, _changed: int) -> Library:
     with path.open("rb") as stream, np.load(stream) as file:
         if (version := int(file["library_version"])) > VERSION:

@@ -1,13 +1,16 @@
 """Photos of one person in, their head out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..arguments import PhotosLike, as_photos, expect
 from ..head import HAIR_KEY, FitRecord, Head
 from ..library.format import Library, load_library
+from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.hair import grow_hair
+from ..parts.tissues import head_of_tissues
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
 from ..shape.labels import labels_of
@@ -16,21 +19,40 @@ from ..texture.atlas import bake_atlas
 from ..texture.photo_texture import photo_texture
 from ..threads import one_blas_thread
 from ..vision.sighting import Sighting
+from .fitted_shape import encode_shape, fitted_shape
 from .refit import library_places, refit, with_marks
 from .sightings import DEFAULTS, gather_sightings
 from .stored_fit import Fit, signature_of, to_text, without_photos
 
-# A face that had to be clicked is unlike the photos that its looks were learned from.
+# A face that had to be clicked is unlike the photos that the depth regressor learned from.
 CLICKED_TRUST = Trust()
 
 
 @one_blas_thread()
-def reconstruct(photos: PhotosLike, options: HeadOptions = DEFAULTS) -> Head:
-    """The head of one person, from a photo or several. Its `notices` name what was left out."""
-    expect(options, HeadOptions, "the head's options")
+def reconstruct(
+    photos: PhotosLike,
+    options: HeadOptions = DEFAULTS,
+    watch: Callable[[float, str], object] = lambda share, step: None,
+) -> Head:
+    """The head of one person, from a photo or several. Its `notices` name what was left out.
+
+    `watch` is told of each step as it begins, with about the share of the time that has passed.
+    """
+    sources, options = as_photos(photos), expect(options, HeadOptions, "the head's options")
     library = load_library(options.library)
-    sightings, notices = gather_sightings(as_photos(photos), library, options)
-    return replace(head_from(sightings, library, options), notices=notices)
+    watch(0.1, "Reading the face")
+    sightings, notices = gather_sightings(sources, library, options)
+    watch(0.3, "Fitting the shape")
+    fit, adjustments = fit_to(sightings, library, options)
+    watch(0.55, "Making the texture")
+    return replace(
+        texture_head(fit, adjustments, options),
+        notices=notices,
+        photo_names=tuple(one.photo.name for one in sightings),
+        inputs=tuple(
+            one.absolute() for one in [*sources, options.library] if isinstance(one, Path)
+        ),
+    )
 
 
 def head_from(
@@ -67,27 +89,32 @@ def fit_to(
 
 def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -> Head:
     """Give a fit its hair and texture. Of the options, only those of hair and atlas count."""
-    # The photos lie best on the head that is most like them, whatever the sliders say.
-    bare = without_photos(fit)  # as refits are remembered
+    # `refit` caches its arguments, which would keep the photos in memory.
+    bare = without_photos(fit)
+    # The photos are mapped onto the head that is most like them, whatever the sliders say.
     exact, final = refit(bare, Adjustments(pins=adjustments.pins)), refit(bare, adjustments)
     sightings = with_marks(fit, exact.marks)
     shape, hair = grow_hair(exact.shape, sightings)
     atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
     library, grown = shape.library, shape.keys[HAIR_KEY]
-    plain = photo_texture(atlas.main, library)
+    photo = photo_texture(atlas.main, library)
     keys = {**final.shape.keys, HAIR_KEY: grown}
-    return Head(
+    record = FitRecord(
+        fit=to_text(fit),
+        adjustments=adjustments,
+        textured_pins=adjustments.pins,
+        places=library_places(library),
+        hair=grown,
+        shape=encode_shape(fitted_shape(final), library),
+    )
+    return head_of_tissues(
         topology=library.topology,
         vertices=final.shape.vertices * final.scale,
         shape_keys={name: offsets * final.scale for name, offsets in keys.items()},
-        key_values={**final.key_values, HAIR_KEY: options.hair},
+        photo_uv=photo.uv,
+        maps={ALBEDO: atlas.albedo, LIT: atlas.colours, PHOTO: photo.pixels},
         landmarks=labels_of(library),
-        albedo=atlas.albedo,
-        colours=atlas.colours,
-        photo=plain.pixels,
-        photo_uv=plain.uv,
-        camera=final.camera_like(plain.camera, exact),
-        source=FitRecord(
-            to_text(fit), adjustments, adjustments.pins, library_places(library), grown
-        ),
+        key_values={**final.key_values, HAIR_KEY: options.hair},
+        camera=final.camera_like(photo.camera, exact.shape.cameras[0].focal),
+        source=record,
     )

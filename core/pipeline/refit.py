@@ -50,9 +50,12 @@ class Refit:
         worn, strength = self.shape.values[0], self.adjustments.expression
         return {name: min(1.0, float(worn.get(name, 0)) * strength) for name in self.shape.keys}
 
-    def camera_like(self, crop: Camera, other: "Refit") -> Camera:
-        """Sees this head, scaled, in the part of the photo in which `crop` sees the other."""
-        camera, zoom = self.shape.cameras[0], crop.focal / other.shape.cameras[0].focal
+    def camera_like(self, crop: Camera, focal: float) -> Camera:
+        """This fit's camera for the part of the main photo that `crop` sees.
+
+        `crop` was cut from a camera of the whole photo with this `focal` length.
+        """
+        camera, zoom = self.shape.cameras[0], crop.focal / focal
         return replace(
             crop,
             rotation=camera.rotation,
@@ -61,7 +64,7 @@ class Refit:
         )
 
 
-@lru_cache(maxsize=2)  # the head as it is, and as it is about to be
+@lru_cache(maxsize=2)  # the pin tool asks for the same head on every redraw
 def refit(fit: Fit, adjustments: Adjustments) -> Refit:
     estimate, smooth = _smoothed(fit, adjustments.likeness)
     if adjustments.pins:

@@ -14,7 +14,7 @@ from ..core.claims import STOP_SIGNALS, handling_stops
 from ..core.dependencies import explaining_imports
 from ..core.errors import InputError
 from ..core.files import clear_temporary_folder
-from . import evaluate, identify, library, reconstruct, render, train
+from . import evaluate, identify, library, reconstruct, remove, render, train
 from .messages import UsageError, report
 
 COMMANDS = {
@@ -23,6 +23,7 @@ COMMANDS = {
     "train": train,
     "identify": identify,
     "evaluate": evaluate,
+    "remove": remove,
     "library": library,
 }
 SIGNALLED = 128  # plus the signal's number, as shells report a program that one has stopped

@@ -8,9 +8,10 @@ import argparse
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.files import replacing
+from ..core.formats.names import FORMATS, files_of, format_of
+from ..core.material import DEFAULT_LOOK, TEXTURES, Look
 from ..core.options import HeadOptions
-from ..scene.options import DEFAULT_LOOK, FORMATS, TEXTURES, Look, files_of, format_of
+from ..core.outputs import check_outputs
 from .head_options import add_head_arguments, head_options
 from .messages import UsageError, checking_usage, report, tell
 
@@ -74,11 +75,10 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
         if path.resolve() in claimed:
             raise UsageError(f"{path} would be written over a photo or another output")
         claimed.add(path.resolve())
+    check_outputs(outputs, arguments.overwrite, [*photos, options.library])
 
-    from ..core.outputs import check_outputs
     from ..saving import saving_to
 
-    check_outputs(outputs, arguments.overwrite)
     with saving_to(output, look, arguments.overwrite) as save:
         from .. import api
 
@@ -87,13 +87,10 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
     print(output)
     status = tell(head.notices)
     if preview:
-        from PIL import Image
-
+        from ..core.formats.pictures import save_picture
         from ..core.views.dataset.sheet import preview_sheet
 
-        preview.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(preview) as partial:
-            Image.fromarray(preview_sheet(head)).save(partial)
+        save_picture(preview_sheet(head), preview)
         print(preview)
     return status
 
@@ -112,18 +109,26 @@ def _run_folder(arguments: argparse.Namespace, options: HeadOptions, look: Look)
     if folder.is_file():
         raise InputError(f"{folder}: is a file, not a folder")
 
-    from .. import api
+    from ..batches import save_people
+    from ..core.people import read_roster
 
-    people = api.find_people(arguments.photos[0])
-    kind = arguments.format or FOLDER_FORMAT
-    status = 0
-    for path, error in api.save_people(people, folder, kind, options, look, arguments.overwrite):
+    roster, kind = read_roster(arguments.photos[0]), arguments.format or FOLDER_FORMAT
+    statuses = [tell(roster.notices)]
+    for path, error in save_people(
+        roster.people,
+        folder,
+        kind,
+        options,
+        look,
+        arguments.overwrite,
+        tell=lambda notice: statuses.append(tell([notice])),
+    ):
         if error is None:
             print(path, flush=True)
         else:
             report(error if isinstance(error, InputError) else InputError(f"{path}: {error}"))
-            status = 1
-    return status
+            statuses.append(1)
+    return max(statuses)
 
 
 def _require(photos: list[Path]) -> None:

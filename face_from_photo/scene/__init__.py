@@ -1,1 +1,1 @@
-"""Heads as Blender data. Every module here imports bpy, except `options` and `frames`."""
+"""Heads as Blender data. Every module here imports bpy, except `devices` and `frames`."""

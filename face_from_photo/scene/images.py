@@ -1,6 +1,7 @@
 """Pictures packed into the .blend file. They hold pixels only: no path, no EXIF."""
 
 import zlib
+from collections.abc import Callable
 
 import bpy
 import numpy as np
@@ -22,6 +23,18 @@ def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
     image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"
     image[CHECKSUM] = f"{zlib.crc32(png):x}"
     return image
+
+
+def image_packer() -> Callable[[str, Pixels], bpy.types.Image]:
+    """`pack_image`, but an array that several parts wear is packed once, under its first name."""
+    packed: dict[int, bpy.types.Image] = {}
+
+    def pack(name: str, pixels: Pixels) -> bpy.types.Image:
+        if id(pixels) not in packed:
+            packed[id(pixels)] = pack_image(name, pixels)
+        return packed[id(pixels)]
+
+    return pack
 
 
 def is_painted(image: bpy.types.Image) -> bool:

@@ -1,25 +1,25 @@
-"""A head as one mesh object, and back again.
+"""A head as Blender objects: one for the skin's mesh, and a child for each other mesh.
 
-The mesh is in metres. All that a head needs is stored as ordinary Blender data, so a saved file
+The meshes are in metres. All that a head needs is stored as ordinary Blender data, so a saved file
 opens without the extension and without the photo.
 """
+
+from collections.abc import Mapping, Sequence
 
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.errors import InputError
-from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
-from ..core.head import Head
-from .arrays import read_array, read_vectors, require_layers, write_array
-from .frames import from_blender, to_blender
-from .images import pack_image, read_image
-from .look import ALBEDO, ATLAS_UV, COLOURS, PHOTO, PHOTO_UV, set_look, skin_image
+from ..core.arrays import Floats, Ints
+from ..core.geometry.mesh import Topology
+from ..core.head import Head, Mesh, Part
+from ..core.material import DEFAULT_LOOK, MAPS, PHOTO, Look
+from .arrays import write_array
+from .frames import to_blender
+from .images import image_packer
+from .look import set_look, skin_image
 from .materials import add_material
-from .options import DEFAULT_LOOK, Look
 from .photo_camera import add_photo_camera
-from .record import ORIGINS, PARTS, read_camera, read_source, write_record
-from .stored import RECORD, check_head
+from .record import write_attached_record, write_record
 
 
 def add_head(
@@ -30,32 +30,51 @@ def add_head(
     metres_per_unit: float = 1.0,
 ) -> bpy.types.Object:
     """Put a textured head at the origin, with the photo's camera as its child."""
-    owner = add_shape(collection, name, head.topology, head.vertices)
+    pack, objects = image_packer(), []
+    for mesh in head.meshes:
+        own_name, parts = name if mesh is head.mesh else f"{name} {mesh.name}", head.parts_of(mesh)
+        objects.append(made := add_mesh(collection, own_name, mesh, parts, head.key_values))
+        for label, uv in mesh.uv_maps.items():
+            add_uv_map(made.data, label, uv)
+        for part in parts:
+            maps = part.material.maps.items()
+            images = {kind: pack(f"{own_name} {MAPS[kind].label}", one) for kind, one in maps}
+            made.data.materials.append(add_material(f"{name} {part.name}", part.material, images))
+    owner, *attached = objects
     owner.scale = (1 / metres_per_unit,) * 3
-    add_shape_keys(owner, head)
-    mesh = owner.data
-    add_uv_map(mesh, ATLAS_UV, head.topology.uv)
-    add_uv_map(mesh, PHOTO_UV, head.photo_uv)
-
-    atlases = {
-        ALBEDO: pack_image(f"{name} {ALBEDO}", head.albedo),
-        COLOURS: pack_image(f"{name} {COLOURS}", head.colours),
-    }
-    photo = pack_image(f"{name} {PHOTO}", head.photo)
-    for part in Tissue:
-        images = atlases | {PHOTO: photo} if part == Tissue.SKIN else atlases
-        mesh.materials.append(add_material(name, part, images))
-    set_look(mesh, look)
-
-    write_record(mesh, head)
-    add_photo_camera(owner, head.camera, photo)
+    write_record(owner.data, head)
+    for child, mesh in zip(attached, head.meshes[1:], strict=True):
+        child.parent = owner
+        write_attached_record(child.data, head, mesh)
+        _drive_keys(child, owner)
+    set_look(owner.data, look)
+    add_photo_camera(owner, head.camera, skin_image(owner.data, PHOTO))
     return owner
+
+
+def add_mesh(
+    collection: bpy.types.Collection,
+    name: str,
+    mesh: Mesh,
+    parts: Sequence[Part],
+    key_values: Mapping[str, float],
+) -> bpy.types.Object:
+    """With its shape keys, and its polygons in the slots that the parts' materials will take."""
+    made = add_shape(collection, name, mesh.topology, mesh.vertices)
+    write_array(made.data.polygons, "material_index", slots_of(mesh.topology, parts))
+    if mesh.shape_keys:
+        made.shape_key_add(name="Basis")
+    for key_name, offsets in mesh.shape_keys.items():
+        key = made.shape_key_add(name=key_name, from_mix=False)
+        write_array(key.points, "co", to_blender(mesh.vertices + offsets))
+        key.value = key_values.get(key_name, 0.0)
+    return made
 
 
 def add_shape(
     collection: bpy.types.Collection, name: str, topology: Topology, vertices: Floats
 ) -> bpy.types.Object:
-    """A bare smooth-shaded mesh object, whose material slots are numbered by Part."""
+    """A bare, smooth-shaded mesh object."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(vertices))
     mesh.loops.add(len(topology.corners))
@@ -63,7 +82,6 @@ def add_shape(
     write_array(mesh.vertices, "co", to_blender(vertices))
     write_array(mesh.loops, "vertex_index", topology.corners)
     write_array(mesh.polygons, "loop_start", np.cumsum(topology.sizes) - topology.sizes)
-    write_array(mesh.polygons, "material_index", topology.groups)
     mesh.update(calc_edges=True)
     mesh.shade_smooth()
     owner = bpy.data.objects.new(name, mesh)
@@ -75,67 +93,18 @@ def add_uv_map(mesh: bpy.types.Mesh, name: str, uv: Floats) -> None:
     write_array(mesh.uv_layers.new(name=name, do_init=False).uv, "vector", uv)
 
 
-def add_shape_keys(owner: bpy.types.Object, head: Head) -> None:
-    owner.shape_key_add(name="Basis")
-    for name, offsets in head.shape_keys.items():
-        key = owner.shape_key_add(name=name, from_mix=False)
-        write_array(key.points, "co", to_blender(head.vertices + offsets))
-        key.value = head.key_values.get(name, 0.0)
+def slots_of(topology: Topology, parts: Sequence[Part]) -> Ints:
+    """(polygons,) which of these parts each is in."""
+    return (topology.groups[:, None] == [part.group for part in parts]).argmax(1)
 
 
-def read_head(owner: bpy.types.Object) -> Head:
-    """A head as it is now: sculpted, edited, posed and painted.
-
-    It is read in its own frame, so the object's transform, even if applied, and its modifiers play
-    no part.
-    """
-    check_head(owner)
-    owner.update_from_editmode()
-    mesh = owner.data.copy()  # a mesh in Edit Mode hides its attributes, but its copy does not
-    try:
-        return _read_mesh(mesh, owner.name)
-    finally:
-        bpy.data.meshes.remove(mesh)
-
-
-def _read_mesh(mesh: bpy.types.Mesh, name: str) -> Head:
-    # SciPy is slow to import, and making a head does not need it.
-    from scipy.spatial import KDTree
-
-    from .applied import applied_transform, shape_points
-
-    require_layers(mesh, ATLAS_UV, PHOTO_UV, PARTS)
-    if not mesh.polygons:
-        raise InputError(f"{name}: the mesh has no faces")
-    record, moved = mesh[RECORD], applied_transform(mesh)
-    topology = Topology(
-        corners=read_array(mesh.loops, "vertex_index", np.int32),
-        sizes=read_array(mesh.polygons, "loop_total", np.int32),
-        uv=read_array(mesh.uv_layers[ATLAS_UV].uv, "vector", np.float32, 2),
-        groups=read_array(mesh.attributes[PARTS].data, "value", np.int32),
-    )
-
-    def positions(points: bpy.types.bpy_prop_collection) -> Floats:
-        # Loose vertices past the last one that a face uses are no part of the topology.
-        used = read_array(points, "co", np.float32, 3)[: topology.vertex_count]
-        return from_blender((used - moved.shift) @ moved.rotation / moved.scale)
-
-    keys = mesh.shape_keys.key_blocks[1:] if mesh.shape_keys else []
-    nearest = KDTree(read_vectors(mesh, ORIGINS)[: topology.vertex_count]).query(
-        np.reshape(record["landmark_origins"], (-1, 3, 3))
-    )[1]
-    return Head(
-        topology=topology,
-        vertices=positions(shape_points(mesh)),
-        shape_keys={
-            key.name: positions(key.points) - positions(key.relative_key.points) for key in keys
-        },
-        key_values={key.name: 0.0 if key.mute else key.value for key in keys},
-        landmarks=SurfacePoints(nearest, np.array(record["landmark_weights"]).reshape(-1, 3)),
-        albedo=read_image(skin_image(mesh, ALBEDO)),
-        colours=read_image(skin_image(mesh, COLOURS)),
-        photo=read_image(skin_image(mesh, PHOTO)),
-        photo_uv=read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
-        camera=read_camera(mesh),
-        source=read_source(mesh, topology.vertex_count),
-    )
+def _drive_keys(child: bpy.types.Object, owner: bpy.types.Object) -> None:
+    """Make a child's keys follow the head's of the same names. Such drivers run no Python."""
+    leading = owner.data.shape_keys
+    for key in child.data.shape_keys.key_blocks[1:] if child.data.shape_keys and leading else ():
+        if key.name in leading.key_blocks:
+            driver = key.driver_add("value").driver
+            driver.type = "AVERAGE"
+            target = driver.variables.new().targets[0]
+            target.id_type, target.id = "KEY", leading
+            target.data_path = leading.key_blocks[key.name].path_from_id("value")

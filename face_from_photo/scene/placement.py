@@ -4,8 +4,8 @@ import bpy
 from mathutils import Vector
 
 from ..core.head import Head
+from ..core.material import Look
 from .mesh import add_head
-from .options import Look
 from .stored import is_head
 
 SPACING = 0.3  # metres between heads, enough for hair

@@ -1,23 +1,31 @@
 """What a head's mesh holds beside its shape, as custom properties and attributes."""
 
+import json
+
 import bpy
 import numpy as np
 
 from ..core.geometry.camera import Camera
-from ..core.head import FitRecord, Head
+from ..core.head import FitRecord, Head, Mesh
 from .arrays import read_vectors, write_array, write_vectors
-from .stored import FORMAT_VERSION, RECORD, read_adjustments, textured_pins, write_adjustments
+from .stored import (
+    ATTACHED,
+    FORMAT_VERSION,
+    RECORD,
+    read_adjustments,
+    textured_pins,
+    write_adjustments,
+)
 
-PARTS = "head_part"
+GROUPS = "head_part"  # each polygon's group, which says whose part it is
 # Where the fit has each vertex. Unlike an index this survives deleting, sorting and subdividing, so
 # the landmarks can be found again on an edited mesh.
 ORIGINS = "head_origin"
-PLACES, HAIR = "head_place", "head_hair"  # of the head's Source
+PLACES, HAIR = "head_place", "head_hair"  # as FitRecord describes them
 
 
 def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
-    write_array(mesh.attributes.new(PARTS, "INT", "FACE").data, "value", head.topology.groups)
-    write_vectors(mesh, ORIGINS, head.vertices)
+    _write_layers(mesh, head.mesh)
     mesh[RECORD] = {
         "version": FORMAT_VERSION,
         "landmark_origins": head.vertices[head.landmarks.vertices].ravel().tolist(),
@@ -26,16 +34,43 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
     write_camera(mesh, head.camera)
     if source := head.source:
         mesh[RECORD]["fit"] = source.fit
+        if source.shape:
+            write_shape(mesh, source.shape)
         write_adjustments(mesh, source.adjustments, source.textured_pins)
         write_vectors(mesh, PLACES, source.places)
         write_vectors(mesh, HAIR, source.hair)
+
+
+def write_attached_record(mesh: bpy.types.Mesh, head: Head, own: Mesh) -> None:
+    _write_layers(mesh, own)
+    parts = [
+        {"name": part.name, "group": part.group, "mask_class": part.mask_class}
+        for part in head.parts_of(own)
+    ]
+    mesh[ATTACHED] = json.dumps({"name": own.name, "order": head.meshes.index(own), "parts": parts})
+    if head.source and own.binding is not None:
+        write_vectors(mesh, PLACES, own.binding.on(head.source.places))
+
+
+def _write_layers(mesh: bpy.types.Mesh, own: Mesh) -> None:
+    write_array(mesh.attributes.new(GROUPS, "INT", "FACE").data, "value", own.topology.groups)
+    write_vectors(mesh, ORIGINS, own.vertices)
+
+
+def write_shape(mesh: bpy.types.Mesh, shape: str) -> None:
+    mesh[RECORD].update({"version": FORMAT_VERSION, "shape": shape})
+
+
+def read_shape(mesh: bpy.types.Mesh) -> str | None:
+    return mesh[RECORD].get("shape")
 
 
 def read_source(mesh: bpy.types.Mesh, vertex_count: int) -> FitRecord | None:
     if "fit" not in mesh[RECORD] or not all(name in mesh.attributes for name in (PLACES, HAIR)):
         return None
     places, hair = (read_vectors(mesh, name)[:vertex_count] for name in (PLACES, HAIR))
-    return FitRecord(mesh[RECORD]["fit"], read_adjustments(mesh), textured_pins(mesh), places, hair)
+    adjustments, pins = read_adjustments(mesh), textured_pins(mesh)
+    return FitRecord(mesh[RECORD]["fit"], adjustments, pins, places, hair, read_shape(mesh))
 
 
 def write_camera(mesh: bpy.types.Mesh, camera: Camera) -> None:

@@ -1,7 +1,7 @@
 """Pins and sliders on a head in the scene.
 
-The mesh is moved by the difference between the old fit and the new one, never replaced. So
-sculpting, added shape keys and edits to the topology all stay.
+The mesh is moved by the difference between the shape that its fit last gave it and the new one,
+and never replaced. So sculpting, added shape keys and edits to the topology all stay.
 """
 
 from collections.abc import Callable
@@ -18,16 +18,18 @@ from ..core.errors import InputError
 from ..core.geometry.camera import Camera
 from ..core.library.format import Library, load_library
 from ..core.options import Adjustments
-from ..core.pipeline.refit import Refit, library_places, refit
+from ..core.pipeline.fitted_shape import FittedShape, decode_shape, encode_shape, fitted_shape
+from ..core.pipeline.refit import library_places, refit
 from ..core.pipeline.stored_fit import Fit, from_text
 from ..core.shape.labels import labels_of
 from .applied import applied_transform
 from .arrays import read_array, read_vectors, write_array, write_vectors
 from .frames import camera_matrix, to_blender
-from .photo_camera import set_lens
-from .record import ORIGINS, PLACES, read_camera, write_camera
+from .lens import set_lens
+from .record import ORIGINS, PLACES, read_camera, read_shape, write_camera, write_shape
 from .stored import (
     RECORD,
+    attached_objects,
     check_head,
     find_photo_camera,
     read_adjustments,
@@ -37,6 +39,7 @@ from .stored import (
 )
 
 NEIGHBOURS = 4  # of the library's vertices, for one that the artist has added
+SAME_VALUE = 1e-5  # of a shape key, which Blender keeps in single precision
 Transfer = Callable[[Floats], Floats]
 
 
@@ -59,16 +62,26 @@ def adjust_head(
     mesh, fit = owner.data, stored_fit(owner, library)
     if reason := why_fixed(owner):
         raise InputError(f"{owner.name}: {reason.lower()}")
-    old, new = refit(fit, read_adjustments(mesh)), refit(fit, adjustments)
-    _move_mesh(mesh, old, new)
-    before, after = old.key_values, new.key_values
+    fitted, sample_heads = refit(fit, adjustments), fit.estimate.model.library
+    old, new = _last_shape(mesh, fit), fitted_shape(fitted)
+    camera = fitted.camera_like(read_camera(mesh), old.focal)
+    for moved in [mesh, *(child.data for child in attached_objects(owner))]:
+        _move_mesh(moved, old, new, sample_heads)
+    _move_landmarks(mesh, old, new, sample_heads)
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
         # A value that the artist has set stays theirs.
-        if key.name in after and abs(key.value - before[key.name]) < 1e-5:
-            key.value = after[key.name]
-    move_camera(owner, new.camera_like(read_camera(mesh), old))
+        is_fitted = abs(key.value - old.key_values.get(key.name, 0)) < SAME_VALUE
+        if is_fitted and key.name in new.key_values:
+            key.value = new.key_values[key.name]
+    move_camera(owner, camera)
+    write_shape(mesh, encode_shape(new, sample_heads))
     write_adjustments(mesh, adjustments, textured_pins(mesh))
-    mesh.update()
+
+
+def _last_shape(mesh: bpy.types.Mesh, fit: Fit) -> FittedShape:
+    if stored := read_shape(mesh):
+        return decode_shape(stored, fit.estimate.model.library)
+    return fitted_shape(refit(fit, read_adjustments(mesh)))  # format 1
 
 
 def move_camera(owner: bpy.types.Object, camera: Camera) -> None:
@@ -91,7 +104,7 @@ def transfer_to(mesh: bpy.types.Mesh, library: Library) -> Transfer:
     return _transfer(read_vectors(mesh, PLACES).tobytes(), library)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=8)  # each mesh of the head whose pin is being dragged
 def _transfer(stored: bytes, library: Library) -> Transfer:
     places, own = np.frombuffer(stored, np.float32).reshape(-1, 3), library_places(library)
     if np.array_equal(places, own):
@@ -102,10 +115,9 @@ def _transfer(stored: bytes, library: Library) -> Transfer:
     return lambda values: np.einsum("nk,nkd->nd", weights, values[nearest])
 
 
-def _move_mesh(mesh: bpy.types.Mesh, old: Refit, new: Refit) -> None:
-    library, growth = new.shape.library, new.scale / old.scale
-    transfer, axes = transfer_to(mesh, library), mesh_axes(mesh)
-    change = (new.shape.vertices - old.shape.vertices) * new.scale
+def _move_mesh(mesh: bpy.types.Mesh, old: FittedShape, new: FittedShape, library: Library) -> None:
+    transfer, axes, growth = transfer_to(mesh, library), mesh_axes(mesh), new.scale / old.scale
+    change = (new.vertices - old.vertices) * new.scale
     # The head grows about its own origin, wherever that now is.
     shift = transfer(change) @ axes + (1 - growth) * applied_transform(mesh).shift
     shift = shift.astype(np.float32)
@@ -116,12 +128,18 @@ def _move_mesh(mesh: bpy.types.Mesh, old: Refit, new: Refit) -> None:
 
     move(mesh.vertices, shift)
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
-        was, now = old.shape.keys.get(key.name), new.shape.keys.get(key.name)
+        was, now = old.keys.get(key.name), new.keys.get(key.name)
         if was is None or now is None or was is now:
             move(key.points, shift)
         else:
             move(key.points, shift + transfer((now - was) * new.scale) @ axes)
     write_vectors(mesh, ORIGINS, origins)
-    marks = np.array(mesh[RECORD]["landmark_origins"]) * growth
-    marks += change[labels_of(library).vertices].ravel()
-    mesh[RECORD]["landmark_origins"] = marks.tolist()
+    mesh.update()
+
+
+def _move_landmarks(
+    mesh: bpy.types.Mesh, old: FittedShape, new: FittedShape, library: Library
+) -> None:
+    origins = np.array(mesh[RECORD]["landmark_origins"]) * (new.scale / old.scale)
+    origins += ((new.vertices - old.vertices) * new.scale)[labels_of(library).vertices].ravel()
+    mesh[RECORD]["landmark_origins"] = origins.tolist()

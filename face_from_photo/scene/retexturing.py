@@ -6,17 +6,18 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.geometry.mesh import Tissue
 from ..core.head import HAIR_KEY, Head
+from ..core.material import MAPS, PHOTO_UV
 from ..core.pipeline.refit import Refit
 from .arrays import read_array, read_vectors, require_layers, write_array, write_vectors
 from .images import is_painted, pack_image
-from .look import ALBEDO, COLOURS, PHOTO, PHOTO_UV, skin_image
-from .record import HAIR, PARTS
+from .look import skin_image
+from .record import GROUPS, HAIR
 from .refitting import Transfer, mesh_axes, move_camera, transfer_to
 from .stored import find_photo_camera, read_adjustments, write_adjustments
 
 
 def painted_images(mesh: bpy.types.Mesh) -> list[bpy.types.Image]:
-    images = (skin_image(mesh, node) for node in (ALBEDO, COLOURS, PHOTO))
+    images = (skin_image(mesh, kind) for kind in MAPS)
     return [image for image in images if is_painted(image)]
 
 
@@ -24,7 +25,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     """Put on the images and hair of `head`. Gives the painted images, which stay in the file."""
     assert head.source is not None
     mesh, painted = owner.data, painted_images(owner.data)
-    require_layers(mesh, PHOTO_UV, PARTS)
+    require_layers(mesh, PHOTO_UV, GROUPS)
     transfer = transfer_to(mesh, fitted.shape.library)
     hair, uv = transfer(head.source.hair), _photo_uv(mesh, head, transfer)
     growth = (hair - read_vectors(mesh, HAIR)) * fitted.scale @ mesh_axes(mesh)
@@ -39,9 +40,9 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     if (viewer := find_photo_camera(owner)) and viewer.data.users > 1:
         viewer.data = viewer.data.copy()
     kept = []
-    for node, pixels in {ALBEDO: head.albedo, COLOURS: head.colours, PHOTO: head.photo}.items():
-        old = skin_image(mesh, node)
-        name, new = f"{owner.name} {node}", pack_image(f"{owner.name} {node}", pixels)
+    for kind, pixels in head.maps.items():
+        old, name = skin_image(mesh, kind), f"{owner.name} {MAPS[kind].label}"
+        new = pack_image(name, pixels)
         for holder in _holders(owner):
             if holder.image == old:
                 holder.image = new
@@ -84,13 +85,14 @@ def _keep(image: bpy.types.Image, name: str) -> bpy.types.Image:
 
 def _photo_uv(mesh: bpy.types.Mesh, head: Head, transfer: Transfer) -> Floats:
     corners, topology = read_array(mesh.loops, "vertex_index", np.int32), head.topology
+    made = head.mesh.uv_maps[PHOTO_UV]
     if np.array_equal(corners, topology.corners):
-        return head.photo_uv
+        return made
     by_vertex = np.zeros((topology.vertex_count, 2))
     for wanted in (topology.groups != Tissue.SKIN, topology.groups == Tissue.SKIN):
         own = np.repeat(wanted, topology.sizes)
-        by_vertex[topology.corners[own]] = head.photo_uv[own]
-    parts = read_array(mesh.attributes[PARTS].data, "value", np.int32)
-    on_skin = np.repeat(parts == Tissue.SKIN, read_array(mesh.polygons, "loop_total", np.int32))
+        by_vertex[topology.corners[own]] = made[own]
+    tissues = read_array(mesh.attributes[GROUPS].data, "value", np.int32)
+    on_skin = np.repeat(tissues == Tissue.SKIN, read_array(mesh.polygons, "loop_total", np.int32))
     kept = read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2)
     return np.where(on_skin[:, None], transfer(by_vertex)[corners], kept)

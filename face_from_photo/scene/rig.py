@@ -6,31 +6,23 @@ from collections.abc import Callable, Sequence
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ..core.geometry.camera import Camera
 from ..core.head import Head
 from ..core.views.plan.lighting import Lamp, angles_of
 from ..core.views.plan.presets import LampPreset, LightPreset, Setup
 from ..core.views.plan.spread import fixed
-from .frames import camera_matrix, from_blender, to_blender
-from .mesh import read_head
-from .photo_camera import SENSOR_MM
+from .frames import from_blender, to_blender
+from .lens import aim_camera
+from .reading import read_head
 
 RIG = "face_from_photo_rig"  # marks the objects of a rig
 LAMP_DISTANCE = 0.5  # metres; it only shows, as the lamps are suns
+CAMERA_SIZE = 0.08  # metres, of its pyramid in the viewport
 DRAG_SECONDS = 1.5
 
 _recent: dict[int, tuple[float, Head]] = {}  # by object: until when it serves, and the head
-
-
-def aim_camera(viewer: bpy.types.Object, camera: Camera) -> None:
-    width, height = camera.size
-    lens = viewer.data
-    lens.sensor_fit, lens.sensor_height = "VERTICAL", SENSOR_MM
-    lens.lens = camera.focal * SENSOR_MM / height
-    lens.shift_x, lens.shift_y = (camera.centre - (width / 2, height / 2)) / (-height, height)
-    viewer.matrix_basis = Matrix(camera_matrix(camera).tolist())
 
 
 def aim_lamp(holder: bpy.types.Object, lamp: Lamp) -> None:
@@ -43,7 +35,7 @@ def aim_lamp(holder: bpy.types.Object, lamp: Lamp) -> None:
 
 def add_camera(collection: bpy.types.Collection, name: str) -> bpy.types.Object:
     viewer = bpy.data.objects.new(name, bpy.data.cameras.new(name))
-    viewer.data.clip_start, viewer.data.display_size = 0.01, 0.08
+    viewer.data.display_size = CAMERA_SIZE
     collection.objects.link(viewer)
     return viewer
 
@@ -71,7 +63,6 @@ def show_camera(head: bpy.types.Object, camera: Camera) -> bpy.types.Object:
     """Stand the rig's camera where a view is taken from."""
     viewer = rig_camera(head) or _add_part(head, add_camera, "View Camera")
     aim_camera(viewer, camera)
-    viewer.data.clip_start, viewer.data.clip_end = 0.01 * head.scale.x, 100 * head.scale.x
     return viewer
 
 

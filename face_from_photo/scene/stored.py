@@ -10,7 +10,10 @@ from ..core.errors import InputError
 from ..core.options import Adjustments, Pin
 
 RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
-FORMAT_VERSION = 1
+ATTACHED = "face_from_photo_parts"  # marks a child's mesh as parts of the head, and lists them
+# Format 2 added the fitted shape and the attached parts. One of format 1 has its shape worked out
+# from its fit at its first refit, and is of format 2 from then on.
+FORMAT_VERSION = 2
 
 
 def is_head(candidate: bpy.types.Object | None) -> bool:
@@ -34,6 +37,12 @@ def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
     return next((child for child in cameras if child.data.background_images), None)
 
 
+def attached_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:
+    """The head's children that hold its other parts."""
+    found = (child for child in owner.children if child.type == "MESH" and ATTACHED in child.data)
+    return sorted(found, key=lambda child: json.loads(child.data[ATTACHED])["order"])
+
+
 def check_head(candidate: bpy.types.Object) -> None:
     if not is_head(candidate):
         raise InputError(f"{candidate.name}: not a head made by Face from Photo")
@@ -47,17 +56,18 @@ def check_head(candidate: bpy.types.Object) -> None:
 
 def has_fit(mesh: bpy.types.Mesh) -> bool:
     """Whether pins and sliders work on it. A newer format may store them in another way."""
-    return "fit" in mesh[RECORD] and mesh[RECORD].get("version") == FORMAT_VERSION
+    return "fit" in mesh[RECORD] and mesh[RECORD].get("version", 1) <= FORMAT_VERSION
 
 
 def why_fixed(owner: bpy.types.Object) -> str | None:
     """Why a head cannot be refitted just now, if it cannot."""
     if not has_fit(owner.data):
         return "This head holds no fit that this version can use"
-    if owner.data.library:
+    objects = [owner, *attached_objects(owner)]
+    if any(one.data.library for one in objects):
         return "Make the linked head local first"
     # The other modes work on a copy of the mesh or keep their own undo steps.
-    if owner.mode != "OBJECT" or owner.data.is_editmode:
+    if any(one.mode != "OBJECT" or one.data.is_editmode for one in objects):
         return "Switch to Object Mode to refit"
     return None
 

@@ -105,7 +105,7 @@ def likeness(people: list[Path]) -> None:
     for mood in ("neutral", "smiling"):
         rows = []
         for subject in (front(person, mood) for person in people):
-            drawn = subject.drawn_back(subject.head.colours)
+            drawn = subject.drawn_back(subject.head.maps["lit"])
             face = filled(subject.points[lm.OUTLINE] - 0.5, subject.camera.size)
             misses = np.linalg.norm(Subject(drawn).points - subject.points, axis=1)
             rows.append(
@@ -145,8 +145,8 @@ def background(people: list[Path]) -> None:
         }
         for name, new in walls.items():
             head = Subject(to_srgb(light + share * (to_linear(new) - light))).head
-            worst = max(_tinted(head.albedo), _tinted(head.colours))
-            shares[name].append(max(0, worst - _tinted(subject.head.colours)))
+            worst = max(_tinted(head.maps["albedo"]), _tinted(head.maps["lit"]))
+            shares[name].append(max(0, worst - _tinted(subject.head.maps["lit"])))
     for name, values in shares.items():
         print(f"{name}: {np.mean(values):.4f} % of the atlas (most {np.max(values):.3f})")
 
@@ -166,7 +166,7 @@ def light(people: list[Path]) -> None:
         gain = (0.75 + 0.55 * np.tanh(across / 0.5)) * (1 - 0.7 * smoothstep(0.04, 0.025, away[0]))
         lit = Subject(to_srgb(to_linear(plain.pixels) * gain[..., None]))
         row = []
-        for picture in (lit.pixels, lit.drawn_back(lit.head.albedo)):
+        for picture in (lit.pixels, lit.drawn_back(lit.head.maps["albedo"])):
             grey = to_linear(picture) @ LUMINANCE
             cheeks = [grey[(one > 0.07) & (one < 0.2)].mean() for one in away]
             row += [

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -38,9 +37,11 @@ def heads(astronaut_head):
 
     def blotched(seed):
         coarse = np.random.default_rng(seed).uniform(0.65, 1.15, (20, 20, 3))
-        gain = cv2.resize(coarse, astronaut_head.albedo.shape[:2], interpolation=cv2.INTER_NEAREST)
-        skin = (astronaut_head.albedo * gain).clip(0, 255).astype(np.uint8)
-        return replace(astronaut_head, albedo=skin, colours=skin)
+        gain = cv2.resize(
+            coarse, astronaut_head.maps["albedo"].shape[:2], interpolation=cv2.INTER_NEAREST
+        )
+        skin = (astronaut_head.maps["albedo"] * gain).clip(0, 255).astype(np.uint8)
+        return astronaut_head.with_maps(albedo=skin, lit=skin)
 
     return {name: blotched(seed) for seed, name in enumerate(NAMES)}
 
@@ -110,8 +111,10 @@ def test_a_photo_on_its_side_is_placed_upright(astronaut, quarters):
 
 
 def test_identify_ranks_names_and_knows_no_stranger(home, astronaut_head, tmp_path, capsys):
-    darker = (astronaut_head.albedo * [0.6, 0.6, 0.7]).astype(np.uint8)
-    other = replace(astronaut_head, albedo=darker, vertices=astronaut_head.vertices * [0.8, 1.1, 1])
+    darker = (astronaut_head.maps["albedo"] * [0.6, 0.6, 0.7]).astype(np.uint8)
+    other = astronaut_head.with_maps(albedo=darker).with_vertices(
+        astronaut_head.vertices * [0.8, 1.1, 1]
+    )
     (stranger,) = api.render_samples(other, "s", turned(0))
     Image.fromarray(stranger.pixels).save(tmp_path / "stranger.png")
     Image.new("L", (3, 200)).save(tmp_path / "wall.png")

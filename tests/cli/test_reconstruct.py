@@ -60,7 +60,8 @@ def files_in(folder):
 
 def test_a_photo_becomes_a_head_and_a_sheet_without_a_socket(tmp_path, watch):
     seen = watch("reconstruct", "photo.png", "-o", "head.glb", "--preview", "sheet.png")
-    assert {"import cv2", "import bpy"} <= seen
+    assert "import cv2" in seen
+    assert "import bpy" not in seen
     assert not [event for event in seen if event.startswith("socket.")]
     assert files_in(tmp_path) == ["head.glb", "photo.png", "sheet.png"]
     values = key_values(tmp_path / "head.glb")

@@ -9,7 +9,7 @@ from face_from_photo.core.formats.obj_reader import parse_obj, read_obj
 from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.mesh import Tissue
 from face_from_photo.core.geometry.raster import rasterise
-from face_from_photo.core.library.format import BUILT_IN, load_library, save_library
+from face_from_photo.core.library.format import built_in_files, load_library, save_library
 from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.pipeline.reconstruct import reconstruct
 from face_from_photo.core.vision import landmarks as lm
@@ -48,7 +48,7 @@ def studio(tmp_path_factory):
 def test_the_built_in_library_is_whole():
     library = load_library()
     assert len(library.samples) >= 2000
-    assert BUILT_IN.stat().st_size < 10**7
+    assert built_in_files()[-1].stat().st_size < 10**7
     assert set(library.topology.sizes) == {4}
     assert set(library.topology.groups) == set(Tissue)
     assert tuple(sorted(library.expressions)) == ARKIT
@@ -118,7 +118,7 @@ def test_a_library_survives_its_file(tmp_path):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_damaged_library_is_refused(tmp_path, seed):
-    random, whole = np.random.default_rng(seed), np.fromfile(BUILT_IN, np.uint8)
+    random, whole = np.random.default_rng(seed), np.fromfile(built_in_files()[-1], np.uint8)
     whole[random.integers(len(whole), size=20)] ^= 0x55
     whole[: None if seed % 2 else random.integers(len(whole))].tofile(tmp_path / "bad.npz")
     with pytest.raises(InputError, match=r"bad\.npz: .*damaged"):

@@ -1,21 +1,21 @@
-import json
-import os
-import subprocess
+import tempfile
 import zipfile
 
 import bpy
 import numpy as np
 import pytest
+import zstandard
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
 from face_from_photo import api
 from face_from_photo.core.colour import to_linear
 from face_from_photo.core.errors import InputError
-from face_from_photo.scene.export import export_head
+from face_from_photo.core.formats.names import FORMATS
+from face_from_photo.core.material import DEFAULT_LOOK, TEXTURES, Look
+from face_from_photo.saving import save_here
 from face_from_photo.scene.frames import from_blender
 from face_from_photo.scene.images import read_image
-from face_from_photo.scene.options import FORMATS, TEXTURES, Look
 
 IMPORTERS = {
     ".blend": bpy.ops.wm.open_mainfile,
@@ -24,17 +24,21 @@ IMPORTERS = {
     ".obj": bpy.ops.wm.obj_import,
     ".usdz": bpy.ops.wm.usd_import,
 }
-VALIDATE = """
-const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
-require("gltf-validator").validateBytes(bytes).then(r => console.log(JSON.stringify(r.issues)));
-"""
 
 
-def import_mesh(path):
+def export_head(head, path, look=DEFAULT_LOOK):
+    save_here(head, path, look, overwrite=False)
+
+
+def import_meshes(path):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     IMPORTERS[path.suffix](filepath=str(path))
     bpy.context.scene.frame_set(1)
-    (owner,) = (found for found in bpy.context.scene.objects if found.type == "MESH")
+    return [found for found in bpy.context.scene.objects if found.type == "MESH"]
+
+
+def import_mesh(path):
+    (owner,) = import_meshes(path)
     return owner
 
 
@@ -81,40 +85,78 @@ def test_an_export_imports_with_its_shape_scale_and_texture(patch_head, tmp_path
 
     parts = np.repeat(patch_head.topology.groups, 4)
     skin, uv = worn_texture(owner, "Skin")
-    assert_array_equal(skin, patch_head.photo if texture == "photo" else patch_head.albedo)
-    layout = patch_head.photo_uv if texture == "photo" else patch_head.topology.uv
+    assert_array_equal(
+        skin, patch_head.maps["photo"] if texture == "photo" else patch_head.maps["albedo"]
+    )
+    layout = patch_head.mesh.photo_uv if texture == "photo" else patch_head.topology.uv
     assert_same_points(uv, layout[parts == 0])
     eyes, uv = worn_texture(owner, "Eyes")
-    assert_array_equal(eyes, patch_head.albedo)
+    assert_array_equal(eyes, patch_head.maps["albedo"])
     assert_same_points(uv, patch_head.topology.uv[parts == 1])
 
 
 def test_blenders_own_exporter_finds_the_texture_too(patch_head, empty_scene, tmp_path):
     api.add_head(patch_head)
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
-    assert_array_equal(worn_texture(import_mesh(tmp_path / "a.glb"), "Skin")[0], patch_head.albedo)
+    assert_array_equal(
+        worn_texture(import_mesh(tmp_path / "a.glb"), "Skin")[0], patch_head.maps["albedo"]
+    )
 
 
 def test_partial_delighting_is_baked_in_linear_light(patch_head, tmp_path):
     export_head(patch_head, tmp_path / "a.glb", Look(delighting=0.25))
     skin, _ = worn_texture(import_mesh(tmp_path / "a.glb"), "Skin")
-    expected = 0.25 * to_linear(patch_head.albedo) + 0.75 * to_linear(patch_head.colours)
+    expected = 0.25 * to_linear(patch_head.maps["albedo"]) + 0.75 * to_linear(
+        patch_head.maps["lit"]
+    )
     assert_allclose(to_linear(skin), expected, atol=0.005)
 
 
-def test_obj_is_y_up_and_looks_along_z(patch_head, tmp_path):
-    export_head(patch_head, tmp_path / "a.OBJ")
-    lines = (tmp_path / "a.OBJ").read_text().splitlines()
-    vertices = [line.split()[1:4] for line in lines if line.startswith("v ")]
-    assert_allclose(np.array(vertices, float), patch_head.posed(), atol=1e-5)
-    assert {path.name for path in tmp_path.iterdir()} == {"a.OBJ", "a.mtl", "a_atlas.png"}
+@pytest.mark.parametrize("kind", FORMATS)
+def test_other_parts_are_exported_with_their_materials(patch_head, with_cards, tmp_path, kind):
+    head = with_cards(patch_head)
+    export_head(head, tmp_path / f"a.{kind}", Look("photo"))
+    objects = import_meshes(tmp_path / f"a.{kind}")
+    assert len(objects) == 3
+    for part in head.parts[-2:]:
+        (owner,) = (one for one in objects if part.name in one.name)
+        assert_same_points(posed_vertices(owner), part.mesh.posed(head.key_values))
+        nodes = owner.data.materials[0].node_tree.nodes
+        shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs
+        assert shader["Roughness"].default_value == pytest.approx(part.material.roughness, abs=0.01)
+        if part.name == "Red":
+            assert_allclose(shader["Base Color"].default_value[:3], [0.5, 0, 0], atol=1e-4)
+        else:
+            assert_array_equal(worn_texture(owner, "Checked")[0], part.material.maps["albedo"])
 
 
-@pytest.mark.skipif("NODE_PATH" not in os.environ, reason="needs npm's gltf-validator on NODE_PATH")
-def test_gltf_passes_the_khronos_validator(astronaut_head, tmp_path):
-    export_head(astronaut_head, tmp_path / "a.glb")
-    issues = json.loads(subprocess.check_output(["node", "-e", VALIDATE, tmp_path / "a.glb"]))
-    assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"]
+@pytest.mark.parametrize("kind", FORMATS)
+def test_no_file_holds_the_home_the_temporary_or_its_own_folder(
+    patch_head, tmp_path, monkeypatch, kind
+):
+    for variable in ("HOME", "TMPDIR"):
+        (tmp_path / f"secret {variable}").mkdir()
+        monkeypatch.setenv(variable, str(tmp_path / f"secret {variable}"))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    path = tmp_path / "secret output" / f"a.{kind}"
+    api.save_head(patch_head, path)
+    for file in path.parent.iterdir():
+        data = file.read_bytes()
+        if kind == "blend":
+            data = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).read()
+        assert len(data) > 100
+        for leak in ("secret", "face-from-photo-", tmp_path.name):
+            assert leak.encode() not in data
+
+
+def test_the_api_takes_a_blender_object_and_a_str(patch_head, empty_scene, tmp_path):
+    owner = api.add_head(patch_head)
+    api.save_head(owner, str(tmp_path / "a.glb"))
+    (sample,) = api.render_samples(owner, "a", api.ViewOptions(views=1, size=16))
+    assert sample.pixels.shape == (16, 16, 3)
+    with pytest.raises(InputError, match="not a head"):
+        api.save_head(owner.children[0], tmp_path / "b.glb")
+    assert_same_points(posed_vertices(import_mesh(tmp_path / "a.glb")), patch_head.posed())
 
 
 def test_saving_leaves_the_open_file_alone_and_names_no_folder(patch_head, empty_scene, tmp_path):
@@ -138,12 +180,3 @@ def test_saving_leaves_the_open_file_alone_and_names_no_folder(patch_head, empty
 def test_usdz_holds_its_texture(patch_head, tmp_path):
     export_head(patch_head, tmp_path / "a.usdz")
     assert any(name.endswith(".png") for name in zipfile.ZipFile(tmp_path / "a.usdz").namelist())
-
-
-def test_a_failed_export_keeps_the_file_that_was_there(patch_head, tmp_path):
-    (tmp_path / "a.obj").write_text("mine")
-    (tmp_path / "a_atlas.png").mkdir()
-    with pytest.raises(InputError, match=r"a\.obj: cannot be written"):
-        export_head(patch_head, tmp_path / "a.obj")
-    assert (tmp_path / "a.obj").read_text() == "mine"
-    assert len(list(tmp_path.iterdir())) == 2

@@ -6,9 +6,11 @@ from mathutils import Vector
 from numpy.testing import assert_allclose, assert_array_equal
 
 from face_from_photo.core.errors import InputError
-from face_from_photo.scene.look import ALBEDO, read_look, set_look, skin_image
-from face_from_photo.scene.mesh import add_head, read_head
-from face_from_photo.scene.options import Look
+from face_from_photo.core.material import ALBEDO, Look
+from face_from_photo.scene.frames import from_blender
+from face_from_photo.scene.look import read_look, set_look, skin_image
+from face_from_photo.scene.mesh import add_head
+from face_from_photo.scene.reading import read_head
 from face_from_photo.scene.stored import RECORD, find_photo_camera
 
 
@@ -22,8 +24,18 @@ def owner(empty_scene, patch_head):
 def assert_same_head(found, head):
     for field in ("corners", "sizes", "uv", "groups"):
         assert_allclose(getattr(found.topology, field), getattr(head.topology, field))
-    for field in ("vertices", "albedo", "colours", "photo", "photo_uv"):
-        assert_allclose(getattr(found, field), getattr(head, field), atol=1e-7)
+    assert_allclose(found.vertices, head.vertices, atol=1e-7)
+    assert_allclose(found.mesh.photo_uv, head.mesh.photo_uv, atol=1e-7)
+    for part, given in zip(found.parts, head.parts, strict=True):
+        assert (part.name, part.mask_class) == (given.name, given.mask_class)
+        for value in ("roughness", "ior", "colour"):
+            assert getattr(part.material, value) == getattr(given.material, value)
+        assert part.material.maps.keys() == given.material.maps.keys()
+        for name, pixels in given.material.maps.items():
+            assert_array_equal(part.material.maps[name], pixels)
+        assert_allclose(
+            part.mesh.posed(found.key_values), given.mesh.posed(head.key_values), atol=1e-7
+        )
     assert found.key_values == head.key_values
     assert_allclose(found.posed(), head.posed(), atol=1e-7)
     assert_array_equal(found.landmarks.vertices, head.landmarks.vertices)
@@ -53,6 +65,37 @@ def test_a_saved_file_holds_the_whole_head(owner, patch_head, tmp_path):
     assert_same_head(read_head(bpy.data.objects["Zoë"]), patch_head)
 
 
+def test_other_parts_are_children_that_follow_the_keys_and_come_back(
+    empty_scene, patch_head, with_cards, tmp_path
+):
+    head = with_cards(patch_head)
+    add_head(empty_scene.collection, head, "a")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"), use_scripts=False)
+    owner = bpy.data.objects["a"]
+    assert_same_head(read_head(owner), head)
+
+    owner.data.shape_keys.key_blocks["jawOpen"].value = 1
+    shown = bpy.data.objects["a Red"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    expected = head.parts[-2].mesh.posed({**head.key_values, "jawOpen": 1})
+    assert_allclose(
+        from_blender(np.array([v.co for v in shown.data.vertices])), expected, atol=1e-6
+    )
+    bpy.data.objects.remove(bpy.data.objects["a Red"])
+    assert [part.name for part in read_head(owner).parts[4:]] == ["Checked"]
+
+
+def test_the_shader_has_the_materials_values_and_the_artists_are_read_back(owner, patch_head):
+    shader = owner.data.materials[0].node_tree.nodes["Principled BSDF"]
+    usual = patch_head.parts[0].material
+    assert shader.inputs["Roughness"].default_value == pytest.approx(usual.roughness)
+    shader.inputs["Roughness"].default_value = 0.25
+    owner.data.materials[1] = bpy.data.materials.new("The artist's eyes")
+    skin, eyes, *_ = read_head(owner).parts
+    assert skin.material.roughness == 0.25
+    assert eyes.material.maps["albedo"] is skin.material.maps["albedo"]
+
+
 def test_sculpting_posing_and_painting_are_read_back(owner, patch_head):
     keys = owner.data.shape_keys.key_blocks
     for key in keys:
@@ -64,7 +107,7 @@ def test_sculpting_posing_and_painting_are_read_back(owner, patch_head):
     found = read_head(owner)
     assert_allclose(found.vertices[5] - patch_head.vertices[5], [0, 0.01, 0], atol=1e-7)
     assert found.key_values == {"jawOpen": 0.25, "eyeBlinkLeft": 0, "Hair Volume": 0}
-    assert tuple(found.albedo[-1, 0]) == (255, 0, 0)
+    assert tuple(found.maps["albedo"][-1, 0]) == (255, 0, 0)
 
 
 def test_landmarks_survive_subdividing_and_sorting_in_edit_mode(owner, patch_head):
@@ -121,7 +164,7 @@ def test_a_look_chooses_the_base_colour(owner, look, skin, eyes):
 def test_a_look_keeps_the_artists_own_nodes(owner):
     tree = owner.data.materials[0].node_tree
     tint = tree.nodes.new("ShaderNodeHueSaturation")
-    tree.links.new(tree.nodes[ALBEDO].outputs["Color"], tint.inputs["Color"])
+    tree.links.new(tree.nodes["De-lit Atlas"].outputs["Color"], tint.inputs["Color"])
     tree.links.new(tint.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
 
     set_look(owner.data, Look("photo"))

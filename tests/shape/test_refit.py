@@ -122,8 +122,8 @@ def test_a_photo_is_known_again_even_retouched_but_no_other(fit, astronaut):
 def test_a_fit_is_not_read_with_other_sample_heads_or_when_damaged(astronaut_head):
     library, text = load_library(), astronaut_head.source.fit
     with pytest.raises(InputError, match="other sample heads"):
-        from_text(text, replace(library, mean=library.mean * 1.1))
-    for damaged in (text[:500], "[]", text.replace("poses", "noses")):
+        from_text(text.replace(library.id, "0123abcd"), library)
+    for damaged in (text[:500], "[]", text.replace("pose", "nose")):
         with pytest.raises(InputError, match="damaged"):
             from_text(damaged, library)
 

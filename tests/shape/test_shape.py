@@ -48,7 +48,8 @@ def stranger(astronaut_head):
     """The example's skin on a sample head."""
     library = load_library()
     return replace(
-        astronaut_head, vertices=library.head(0.8 * library.samples[1]), key_values={HAIR_KEY: 1.0}
+        astronaut_head.with_vertices(library.head(0.8 * library.samples[1])),
+        key_values={HAIR_KEY: 1.0},
     )
 
 
@@ -130,7 +131,7 @@ def test_the_smile_is_in_the_keys(astronaut_head):
 def test_gums_stay_behind_the_skin_of_the_chin(astronaut_head, key):
     library = load_library()
     for sample in library.samples[:12]:
-        head = replace(astronaut_head, vertices=library.head(0.7 * sample))
+        head = astronaut_head.with_vertices(library.head(0.7 * sample))
         posed = head.posed({key + "Left": 1, key + "Right": 1})
         under_lip = library.landmarks.on(posed)[17, 1]
         points = (posed - [-0.03, under_lip, 10]) * [3000, -3000, -1]

@@ -36,7 +36,7 @@ def test_it_opens_as_it_was_saved(owner, expected):
     values = sliders.likeness, sliders.expression, sliders.eye_distance, sliders.delighting
     assert values == (0.875, 0.75, 61, 0.5)
     head, means = api.read_head(owner), expected["head"]["image_means"]
-    found = [image.mean() for image in (head.albedo, head.colours, head.photo)]
+    found = [image.mean() for image in (head.maps["albedo"], head.maps["lit"], head.maps["photo"])]
     assert found == pytest.approx(list(means.values()), abs=1e-3)
 
 

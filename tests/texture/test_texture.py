@@ -49,7 +49,7 @@ def green(picture):
 
 def test_the_features_carry_their_parts_of_the_photo(astronaut_head):
     head = astronaut_head
-    found = choose_face(Photo("kept", head.photo)).points[:, :2]
+    found = choose_face(Photo("kept", head.maps["photo"])).points[:, :2]
     seen = head.camera.project(head.landmarks.on(head.posed()))[:, :2]
     misses = np.linalg.norm(seen - found[np.r_[lm.MULTI_PIE, lm.PUPILS]], axis=1)
     assert misses[31:].mean() < 0.025 * np.linalg.norm(seen[68] - seen[69])
@@ -59,8 +59,14 @@ def test_no_backdrop_reaches_any_stored_image(pixels):
     wall = person_mask(pixels)[..., None] < 0.5
     head = head_of(np.where(wall, np.uint8([30, 200, 50]), pixels))
     assert wall.mean() > 0.3
-    assert max(green(picture).mean() for picture in (head.albedo, head.colours, head.photo)) < 0.001
-    assert not green(corner_colours(head.photo, head.photo_uv.clip(1e-6, 0.999))).any()
+    assert (
+        max(
+            green(picture).mean()
+            for picture in (head.maps["albedo"], head.maps["lit"], head.maps["photo"])
+        )
+        < 0.001
+    )
+    assert not green(corner_colours(head.maps["photo"], head.mesh.photo_uv.clip(1e-6, 0.999))).any()
 
 
 def test_a_bystander_stays_out_of_every_stored_image(pixels):
@@ -72,7 +78,13 @@ def test_a_bystander_stays_out_of_every_stored_image(pixels):
     assert len(faces) == 2
     face = max(faces, key=lambda one: one.window.x)
     head = head_from([Sighting(photo, face)], load_library(), HeadOptions(atlas_size=512))
-    assert max(green(picture).mean() for picture in (head.albedo, head.colours, head.photo)) < 0.002
+    assert (
+        max(
+            green(picture).mean()
+            for picture in (head.maps["albedo"], head.maps["lit"], head.maps["photo"])
+        )
+        < 0.002
+    )
 
 
 def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels):
@@ -91,7 +103,7 @@ def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels):
             one[15:35, 15:35].min() / np.median(one) for one in patches
         ]
 
-    (lit, _), (left, (mirror_image, mole)) = cheeks(head.colours), cheeks(head.albedo)
+    (lit, _), (left, (mirror_image, mole)) = cheeks(head.maps["lit"]), cheeks(head.maps["albedo"])
     assert abs(left) < 0.25 * abs(lit)
     assert mole < 0.45 < 0.6 < mirror_image
 
@@ -99,8 +111,8 @@ def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels):
 def test_the_back_has_hair_above_skin_and_no_seam(astronaut_head):
     head, topology = astronaut_head, astronaut_head.topology
     x, y, z = load_library().mean[topology.corners].T
-    colours = corner_colours(cv2.blur(head.albedo, (5, 5)), topology.uv)
-    cheek = head.albedo[at_landmark(head, head.albedo, 205)]
+    colours = corner_colours(cv2.blur(head.maps["albedo"], (5, 5)), topology.uv)
+    cheek = head.maps["albedo"][at_landmark(head, head.maps["albedo"], 205)]
     assert np.linalg.norm(colours[(z < -0.05) & (y < -0.1)].mean(0) - cheek) < 40
     assert np.linalg.norm(colours[(z < -0.07) & (y > 0.02)].mean(0) - cheek) > 50
     right, left = (
@@ -115,7 +127,7 @@ def test_the_back_has_hair_above_skin_and_no_seam(astronaut_head):
 
 def test_teeth_are_on_the_teeth_and_not_on_the_lips(astronaut_head):
     head, library = astronaut_head, load_library()
-    colours = corner_colours(head.albedo, head.topology.uv)
+    colours = corner_colours(head.maps["albedo"], head.topology.uv)
     paleness = colours[:, 1] / colours[:, 0]
     on_lips = np.isin(head.topology.corners, library.landmarks.vertices[lm.LOWER_INNER_LIP[2:9]])
     on_teeth = np.repeat(head.topology.groups == Tissue.TEETH, 4)

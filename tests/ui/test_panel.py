@@ -35,7 +35,7 @@ def test_the_panel_makes_the_same_head_as_the_api(astronaut, astronaut_head):
     head = api.read_head(create_head(astronaut))
     # The worker sums on one thread, and so in another order.
     assert_allclose(head.posed(), astronaut_head.posed(), atol=1e-4)
-    assert abs(head.albedo.astype(int) - astronaut_head.albedo).mean() < 1
+    assert abs(head.maps["albedo"].astype(int) - astronaut_head.maps["albedo"]).mean() < 1
     assert all(image.packed_file for image in bpy.data.images)
 
 
@@ -62,7 +62,7 @@ def test_a_face_is_chosen_among_several(astronaut, tmp_path, settings):
     assert len(thumbnails.icons_of(settings.photos[0].path)) == 2
     ops.choose_face(face=2)
     ops.create_head()
-    photo = api.read_head(bpy.context.object).photo
+    photo = api.read_head(bpy.context.object).maps["photo"]
     assert np.median(np.ptp(photo, axis=2)) < 3  # the grey one
 
 
@@ -186,7 +186,7 @@ def test_export_carries_the_look_and_asks_before_replacing(patch_head, tmp_path)
     with pytest.raises(RuntimeError, match=r"a_atlas\.png: already exists"):
         ops.export_head(filepath=str(tmp_path / "a.obj"))
     ops.export_head(filepath=str(tmp_path / "a.obj"), overwrite=True)
-    assert_array_equal(Image.open(tmp_path / "a_atlas.png"), patch_head.colours)
+    assert_array_equal(Image.open(tmp_path / "a_atlas.png"), patch_head.maps["lit"])
 
 
 def test_every_operator_has_a_tooltip():

@@ -14,12 +14,13 @@ from PIL import Image
 import face_from_photo
 from face_from_photo import api
 from face_from_photo.core.library.format import load_library, save_library
+from face_from_photo.core.material import ALBEDO
 from face_from_photo.core.options import Adjustments, Pin
 from face_from_photo.core.pipeline.refit import refit
 from face_from_photo.core.shape.labels import eye_distance
 from face_from_photo.core.vision.landmarks import CHIN
 from face_from_photo.scene.images import read_image
-from face_from_photo.scene.look import ALBEDO, skin_image
+from face_from_photo.scene.look import skin_image
 from face_from_photo.scene.refitting import stored_fit
 from face_from_photo.scene.retexturing import painted_images
 from face_from_photo.scene.stored import (
@@ -136,7 +137,7 @@ def test_a_subdivided_head_follows_too_but_not_in_edit_mode(owner, astronaut, as
     assert_allclose(after.landmarks.on(moved), astronaut_head.landmarks.on(change), atol=1e-6)
     edges = np.array([edge.vertices for edge in owner.data.edges])
     assert abs(np.diff(moved[edges], axis=1)).max() < 0.002
-    assert np.median(abs(after.photo_uv - before.photo_uv)) < 0.02
+    assert np.median(abs(after.mesh.photo_uv - before.mesh.photo_uv)) < 0.02
 
 
 def test_only_the_active_head_is_refitted_and_retextured(owner, astronaut):
@@ -146,8 +147,8 @@ def test_only_the_active_head_is_refitted_and_retextured(owner, astronaut):
     ops.update_texture(filepath=str(astronaut))
     after = api.read_head(owner)
     assert_array_equal(after.posed(), before.posed())
-    assert_array_equal(after.albedo, before.albedo)
-    assert (api.read_head(copy).albedo != before.albedo).any()
+    assert_array_equal(after.maps["albedo"], before.maps["albedo"])
+    assert (api.read_head(copy).maps["albedo"] != before.maps["albedo"]).any()
 
 
 def test_a_new_texture_replaces_the_old_one_but_keeps_painting(owner, astronaut, tmp_path):
@@ -203,7 +204,7 @@ def test_pins_outlast_a_blender_without_the_extension_and_an_export(owner, tmp_p
 
 def test_a_head_of_other_sample_heads_or_a_newer_format_says_so(settings, astronaut_head):
     source = astronaut_head.source
-    source = replace(source, fit=source.fit.replace('"library": ', '"library": 1'))
+    source = replace(source, fit=source.fit.replace('"library": "', '"library": "1'))
     owner = api.add_head(replace(astronaut_head, source=source))
     sliders().likeness = 0
     assert (sliders().likeness, "other sample heads" in settings.problem) == (1, True)

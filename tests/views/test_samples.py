@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -13,7 +11,7 @@ from face_from_photo.core.views.dataset.sheet import preview_sheet
 from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, Setup
 from face_from_photo.core.views.plan.spread import between, fixed
 from face_from_photo.core.views.render.degrade import degrade
-from face_from_photo.core.views.render.passes import MASK_CLASSES
+from face_from_photo.core.views.render.gbuffer import MASK_CLASSES
 from face_from_photo.core.views.settings import DEGRADATIONS, PASSES, ViewOptions
 from face_from_photo.engines import choose_engine
 
@@ -29,7 +27,7 @@ def render(head, engine="raster", **choices):
 
 
 def painted(head, colour):
-    return replace(head, albedo=np.full((8, 8, 3), colour, np.uint8))
+    return head.with_maps(albedo=np.full((8, 8, 3), colour, np.uint8))
 
 
 def centroid(weights):
@@ -48,7 +46,7 @@ def dotted(astronaut_head):
     dots = head.landmarks.on(head.vertices)[DOTS]
     nearest = np.min([np.linalg.norm(places - dot, axis=1) for dot in dots], axis=0)
     grey = to_srgb(texels.image(np.exp(-0.5 * (nearest / 0.002) ** 2)))
-    return replace(head, albedo=np.dstack([grey] * 3))
+    return head.with_maps(albedo=np.dstack([grey] * 3))
 
 
 @pytest.mark.parametrize(("engine", "samples"), ENGINES)
@@ -173,7 +171,7 @@ def test_only_the_photo_background_comes_from_the_photo(astronaut_head, tmp_path
     def corner(head, background):
         return render(head, views=1, background=background)[0].pixels[0, 0].tolist()
 
-    green = replace(astronaut_head, photo=np.full((60, 50, 3), (10, 200, 30), np.uint8))
+    green = astronaut_head.with_maps(photo=np.full((60, 50, 3), (10, 200, 30), np.uint8))
     assert corner(green, "photo") == [10, 200, 30]
     for background in ("procedural", "plain"):
         assert corner(green, background) == corner(astronaut_head, background)

@@ -12,6 +12,7 @@ from ..plan.view import View
 from ..render.degrade import Degraded
 
 DEPTH_SLACK = 0.004  # metres that a landmark may lie under the surface: lids and lips meet there
+LIDS, EYE_CENTRES = slice(36, 48), slice(68, 70)  # among the 68 points and the five after them
 
 
 def label(view: View, fragments: Fragments, degraded: Degraded) -> dict[str, Any]:
@@ -21,8 +22,8 @@ def label(view: View, fragments: Fragments, degraded: Degraded) -> dict[str, Any
     seen = camera.project(points)
     in_camera = points @ camera.rotation.T + camera.translation
     visible = _visible(seen, fragments, degraded.hidden)
-    # An eye's centre lies inside the eyeball, so the lids decide for it.
-    visible[68:70] = visible[36:48].reshape(2, 6).sum(1) >= 3
+    # An eye's centre lies inside the eyeball, so it is visible when half its lids' points are.
+    visible[EYE_CENTRES] = visible[LIDS].reshape(2, 6).sum(1) >= 3
     outline = camera.project(above_neck(view.vertices, view.landmarks))[:, :2]
     record: dict[str, Any] = {
         "person": view.person,

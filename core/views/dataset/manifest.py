@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import InputError
 from ...names import folded, person_folder
 from ...outputs import DATASET_FORMAT
-from ..render.passes import MASK_CLASSES
+from ..render.gbuffer import MASK_CLASSES
 from .layout import MANIFEST
 
 # In version 1, each person's folder had their very name, and PHOTO_OPTIONS were among the settings.

@@ -6,8 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from ...errors import InputError
 from ...head import Head
+from ...material import ALBEDO, LIT
 from ...options import HeadOptions
 from ..plan.presets import preset_json
 from ..render.backgrounds import background_files
@@ -44,8 +47,12 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
 def digest_of(source: Sequence[Path] | Head) -> str:
     """Of the files' contents, or of all of a head that shows in a view."""
     if isinstance(source, Head):
-        arrays = [source.posed(), source.topology.corners, source.topology.uv]
-        arrays += [source.albedo, source.colours, *source.shape_keys.values()]
+        arrays: list[NDArray[Any]] = []
+        for mesh in source.meshes:
+            maps = (part.material.maps for part in source.parts_of(mesh))
+            atlases = {id(own[n]): own[n] for own in maps for n in (ALBEDO, LIT) if n in own}
+            arrays += [mesh.posed(source.key_values), mesh.topology.corners, mesh.topology.uv]
+            arrays += [*atlases.values(), *mesh.shape_keys.values()]
         return _digest(array.tobytes() for array in arrays)
     return _digest(map(_file_digest, source))
 

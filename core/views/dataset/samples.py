@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from ...arrays import Pixels
 from ...head import Head
+from ...material import PHOTO
 from ...notices import Tell
 from ..plan.view import Stream, plan_view, random_for
 from ..render.backgrounds import open_backdrop
 from ..render.degrade import degrade
-from ..render.engine import Engine, see
+from ..render.engine import Engine
 from ..render.passes import render_passes
+from ..render.scene import resting_objects, scene_of
 from ..settings import ViewOptions
 from .labels import label
 
@@ -41,12 +43,12 @@ def render_samples(
 
     `photo` is the whole photo, for its background; a head keeps only its own part of it.
     """
-    backdrop = open_backdrop(options, photo or head.photo)
-    with engine.open(head, threads, tell) as draw:
+    backdrop = open_backdrop(options, photo or head.maps[PHOTO])
+    with engine.open(resting_objects(head), threads, tell) as draw:
         for index in range(options.views) if indices is None else indices:
             view = plan_view(head, person, options, index)
-            fragments = see(head, view)
-            drawn = draw(view, fragments)
+            drawing = draw(scene_of(head, view))
+            drawn, surfaces = drawing.colour, drawing.surfaces
             behind = backdrop(
                 options.frame, random_for(options.seed, person, index, Stream.BACKGROUND)
             )
@@ -55,5 +57,5 @@ def render_samples(
                 options.degrade,
                 random_for(options.seed, person, index, Stream.DEGRADATION),
             )
-            passes = render_passes(head, view, options.passes, degraded.hidden)
-            yield Sample(degraded.pixels, label(view, fragments, degraded), passes)
+            passes = render_passes(head, surfaces, options.passes, degraded.hidden)
+            yield Sample(degraded.pixels, label(view, surfaces.fine, degraded), passes)

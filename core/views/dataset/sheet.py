@@ -13,14 +13,17 @@ from ...head import Head
 from ..plan.presets import CameraPreset, LampPreset, LightPreset, Setup
 from ..plan.spread import fixed
 from ..plan.view import plan_view
-from ..render.engine import see
-from ..render.raster import open_raster
+from ..render.raster import Raster
+from ..render.scene import resting_objects, scene_of
 from ..settings import ViewOptions
 
 Item = TypeVar("Item")
 
 PAPER = (40, 42, 46)
-GAP = 2
+GAP = 2  # pixels between pictures
+WALL = ((120, 126, 136), (66, 70, 78))  # sRGB, at the top and the bottom of a portrait
+PORTRAIT_FILL = 0.84  # of the picture's side
+# A soft key from above and to one side, in as much even light.
 PORTRAIT = LightPreset(
     setups=(Setup((LampPreset(fixed(-25), fixed(25), fixed(0.55), fixed(25)),), fixed(0.55)),)
 )
@@ -63,12 +66,12 @@ def portraits(
 ) -> list[Pixels]:
     """The head before a grey wall at each yaw, pitch and light, drawn by the raster engine."""
     options = ViewOptions(views=1, size=size, expressions="photo")
-    wall = to_linear(np.linspace((120, 126, 136), (66, 70, 78), size[1]).astype(np.uint8))[:, None]
+    wall = to_linear(np.linspace(*WALL, size[1]).astype(np.uint8))[:, None]
     pictures = []
-    with open_raster(head) as engine:
+    with Raster().open(resting_objects(head)) as draw:
         for yaw, pitch, lights in shots:
-            cameras = CameraPreset(yaw=fixed(yaw), pitch=fixed(pitch), fill=fixed(0.84))
+            cameras = CameraPreset(yaw=fixed(yaw), pitch=fixed(pitch), fill=fixed(PORTRAIT_FILL))
             view = plan_view(head, "", replace(options, cameras=cameras, lights=lights), 0)
-            drawn = engine(view, see(head, view))
+            drawn = draw(scene_of(head, view)).colour
             pictures.append(to_srgb(drawn[..., :3] + wall * (1 - drawn[..., 3:])))
     return pictures

@@ -2,34 +2,41 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
-import numpy as np
-
 from ...arrays import Floats
-from ...geometry.raster import Fragments, rasterise
-from ...head import Head
+from ...material import Material
 from ...notices import Tell
-from ..plan.view import View
+from .gbuffer import GBuffer
+from .scene import Objects, Scene
 
-# The skin of both engines: diffuse, with this share of a colourless GGX sheen. The sheen follows
-# the texture's brightness, so that black hair stays as black as in the photo.
-GLOSS = 0.08
-ROUGHNESS = 0.55
-OVERSAMPLING = 2
+USUAL_ALBEDO = 0.35  # the luminance of middling skin, in linear light
 
-# Gives a view as (height, width, 4) linear light, premultiplied by the coverage in the last.
-Draw = Callable[[View, Fragments], Floats]
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    colour: Floats  # (height, width, 4) linear light, premultiplied by the coverage in the last
+    surfaces: GBuffer  # gives the class and the depth of each pixel
+
+
+Draw = Callable[[Scene], Drawing]
 
 
 class Engine(Protocol):
+    """An engine's settings, which can be sent to a worker."""
+
     needs_blender: ClassVar[bool]
 
-    def open(self, head: Head, threads: int, tell: Tell) -> AbstractContextManager[Draw]: ...
+    def open(self, objects: Objects, threads: int, tell: Tell) -> AbstractContextManager[Draw]:
+        """Prepare to draw scenes of these objects, in any pose. 0 threads is all cores."""
 
 
-def see(head: Head, view: View, zoom: int = OVERSAMPLING) -> Fragments:
-    """The surface at each pixel of the view, enlarged by `zoom`."""
-    width, height = view.camera.size
-    camera = view.camera.cropped(np.zeros(2), zoom, (width * zoom, height * zoom))
-    return rasterise(camera.project(view.vertices), head.topology.triangles, camera.size)
+def specular_share(material: Material) -> float:
+    """How much of a surface's shading is its GGX highlight; the rest is diffuse.
+
+    Both engines scale the highlight by the texture's luminance, so that black hair, which is
+    painted on the skin, stays as black as in the photo. At USUAL_ALBEDO, the surface then mirrors
+    what its material says.
+    """
+    return min(material.reflectance / USUAL_ALBEDO, 1.0)

@@ -1,72 +1,95 @@
-"""The raster engine: the lights and skin of the Cycles engine, without Blender.
+"""The raster engine: the lights and materials of the Cycles engine, without Blender.
 
-Light is worked out at the vertices. Texture and sharp shadows are looked up four times a pixel.
+Soft light is worked out at the vertices. Texture, sharp lamps and their shadows are worked out for
+each fragment.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...colour import LUMINANCE
 from ...geometry.mesh import unit, vertex_normals
-from ...geometry.raster import Fragments
-from ...head import Head
+from ...notices import Tell
 from ..plan.lighting import Lamp
-from ..plan.view import View
-from .engine import GLOSS, ROUGHNESS, Draw
+from .engine import Draw, Drawing, specular_share
+from .gbuffer import Batch, GBuffer, batch_of, vertices_of
+from .scene import Objects, Scene
 from .shadows import DIRECTIONS, SHARP, open_sky, shadow_map, soft_light
 from .texturing import Texturer, texturer, to_picture
 
-# The table of soft shadows is made once, with the lips parted so that teeth get their light.
-TABLE_KEYS = {"jawOpen": 0.2, "mouthUpperUpLeft": 0.3, "mouthUpperUpRight": 0.3}
-LARGEST_SHADOW_MAP = 512
+LARGEST_SHADOW_MAP = 512  # texels on a side
 
 
-@contextmanager
-def open_raster(head: Head, samples: int = 0, threads: int = 0) -> Iterator[Draw]:
-    """The engine for one head. It has no use for Cycles' samples and threads."""
-    triangles = head.topology.triangles
-    keys = {k: v for k, v in head.key_values.items() if not k.startswith(("eye", "jaw", "mouth"))}
-    vertices = head.posed(keys | {k: v for k, v in TABLE_KEYS.items() if k in head.shape_keys})
-    sky = open_sky(vertices, vertex_normals(vertices, triangles), triangles)
-    yield partial(_draw, triangles, sky, texturer(head))
+@dataclass(frozen=True)
+class Raster:
+    needs_blender: ClassVar[bool] = False
+
+    @contextmanager
+    def open(self, objects: Objects, threads: int = 0, tell: Tell | None = None) -> Iterator[Draw]:
+        batch, vertices = batch_of(objects), vertices_of(objects)
+        sky = open_sky(vertices, vertex_normals(vertices, batch.triangles), batch.triangles)
+        yield partial(_draw, batch, sky, texturer(batch))
 
 
-def _draw(
-    triangles: Ints, sky: Floats, texture: Texturer, view: View, fragments: Fragments
-) -> Floats:
-    normals = vertex_normals(view.vertices.astype(np.float32), triangles).astype(np.float32)
+@dataclass(frozen=True, eq=False)
+class _Gloss:
+    """What a highlight depends on at each fragment, whatever the lamp."""
+
+    normals: Floats  # (n, 3)
+    to_eye: Floats  # (n, 3)
+    alpha: Floats  # (n,) GGX's width: the square of the roughness
+    share: Floats  # (n,) by `specular_share`
+
+
+def _draw(batch: Batch, sky: Floats, texture: Texturer, scene: Scene) -> Drawing:
+    surfaces = GBuffer(batch, vertices_of(scene.objects), scene.camera)
+    fragments, normals = surfaces.fine, surfaces.normals
     facing = normals @ DIRECTIONS.T
     np.maximum(facing, 0, out=facing)
     facing *= sky
-    albedo = texture(view, fragments)
-    colour = albedo * fragments.interpolate(facing @ soft_light(view.lighting), triangles)
-    for lamp in view.lighting.lamps:
-        if lamp.size < SHARP:
-            side = min(max(view.camera.size), LARGEST_SHADOW_MAP)
-            shadows = shadow_map(view.vertices, normals, triangles, lamp.direction, side)
-            at_vertices = np.column_stack([shadows.places, *_reflected(view, normals, lamp)])
-            seen = fragments.interpolate(at_vertices, triangles)
-            lit = shadows.lit(seen[:, :3], lamp.size)
-            matt, sheen = seen[:, 3] * lit, seen[:, 4] * lit * (albedo @ LUMINANCE)
+    albedo = texture(scene, fragments)
+    colour = albedo * fragments.interpolate(facing @ soft_light(scene.lighting), batch.triangles)
+    if lamps := [lamp for lamp in scene.lighting.lamps if lamp.size < SHARP]:
+        gloss, luminance = _gloss_of(surfaces), albedo @ LUMINANCE
+        side = min(max(scene.camera.size), LARGEST_SHADOW_MAP)
+        for lamp in lamps:
+            shadows = shadow_map(surfaces.vertices, normals, batch.triangles, lamp.direction, side)
+            lit = shadows.lit(fragments.interpolate(shadows.places, batch.triangles), lamp.size)
+            diffuse, specular = _reflected(gloss, lamp)
+            diffuse, specular = diffuse * lit, specular * lit * luminance
             for channel, strength in enumerate(lamp.colour.tolist()):
-                colour[:, channel] += (albedo[:, channel] * matt + sheen) * strength
-    return to_picture(fragments, colour)
+                colour[:, channel] += (albedo[:, channel] * diffuse + specular) * strength
+    return Drawing(to_picture(fragments, colour), surfaces)
 
 
-def _reflected(view: View, normals: Floats, lamp: Lamp) -> tuple[Floats, Floats]:
-    """(vertices,) the diffuse and the glossy share of a lamp's light that reaches the camera."""
-    to_eye = unit((view.camera.position - view.vertices).astype(np.float32))
+def _gloss_of(surfaces: GBuffer) -> _Gloss:
+    batch, fragments = surfaces.batch, surfaces.fine
+    at_vertices = np.hstack([surfaces.normals, unit(surfaces.camera.position - surfaces.vertices)])
+    normals, to_eye = np.hsplit(fragments.interpolate(at_vertices, batch.triangles), 2)
+    by_part = [(part.material.roughness**2, specular_share(part.material)) for part in batch.parts]
+    parts = batch.triangle_parts.take(fragments.triangles)
+    alpha, share = np.array(by_part, np.float32).T.take(parts, axis=1)
+    return _Gloss(unit(normals), to_eye, alpha, share)
+
+
+def _reflected(gloss: _Gloss, lamp: Lamp) -> tuple[Floats, Floats]:
+    """(n,) the diffuse and the specular share of a lamp's light that reaches the camera."""
     towards = lamp.direction.astype(np.float32)
-    lit = (normals @ towards).clip(0)
-    seen = np.einsum("nd,nd->n", normals, to_eye).clip(0)
-    halfway = np.einsum("nd,nd->n", normals, unit(to_eye + towards))
-    alpha2 = ROUGHNESS**4
-    facets = alpha2 / (1 + (alpha2 - 1) * halfway**2) ** 2  # pi times GGX's distribution
+    lit = (gloss.normals @ towards).clip(0)
+    seen = np.einsum("nd,nd->n", gloss.normals, gloss.to_eye).clip(0)
+    # The squared cosine between the normal and the direction halfway from the lamp to the eye.
+    halfway = np.minimum((lit + seen) ** 2 / (2 + 2 * gloss.to_eye @ towards + 1e-5), 1)
+    # A lamp that is no point spreads the highlight, by half its angular radius in the normal.
+    alpha2 = gloss.alpha**2 + (math.radians(lamp.size) / 4) ** 2 + 1e-5
+    facets = alpha2 / (1 + (alpha2 - 1) * halfway) ** 2  # pi times GGX's distribution
     masking = (lit + np.sqrt(alpha2 + (1 - alpha2) * lit**2)) * (
         seen + np.sqrt(alpha2 + (1 - alpha2) * seen**2)
     )
-    return (1 - GLOSS) * lit, GLOSS * facets * lit / masking
+    return (1 - gloss.share) * lit, gloss.share * facets * lit / masking

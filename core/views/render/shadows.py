@@ -1,4 +1,4 @@
-"""Who sees the light: a shadow map for each sharp lamp, and a table for all the soft light."""
+"""Shadows: a shadow map for each sharp lamp, and a table for all the soft light."""
 
 import math
 from dataclasses import dataclass
@@ -7,26 +7,26 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...geometry.camera import FRONT
+from ...geometry.mesh import sphere_directions
 from ...geometry.raster import rasterise
 from ..plan.framing import bounds, turn
 from ..plan.lighting import Lighting, angles_of, environment, sky_cells
-from .texturing import look_up
+from .texturing import sample_bilinear
 
 SHARP = 30.0  # degrees; wider lamps are about as soft as the table's directions are far apart
 BOUNCE = 0.2  # of blocked soft light comes back off the skin that blocks it
 CASTER_GAP = 0.025  # metres from nose to cheek or chin to neck, which sets the penumbra's width
 TABLE_SIDE = 96  # texels of the maps behind the table
+LIGHT_DISTANCE = 10.0  # metres; from this far, the rasteriser's perspective correction is nothing
+BORDER = 2  # texels of empty map round the objects
+LEAST_PENUMBRA = 0.6  # texels, so that even a point's shadow has no steps
+BIAS = 1.5  # texels of depth over which a shadow sets in, so that no surface shades itself
+LEAST_SPREAD = 11.0  # degrees that soft light spreads over: less would fall between DIRECTIONS
+# Where a shadow map is read round each place: four points on a turned square.
 _TAPS = np.array([[0.9, 0.4], [-0.4, 0.9], [-0.9, -0.4], [0.4, -0.9]], np.float32)
 
 
-def _spiral(count: int) -> Floats:
-    """Directions spread evenly over the sphere."""
-    up, around = 1 - (2 * np.arange(count) + 1) / count, np.arange(count) * np.pi * (3 - 5**0.5)
-    across = np.sqrt(1 - up**2)
-    return np.column_stack([across * np.sin(around), up, across * np.cos(around)])
-
-
-DIRECTIONS = _spiral(48).astype(np.float32)
+DIRECTIONS = sphere_directions(48).astype(np.float32)  # that soft light comes from
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,13 @@ class ShadowMap:
 
     def lit(self, places: Floats, size: float) -> Floats:
         """How much of a lamp `size` degrees across reaches these (n, 3) places, from 0 to 1."""
-        reach = max(0.6, CASTER_GAP * math.tan(math.radians(size / 2)) / self.texel * 0.5)
+        reach = max(
+            LEAST_PENUMBRA, CASTER_GAP * math.tan(math.radians(size / 2)) / self.texel * 0.5
+        )
         # The bias covers a slope of 45 degrees across the taps, and the ramp hides the texels.
-        floor, ramp = places[:, 2] - (reach + 1.5) * self.texel, 1 / (1.5 * self.texel)
+        floor, ramp = places[:, 2] - (reach + BIAS) * self.texel, 1 / (BIAS * self.texel)
         x, y = places[:, 0], places[:, 1]
-        taps = (look_up(self.depth, x + dx, y + dy) for dx, dy in _TAPS * np.float32(reach))
+        taps = (sample_bilinear(self.depth, x + dx, y + dy) for dx, dy in _TAPS * np.float32(reach))
         return np.mean([np.clip((nearest - floor) * ramp, 0, 1) for nearest in taps], axis=0)
 
 
@@ -52,9 +54,11 @@ def shadow_map(
     rotation = FRONT @ turn(0, elevation) @ turn(1, -azimuth)
     seen = vertices @ rotation.T
     low, high = bounds(seen)
-    texel = max(float((high - low)[:2].max()), 1e-6) / (side - 4)
-    # Seen from ten metres, the rasteriser's perspective correction does not matter.
-    scale, origin = np.array([1 / texel, 1 / texel, 1]), low - (2 * texel, 2 * texel, 10)
+    texel = max(float((high - low)[:2].max()), 1e-6) / (side - 2 * BORDER)
+    scale, origin = (
+        np.array([1 / texel, 1 / texel, 1]),
+        low - (BORDER * texel, BORDER * texel, LIGHT_DISTANCE),
+    )
     points = (seen - origin) * scale
     fragments = rasterise(points, triangles, (side, side))
     depth = fragments.image(fragments.depth, high[2] - origin[2])
@@ -85,6 +89,6 @@ def soft_light(lighting: Lighting) -> Floats:
 
 def _shares(sources: Floats, size: float) -> Floats:
     """(directions, sources) weights that sum to one for each source."""
-    deviation = math.radians(max(size / 4, 11))
+    deviation = math.radians(max(size / 4, LEAST_SPREAD))
     weights = np.exp((DIRECTIONS @ sources.T.astype(np.float32) - 1) / deviation**2)
     return weights / weights.sum(0)

@@ -1,4 +1,4 @@
-"""The head's texture as a view sees it, before any light."""
+"""The parts' colours as a camera sees them, before any light."""
 
 import math
 from collections.abc import Callable
@@ -7,46 +7,67 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
+from ...arrays import Floats, Ints, Pixels
 from ...colour import to_linear
 from ...geometry.raster import Fragments
-from ...head import Head
-from ..plan.view import View
-from .engine import OVERSAMPLING
+from ...material import ALBEDO, LIT, Material
+from .gbuffer import OVERSAMPLING, Batch
+from .scene import Scene
 
 PIXEL_FILTER = np.array([0.1, 0.4, 0.4, 0.1], np.float32)  # close to Cycles' Blackman-Harris
+# An atlas is finest on the face. Of a head's triangles, this quantile has the face's density.
+FINE_QUANTILE = 0.65
 _ROW = 1024  # cv2.remap takes maps of at most 32,767 on a side
 
-Texturer = Callable[[View, Fragments], Floats]  # gives (fragments, 3) linear colours
+Texturer = Callable[[Scene, Fragments], Floats]  # gives (fragments, 3) linear colours
 
 
-def atlas(head: Head, texture: str) -> Pixels:
-    return head.colours if texture == "photo" else head.albedo
+def colour_map(material: Material, texture: str) -> Pixels | None:
+    """The map that a light preset's `texture` asks for, or the albedo where there is no other."""
+    return material.maps.get(LIT if texture == "photo" else ALBEDO, material.maps.get(ALBEDO))
 
 
-def texturer(head: Head) -> Texturer:
-    """It reads the copy of the atlas that has one or two texels to a fragment."""
-    topology, uv_per_metre = head.topology, _uv_per_metre(head)
+def texturer(batch: Batch) -> Texturer:
+    """It reads the halving of each map that has one or two texels to a fragment."""
+    plain = np.array([part.material.colour for part in batch.parts], np.float32)
 
     @cache
-    def halved(name: str, times: int) -> Floats:
-        pixels = atlas(head, name)
+    def wearers(texture: str) -> list[tuple[Pixels, Ints, float]]:
+        """Each map, with the parts that wear it and its texels to a metre."""
+        maps = [colour_map(part.material, texture) for part in batch.parts]
+        found: list[tuple[Pixels, Ints, float]] = []
+        for pixels in {id(one): one for one in maps if one is not None}.values():
+            parts = np.flatnonzero([one is pixels for one in maps])
+            found.append((pixels, parts, _uv_per_metre(batch, parts) * pixels.shape[1]))
+        return found
+
+    @cache
+    def halved(texture: str, number: int, times: int) -> Floats:
+        pixels = wearers(texture)[number][0]
         size = max(pixels.shape[1] >> times, 1), max(pixels.shape[0] >> times, 1)
         return np.asarray(cv2.resize(to_linear(pixels), size, interpolation=cv2.INTER_AREA))
 
-    def colours(view: View, fragments: Fragments) -> Floats:
-        name, camera = view.lighting.texture, view.camera
-        per_metre = OVERSAMPLING * camera.focal / float(np.linalg.norm(camera.translation))
-        texels = uv_per_metre * atlas(head, name).shape[1] / per_metre
-        texture = halved(name, int(math.log2(max(texels, 1))))
-        uv = fragments.interpolate(topology.uv, topology.triangle_corners)
-        height, width = texture.shape[:2]
-        return look_up(texture, uv[:, 0] * float(width), (uv[:, 1] - 1.0) * -float(height))
+    def colours(scene: Scene, fragments: Fragments) -> Floats:
+        texture, fragment_size = (
+            scene.lighting.texture,
+            scene.camera.metres_per_pixel() / OVERSAMPLING,
+        )
+        uv = fragments.interpolate(batch.uv, batch.triangle_corners)
+        owners = batch.triangle_parts.take(fragments.triangles)
+        found = plain.take(owners, axis=0)
+        for number, (_, parts, density) in enumerate(wearers(texture)):
+            image = halved(texture, number, int(math.log2(max(density * fragment_size, 1))))
+            height, width = image.shape[:2]
+            own = slice(None) if len(parts) == len(plain) else np.isin(owners, parts)
+            found[own] = sample_bilinear(
+                image, uv[own, 0] * float(width), (1 - uv[own, 1]) * float(height)
+            )
+        return found
 
     return colours
 
 
-def look_up(picture: Floats, x: Floats, y: Floats) -> Floats:
+def sample_bilinear(picture: Floats, x: Floats, y: Floats) -> Floats:
     """Bilinear values at (n,) continuous pixel coordinates."""
     maps = np.zeros((2, len(x) // _ROW + 1, _ROW), np.float32)
     flat = maps.reshape(2, -1)[:, : len(x)]
@@ -65,10 +86,13 @@ def to_picture(fragments: Fragments, colours: Floats) -> Floats:
     return np.ascontiguousarray(smooth[::OVERSAMPLING, ::OVERSAMPLING], np.float32)
 
 
-def _uv_per_metre(head: Head) -> float:
-    """On the face, where the atlas is finest."""
-    topology = head.topology
-    near = np.isin(topology.triangles, head.landmarks.vertices[:68]).any(1)
-    in_atlas = np.diff(topology.uv[topology.triangle_corners[near]], axis=1)
-    in_space = np.diff(head.vertices[topology.triangles[near]], axis=1)
-    return float(np.linalg.norm(in_atlas, axis=2).sum() / np.linalg.norm(in_space, axis=2).sum())
+def _uv_per_metre(batch: Batch, parts: Ints) -> float:
+    own = np.isin(batch.triangle_parts, parts)
+    in_atlas, in_space = (
+        np.linalg.norm(np.diff(values[corners[own]], axis=1), axis=2).sum(1)
+        for values, corners in (
+            (batch.uv, batch.triangle_corners),
+            (batch.neutral, batch.triangles),
+        )
+    )
+    return float(np.quantile(in_atlas / (in_space + 1e-9), FINE_QUANTILE)) if own.any() else 0.0

@@ -118,7 +118,7 @@ class FFP_OT_export_head(Stepping, bpy.types.Operator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         from ...saving import poll_saving
-        from ...scene.mesh import read_head
+        from ...scene.reading import read_head
 
         path, look = absolute_path(self.filepath), worn_look()
         for file in files_of(path, look):

@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 
 from ...core.errors import InputError
+from ...core.material import ALBEDO
 from ...core.options import ATLAS_SIZES, Adjustments, HeadOptions
 from ...core.pipeline import tasks
-from ...scene.look import ALBEDO, skin_image
+from ...scene.look import skin_image
 from ...scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
 from ..browsing import AsksForPhotos
 from ..head import making

@@ -8,12 +8,13 @@ from mathutils import Euler
 
 from ...core.arrays import Floats, Pixels
 from ...core.errors import InputError
+from ...core.material import PHOTO
 from ...core.options import Pin
 from ...core.pipeline.refit import Refit, refit
 from ...core.pipeline.stored_fit import Fit, find_photo
 from ...core.vision.photo import read_photo
 from ...scene.images import read_image
-from ...scene.look import PHOTO, skin_image
+from ...scene.look import skin_image
 from ...scene.record import read_camera
 from ...scene.refitting import stored_fit
 from ...scene.stored import RECORD, read_adjustments, required_head

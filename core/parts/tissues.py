@@ -1,0 +1,49 @@
+"""The parts that every head has: skin, eyes, teeth and mouth, on one mesh and one atlas."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..arrays import Floats, Pixels
+from ..geometry.camera import Camera
+from ..geometry.mesh import SurfacePoints, Tissue, Topology
+from ..head import FitRecord, Head, Mesh, Part
+from ..material import PHOTO, Material
+from ..skeleton import fit_skeleton
+
+# Skin has a broad, dull highlight. The others are wet, and the eye is smoothest.
+MATERIALS = {
+    Tissue.SKIN: Material(roughness=0.55, ior=1.4),
+    Tissue.EYES: Material(roughness=0.12, ior=1.376),
+    Tissue.TEETH: Material(roughness=0.3, ior=1.5),
+    Tissue.MOUTH: Material(roughness=0.4, ior=1.35),
+}
+
+
+def head_of_tissues(
+    *,
+    topology: Topology,
+    vertices: Floats,
+    shape_keys: Mapping[str, Floats],
+    photo_uv: Floats,
+    maps: Mapping[str, Pixels],
+    landmarks: SurfacePoints,
+    key_values: Mapping[str, float],
+    camera: Camera,
+    source: FitRecord | None = None,
+    materials: Mapping[Tissue, Material] = MATERIALS,
+) -> Head:
+    """A head from a mesh whose groups are tissues. All wear the atlases; the skin has the photo."""
+    skeleton, weights = fit_skeleton(topology, vertices, landmarks.on(vertices))
+    mesh = Mesh("Head", topology, vertices, shape_keys, weights, photo_uv)
+    atlases = {name: pixels for name, pixels in maps.items() if name != PHOTO}
+    parts = tuple(
+        Part(
+            name=tissue.name.title(),
+            mesh=mesh,
+            group=int(tissue),
+            material=replace(materials[tissue], maps=maps if tissue == Tissue.SKIN else atlases),
+            mask_class=tissue.name.lower(),
+        )
+        for tissue in Tissue
+    )
+    return Head(parts, skeleton, landmarks, key_values, camera, source)

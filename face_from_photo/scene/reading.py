@@ -1,0 +1,131 @@
+"""A head read back from Blender's data, as the artist has sculpted, posed and painted it."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+
+import bpy
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..core.arrays import Floats, Pixels
+from ..core.errors import InputError
+from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
+from ..core.head import Head, Part
+from ..core.material import ATLAS_UV, MAPS, PHOTO_UV
+from ..core.parts.attachment import bound_mesh
+from ..core.parts.tissues import MATERIALS, head_of_tissues
+from .applied import applied_transform, shape_points
+from .arrays import read_array, read_vectors, require_layers
+from .frames import from_blender
+from .images import read_image
+from .look import skin_image
+from .materials import images_of, read_values
+from .record import GROUPS, ORIGINS, read_camera, read_source
+from .stored import ATTACHED, RECORD, attached_objects, check_head
+
+ReadImage = Callable[[bpy.types.Image], Pixels]
+
+
+@dataclass(frozen=True, eq=False)
+class _Geometry:
+    topology: Topology
+    vertices: Floats
+    shape_keys: dict[str, Floats]
+    key_values: dict[str, float]
+
+
+def read_head(owner: bpy.types.Object) -> Head:
+    """In its own frame: the objects' transforms, even if applied, and modifiers play no part."""
+    check_head(owner)
+    read: ReadImage = cache(read_image)  # parts that share an image share its array
+    with _readable(owner) as mesh:
+        head = _read_tissues(mesh, owner.name, read)
+    for child in attached_objects(owner):
+        with _readable(child) as mesh:
+            if mesh.polygons:
+                head = _with_attached(head, mesh, read)
+    return head
+
+
+@contextmanager
+def _readable(owner: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
+    owner.update_from_editmode()
+    mesh = owner.data.copy()  # a mesh in Edit Mode hides its attributes, but its copy does not
+    try:
+        yield mesh
+    finally:
+        bpy.data.meshes.remove(mesh)
+
+
+def _read_tissues(mesh: bpy.types.Mesh, name: str, read: ReadImage) -> Head:
+    require_layers(mesh, PHOTO_UV)
+    if not mesh.polygons:
+        raise InputError(f"{name}: the mesh has no faces")
+    geometry, record = _read_geometry(mesh), mesh[RECORD]
+    topology = geometry.topology
+    nearest = KDTree(read_vectors(mesh, ORIGINS)[: topology.vertex_count]).query(
+        np.reshape(record["landmark_origins"], (-1, 3, 3))
+    )[1]
+    return head_of_tissues(
+        topology=topology,
+        vertices=geometry.vertices,
+        shape_keys=geometry.shape_keys,
+        photo_uv=read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
+        maps={kind: read(skin_image(mesh, kind)) for kind in MAPS},
+        landmarks=SurfacePoints(nearest, np.array(record["landmark_weights"]).reshape(-1, 3)),
+        key_values=geometry.key_values,
+        camera=read_camera(mesh),
+        source=read_source(mesh, topology.vertex_count),
+        materials={
+            tissue: read_values(_material_of(mesh, topology, tissue), usual)
+            for tissue, usual in MATERIALS.items()
+        },
+    )
+
+
+def _with_attached(head: Head, mesh: bpy.types.Mesh, read: ReadImage) -> Head:
+    geometry, record = _read_geometry(mesh), json.loads(mesh[ATTACHED])
+    topology = geometry.topology
+    own = bound_mesh(head, record["name"], topology, geometry.vertices, geometry.shape_keys)
+    parts = []
+    for part in record["parts"]:
+        made = _material_of(mesh, topology, part["group"])
+        maps = {kind: read(image) for kind, image in images_of(made).items()}
+        material = replace(read_values(made, MATERIALS[Tissue.SKIN]), maps=maps)
+        parts.append(Part(part["name"], own, part["group"], material, part["mask_class"]))
+    key_values = geometry.key_values | dict(head.key_values)
+    return replace(head, parts=(*head.parts, *parts), key_values=key_values)
+
+
+def _read_geometry(mesh: bpy.types.Mesh) -> _Geometry:
+    require_layers(mesh, ATLAS_UV, GROUPS)
+    moved = applied_transform(mesh)
+    topology = Topology(
+        corners=read_array(mesh.loops, "vertex_index", np.int32),
+        sizes=read_array(mesh.polygons, "loop_total", np.int32),
+        uv=read_array(mesh.uv_layers[ATLAS_UV].uv, "vector", np.float32, 2),
+        groups=read_array(mesh.attributes[GROUPS].data, "value", np.int32),
+    )
+
+    def positions(points: bpy.types.bpy_prop_collection) -> Floats:
+        # Loose vertices past the last one that a face uses are no part of the topology.
+        used = read_array(points, "co", np.float32, 3)[: topology.vertex_count]
+        return from_blender((used - moved.shift) @ moved.rotation / moved.scale)
+
+    keys = mesh.shape_keys.key_blocks[1:] if mesh.shape_keys else []
+    return _Geometry(
+        topology,
+        positions(shape_points(mesh)),
+        {key.name: positions(key.points) - positions(key.relative_key.points) for key in keys},
+        {key.name: 0.0 if key.mute else key.value for key in keys},
+    )
+
+
+def _material_of(mesh: bpy.types.Mesh, topology: Topology, group: int) -> bpy.types.Material | None:
+    """The one that most of a group's polygons wear, in whichever slot the artist has put it."""
+    slots = read_array(mesh.polygons, "material_index", np.int32)[topology.groups == group]
+    slot = int(np.bincount(slots).argmax()) if len(slots) else len(mesh.materials)
+    return mesh.materials[slot] if slot < len(mesh.materials) else None
