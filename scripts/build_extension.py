@@ -9,6 +9,7 @@ Blender's own tool, which comes with bpy, packs and validates it.
 import argparse
 import importlib.metadata
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["core", "face_from_photo", "pyproject.toml", "setup.py", "README.md"]
 LICENCES = ["LICENSE", "LICENSES", "NOTICE"]
 MANIFEST = "blender_manifest.toml"
+PINS = sorted((ROOT / "scripts" / "wheels").glob("*.txt"))  # a file for each Python of Blender's
 # Blender's name for each platform, and the wheel tags that suit every Blender built for it.
 PLATFORMS = {
     "linux-x64": ["manylinux_2_28_x86_64", "manylinux2014_x86_64"],
@@ -57,13 +59,19 @@ def build_zip(wheel: Path, platform: str, output: Path) -> Path:
 
 def _download_wheels(platform: str, folder: Path) -> list[str]:
     tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
-    for pins in sorted((ROOT / "scripts" / "wheels").glob("*.txt")):
+    for pins in PINS:
         wanted = [f"--python-version={pins.stem}", *tags, "--only-binary=:all:"]
         _pip("download", *wanted, "--require-hashes", "--requirement", pins, "--dest", folder)
-    wheels = sorted(folder.iterdir())
-    for wheel in wheels:
+    for wheel in list(folder.iterdir()):
         _move_platlib_to_top(wheel)
-    return [wheel.name for wheel in wheels]
+        _name_each_python(wheel)
+    return sorted(wheel.name for wheel in folder.iterdir())
+
+
+def _name_each_python(wheel: Path) -> None:
+    """The tags cp37-abi3 mean Python 3.7 or newer, but Blender 4.3.0 takes them for 3.7 alone."""
+    pythons = ".".join("cp" + pins.stem.replace(".", "") for pins in PINS)
+    wheel.rename(wheel.with_name(re.sub(r"-cp\d+-abi3-", f"-{pythons}-abi3-", wheel.name)))
 
 
 def _move_platlib_to_top(wheel: Path) -> None:

@@ -1,15 +1,15 @@
-"""What users install: the wheel, and the extension's zip. Building them needs pip's index."""
+"""The package that pip installs, and the zip in the bpy module."""
 
 import os
 import platform
-import runpy
 import subprocess
 import sys
 import tomllib
 import zipfile
 
-import bpy
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 PLATFORM = {
     "Linux x86_64": "linux-x64",
@@ -31,16 +31,6 @@ bpy.ops.preferences.addon_disable(module="bl_ext.user_default.face_from_photo")
 assert not hasattr(bpy.types, "FFP_PT_main")
 bpy.ops.wm.save_as_mainfile(filepath=output)
 """
-
-
-@pytest.fixture(scope="module")
-def builder(repository):
-    return runpy.run_path(str(repository / "scripts" / "build_extension.py"))
-
-
-@pytest.fixture(scope="module")
-def wheel(builder, tmp_path_factory):
-    return builder["build_wheel"](tmp_path_factory.mktemp("wheel"))
 
 
 def shipped_files(folder):
@@ -65,12 +55,38 @@ def test_the_manifest_and_the_package_have_one_version(repository):
     assert manifest["version"] == project["project"]["version"]
 
 
-def test_the_zip_installs_and_its_operators_make_a_head(builder, wheel, astronaut, tmp_path):
-    system = PLATFORM[f"{platform.system()} {platform.machine()}"]
-    archive = builder["build_zip"](wheel, system, tmp_path)
-    assert archive.stat().st_size < 200e6
-    assert not any("numpy" in name for name in zipfile.ZipFile(archive).namelist())
+@pytest.mark.parametrize(
+    ("system", "machine", "with_bpy"),
+    [
+        ("linux", "x86_64", ["3.11", "3.13"]),
+        ("linux", "aarch64", []),
+        ("win32", "AMD64", ["3.11", "3.13"]),
+        ("win32", "ARM64", ["3.11", "3.13"]),
+        ("darwin", "arm64", ["3.11", "3.13"]),
+        ("darwin", "x86_64", ["3.11"]),
+    ],
+)
+def test_bpy_is_required_only_where_it_exists(repository, system, machine, with_bpy):
+    project = tomllib.loads((repository / "pyproject.toml").read_text())["project"]
+    markers = [one.marker for one in map(Requirement, project["dependencies"]) if one.name == "bpy"]
+    for python in ("3.11", "3.12", "3.13", "3.14"):
+        assert python in SpecifierSet(project["requires-python"])
+        where = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+        assert sum(marker.evaluate(where) for marker in markers) == (python in with_bpy)
 
+
+def test_building_zips_without_bpy_says_so_in_one_line(repository, tmp_path):
+    without_packages = [sys.executable, "-I", "-S", repository / "scripts" / "build_extension.py"]
+    run = subprocess.run([*without_packages, "--output", tmp_path], capture_output=True, text=True)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 1
+    assert "pip install bpy" in line
+
+
+def test_the_zip_installs_and_its_operators_make_a_head(zip_for, astronaut, tmp_path):
+    bpy = pytest.importorskip("bpy")
+    system = PLATFORM[f"{platform.system()} {platform.machine()}"]
+    archive = zip_for(system)
     (tmp_path / "user").mkdir()
     subprocess.run(
         [sys.executable, "-c", INSTALL_AND_CREATE, archive, astronaut, tmp_path / "head.blend"],
