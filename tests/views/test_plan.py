@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial.transform import Rotation
 
 from face_from_photo.core.views.plan.framing import (
     ARCFACE_POINTS,
@@ -12,6 +11,7 @@ from face_from_photo.core.views.plan.framing import (
     angles_of_head,
     five_points,
     head_rotation,
+    turn,
 )
 from face_from_photo.core.views.plan.lighting import angles_of
 from face_from_photo.core.views.plan.presets import CameraPreset, built_in
@@ -29,8 +29,9 @@ def plan(head, **choices):
 @given(st.floats(-179, 179), st.floats(-89, 89), st.floats(-179, 179))
 def test_angles_are_those_of_the_documented_convention(yaw, pitch, roll):
     rotation = head_rotation(HeadAngles(yaw, pitch, roll))
-    scipys = Rotation.from_euler("yxz", [yaw, -pitch, roll], degrees=True).as_matrix()
-    assert np.allclose(np.diag([1, -1, -1]) @ scipys, rotation)
+    assert np.allclose(
+        np.diag([1, -1, -1]) @ turn(2, roll) @ turn(0, -pitch) @ turn(1, yaw), rotation
+    )
     assert np.allclose(astuple(angles_of_head(rotation)), (yaw, pitch, roll), atol=1e-6)
 
 

@@ -42,7 +42,7 @@ def test_a_preset_saved_by_notepad_is_read(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"kind": "lights", "version": 1}', '"kind": "cameras"'),
+        ('{"kind": "lights", "version": 1}', '"kind": "cameras", not "lights"'),
         ('{"kind": "cameras", "version": 2}', "not 2"),
         ('{"kind": "cameras", "version": 1, "yawn": 3}', "'yawn' is not one of"),
         ('{"kind": "cameras", "version": 1, "yaw": 3, "yaw": 4}', "yaw is given twice"),

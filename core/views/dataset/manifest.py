@@ -160,12 +160,17 @@ def _common_settings(
     if before and now:
         pairs += [(f"{HEAD_OPTIONS}: {name}", before.get(name), now[name]) for name in now]
     for name, was, value in pairs:
-        if was != value:
+        if _undescribed(was) != _undescribed(value):
             shown = "" if dict in (type(was), type(value)) else f" ({was}, not {value})"
             remedy = f"give --{name} {was}" if name in _FLAGS else "give the same"
             cause = f"holds a dataset with other {name}{shown}"
             raise InputError(f"{dataset}: {cause}; {remedy}, or {_ELSEWHERE}")
     return {**found, HEAD_OPTIONS: before or now}
+
+
+def _undescribed(setting: Any) -> Any:
+    """A preset's description changes no view."""
+    return setting | {"description": ""} if isinstance(setting, dict) else setting
 
 
 def _same_member(dataset: Path, name: str, found: Member, wanted: Member) -> Member:

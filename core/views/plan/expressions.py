@@ -14,6 +14,11 @@ PHOTO_SHARE = 0.25  # of varied views keep the expression that the head came wit
 GAZE_REACH = 30.0  # degrees that an eyeLook key turns the eye at 1.0
 GAZE_SPREAD = (8.0, 4.0)  # standard deviations in degrees, sideways and upwards
 EYE_CONTACT = 0.5  # the share of views in which the eyes follow the camera
+EYE_CONTACT_YAW = 60.0  # degrees; a head that is turned further does not look at the camera
+EYE_CONTACT_WANDER = 0.25  # the share of GAZE_SPREAD that is left to eyes which follow the camera
+GAZE_LIMITS = np.array([0.8, 0.5])  # of the eyeLook keys; eyes move further sideways than upwards
+STRENGTHS = (0.6, 1.0)  # of an expression in data/expressions.json, so that no two are alike
+ASYMMETRY = 0.08  # one side's keys gain up to this share and the other's lose it, as in real faces
 
 
 def draw_expression(
@@ -31,7 +36,8 @@ def draw_expression(
         table = _table()
         weights = np.array([entry["weight"] for entry in table.values()])
         name, values = list(table)[rng.choice(len(table), p=weights / weights.sum())], at_rest
-        strength, lopsided = rng.uniform(0.6, 1), rng.uniform(-0.08, 0.08)
+        strength, lopsided = rng.uniform(*STRENGTHS), rng.uniform(-ASYMMETRY, ASYMMETRY)
+        # The table has no sides. Of these three names, the head has the first or the other two.
         for key, value in table[name]["keys"].items():
             for side, share in (("", 1), ("Left", 1 + lopsided), ("Right", 1 - lopsided)):
                 changes[key + side] = value * strength * share
@@ -41,9 +47,9 @@ def draw_expression(
 
 def _gaze(yaw: float, pitch: float, rng: np.random.Generator) -> dict[str, float]:
     degrees = rng.normal(0, GAZE_SPREAD)
-    if rng.random() < EYE_CONTACT and abs(yaw) < 60:
-        degrees = degrees / 4 - (yaw, pitch)
-    left, up = np.clip(degrees / GAZE_REACH, (-0.8, -0.5), (0.8, 0.5)).tolist()
+    if rng.random() < EYE_CONTACT and abs(yaw) < EYE_CONTACT_YAW:
+        degrees = degrees * EYE_CONTACT_WANDER - (yaw, pitch)
+    left, up = np.clip(degrees / GAZE_REACH, -GAZE_LIMITS, GAZE_LIMITS).tolist()
     turns = {"OutLeft": left, "InRight": left, "InLeft": -left, "OutRight": -left}
     turns |= {"UpLeft": up, "UpRight": up, "DownLeft": -up, "DownRight": -up}
     return {f"eyeLook{name}": max(turn, 0.0) for name, turn in turns.items()}

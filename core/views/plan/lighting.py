@@ -14,6 +14,11 @@ from .spread import Spread
 
 SKY_SHAPE = (16, 32)  # rows and columns; skin blurs anything finer, and the sun is a lamp
 WHITE_BALANCE = 0.8  # how much of an HDRI's cast is removed, as a camera would
+# An HDRI is metered on four facets of a face: its front, each cheek and the forehead. These are
+# the azimuth and elevation of their normals in degrees, the front first.
+METERED_FACETS = ((0, 0), (-45, 0), (45, 0), (0, 40))
+# The brightest facet's weight against the front's, which keeps a sunlit cheek from burning out.
+HIGHLIGHT_WEIGHT = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +50,11 @@ def angles_of(towards: Floats) -> tuple[float, float]:
 
 @cache
 def sky_cells(shape: tuple[int, int] = SKY_SHAPE) -> tuple[Floats, Floats]:
-    """The directions (n, 3) and solid angles over pi (n,) of a panorama's cells, top row first.
+    """The directions (n, 3) and solid angles (n,) of a panorama's cells, top row first.
 
-    The layout is Blender's: its +X is in the middle, and its -Y, our +Z, three quarters across.
+    The layout is that of Blender's environment textures. In the head frame, +X is in the middle of
+    the panorama and +Z three quarters across. The solid angles are divided by pi so that an even
+    white sky lights a surface with exactly 1.
     """
     rows, columns = shape
     edges = np.cos(np.linspace(0, np.pi, rows + 1))
@@ -66,6 +73,7 @@ def environment(name: str) -> tuple[Floats, tuple[Lamp, ...]]:
     if not name:
         return np.ones((*SKY_SHAPE, 3), np.float32), ()
     with np.load(DATA / "environments.npz") as stored:
+        # A row is a lamp's direction, colour and size.
         lamps = tuple(Lamp(row[:3], row[3:6], float(row[6])) for row in stored[f"{name}_lamps"])
         return stored[f"{name}_sky"].astype(np.float32), lamps
 
@@ -102,12 +110,11 @@ def _exposure(name: str, azimuth: float) -> Floats:
     """The (3,) gain that exposes and balances a face seen from `azimuth` in the sky's frame."""
     sky, lamps = environment(name)
     cells, areas = sky_cells()
-    facets = ((0, 0), (-45, 0), (45, 0), (0, 40))
-    normals = np.array([direction(azimuth + across, up) for across, up in facets])
+    normals = np.array([direction(azimuth + across, up) for across, up in METERED_FACETS])
     lit = ((normals @ cells.T).clip(0) * areas) @ sky.reshape(-1, 3)
     for lamp in lamps:
         lit += np.outer((normals @ lamp.direction).clip(0), lamp.colour)
     balance = lit.mean(0) ** -WHITE_BALANCE
     brightness = (lit * balance) @ LUMINANCE
-    # Metering partly on the brightest facet keeps a sunlit cheek from burning out.
-    return balance / (0.55 * brightness[0] + 0.45 * brightness.max())
+    metered = (1 - HIGHLIGHT_WEIGHT) * brightness[0] + HIGHLIGHT_WEIGHT * brightness.max()
+    return balance / metered

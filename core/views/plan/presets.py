@@ -25,6 +25,7 @@ Record = TypeVar("Record")
 
 
 def _read_by(default: Any, reader: Callable[[str, Any], Any]) -> Any:
+    """A dataclass field, with the function that checks and converts its name and JSON value."""
     return field(default=default, metadata={"reader": reader})
 
 
@@ -50,6 +51,10 @@ def _list_of(kind: type, least: int) -> Any:
     return _read_by((kind(),) * least, read)
 
 
+def _text(_name: str, value: Any) -> str:
+    return "" if value is None else str(value)
+
+
 def _colour(name: str, value: Any) -> tuple[float, ...]:
     if not isinstance(value, list) or len(value) != 3:
         raise InputError(f"{name} must be [red, green, blue], not {value!r}")
@@ -60,7 +65,7 @@ def _colour(name: str, value: Any) -> tuple[float, ...]:
 class CameraPreset:
     """Angles are the head's as the camera sees it, in degrees: see `framing.head_rotation`."""
 
-    description: str = _read_by("", lambda _, value: str(value))
+    description: str = _read_by("", _text)
     yaw: Spread = _spread(0, -360, 360)
     pitch: Spread = _spread(0, -90, 90)
     roll: Spread = _spread(0, -180, 180)
@@ -96,7 +101,7 @@ class Setup:
 class LightPreset:
     """Each view takes one of the setups at random."""
 
-    description: str = _read_by("", lambda _, value: str(value))
+    description: str = _read_by("", _text)
     setups: tuple[Setup, ...] = _list_of(Setup, 1)
 
 
@@ -107,7 +112,7 @@ def built_in(kind: type[Record]) -> dict[str, Record]:
     """The presets of one kind that come with the product, by name."""
     written = json.loads((DATA / f"{KINDS[kind]}.json").read_bytes())
     for preset in written.values():
-        if "mix" in preset:
+        if "mix" in preset:  # it names other presets, and has all of their setups
             preset["setups"] = [s for name in preset.pop("mix") for s in written[name]["setups"]]
     return {name: _record(kind, "", preset) for name, preset in written.items()}
 
@@ -162,8 +167,10 @@ def _as_builtin(value: Any) -> Any:
 
 
 def _from_json(kind: type[Record], written: Any) -> Record:
-    if not isinstance(written, dict) or written.pop("kind", None) != KINDS[kind]:
-        raise InputError(f'a preset for {KINDS[kind]} must have "kind": "{KINDS[kind]}"')
+    found = written.pop("kind", None) if isinstance(written, dict) else None
+    if found != KINDS[kind]:
+        other = "" if found is None else f", not {json.dumps(found)}"
+        raise InputError(f'a preset for {KINDS[kind]} must have "kind": "{KINDS[kind]}"{other}')
     if (version := written.pop("version", None)) != VERSION:
         raise InputError(f'this release reads presets with "version": {VERSION}, not {version!r}')
     return _record(kind, "", written)

@@ -7,15 +7,20 @@ from typing import Any
 from ...errors import InputError
 
 FORMS = 'a number, [low, high], or {"bell" | "sweep" | "turn" | "outwards" | "steps": [numbers]}'
-_BELL = NormalDist(0.5, 0.2)  # cut off at 0 and 1, two and a half deviations out
-# A round of `outwards` has a view in each of 50 rings about the middle. The inner 20 come first,
-# because a few views teach a recogniser most when they are close together.
-_RINGS = [n * 7 % 20 for n in range(20)] + [20 + n * 11 % 30 for n in range(30)]
+_BELL = NormalDist(0.5, 0.2)  # a normal distribution, of which only 0 to 1 is used
+# `outwards` cuts each half of the range into 50 bands, numbered from the middle. Every 50 views
+# take each band once, on alternate sides. The inner 20 bands come first, because a few views teach
+# a recogniser most when they are close together.
+_INNER, _OUTER = 20, 30
+# Each stride shares no factor with its count, so it reaches every band, and any few are far apart.
+_INNER_STRIDE, _OUTER_STRIDE = 7, 11
+_BANDS = [n * _INNER_STRIDE % _INNER for n in range(_INNER)]
+_BANDS += [_INNER + n * _OUTER_STRIDE % _OUTER for n in range(_OUTER)]
 
 
 @dataclass(frozen=True)
 class Spread:
-    """`even` and `bell` draw between two limits; the other kinds follow the views."""
+    """`even` and `bell` draw between two limits; the other kinds go by the view's number."""
 
     kind: str
     values: tuple[float, ...]
@@ -31,8 +36,9 @@ class Spread:
         elif self.kind == "turn":
             chance = index / count
         elif self.kind == "outwards":
-            rounds, place = divmod(index, len(_RINGS))
-            chance = 0.5 + (-1) ** (place + rounds) * (_RINGS[place] + chance) / len(_RINGS) / 2
+            rounds, place = divmod(index, len(_BANDS))
+            side = (-1) ** (place + rounds)  # the next round takes each band's other side
+            chance = 0.5 + side * (_BANDS[place] + chance) / len(_BANDS) / 2
         first, last = self.values
         return first + (last - first) * chance
 
