@@ -16,16 +16,22 @@ def pytest_addoption(parser):
     )
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector):
-    report = yield
-    call = getattr(report, "call", None)
-    return _judged(report, call and call.excinfo, collector)
+def pytest_configure(config):
+    config.pluginmanager.register(Skipping())
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    return _judged((yield), call.excinfo, item)
+class Skipping:
+    """A plugin, as a conftest.py's own hooks are not called while another is being imported."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector):
+        report = yield
+        call = getattr(report, "call", None)
+        return _judged(report, call and call.excinfo, collector)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item, call):
+        return _judged((yield), call.excinfo, item)
 
 
 def _judged(report, raised, node):

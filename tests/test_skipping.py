@@ -9,6 +9,8 @@ import pytest
 
 SUITE = {
     "test_at_the_top.py": "import bpy\ndef test(): assert False",
+    "ui/conftest.py": "import bpy",
+    "ui/test_below.py": "def test(): assert False",
     "test_inside.py": "def test(): import mathutils",
     "test_asking.py": "import pytest\ndef test(): pytest.importorskip('bpy')",
     "test_people.py": "import pytest\ndef test(): pytest.skip('needs FACE_FROM_PHOTO_DATA')",
@@ -24,14 +26,15 @@ BPYS = {
 @pytest.mark.parametrize(
     ("bpy", "options", "data", "summary"),
     [
-        ("not installed", [], "", "1 failed, 1 passed, 4 skipped"),
-        ("without X", [], "", "1 failed, 1 passed, 4 skipped"),
-        ("without X", ["--fail-skips"], "", "3 failed, 1 passed, 1 skipped, 1 error"),
-        ("without X", ["--fail-skips"], "data", "4 failed, 1 passed, 1 error"),
+        ("not installed", [], "", "1 failed, 1 passed, 5 skipped"),
+        ("without X", [], "", "1 failed, 1 passed, 5 skipped"),
+        ("without X", ["--fail-skips"], "", "3 failed, 1 passed, 1 skipped, 2 errors"),
+        ("without X", ["--fail-skips"], "data", "4 failed, 1 passed, 2 errors"),
     ],
 )
 def test_what_skips_and_what_fails(repository, tmp_path, bpy, options, data, summary):
     shutil.copy(repository / "conftest.py", tmp_path)
+    (tmp_path / "ui").mkdir()
     for name, text in (SUITE | {"bpy.py": BPYS[bpy]}).items():
         (tmp_path / name).write_text(text)
     run = subprocess.run(
