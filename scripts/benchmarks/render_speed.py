@@ -25,10 +25,13 @@ import numpy as np
 from face_from_photo import api
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.head import Head
+from face_from_photo.core.notices import Tell
 from face_from_photo.core.views.dataset.samples import render_samples
 from face_from_photo.core.views.plan.view import plan_view
-from face_from_photo.core.views.render.engine import Engine, OpenEngine
-from face_from_photo.datasets import open_engine
+from face_from_photo.core.views.render.engine import Draw, Drawing, Engine
+from face_from_photo.core.views.render.gbuffer import GBuffer, batch_of, vertices_of
+from face_from_photo.core.views.render.scene import Objects, resting_objects, scene_of
+from face_from_photo.engines import choose_engine
 
 NAME = "person"
 ATLAS = api.HeadOptions(atlas_size=1024)  # what `render` takes at 112 px
@@ -37,9 +40,9 @@ say = partial(print, file=sys.stderr, flush=True)  # Blender fills standard outp
 
 def plain_loop(head: Head, options: api.ViewOptions, tuned: bool) -> None:
     """What one would write by hand: pose, render, save. No background and no labels."""
-    from face_from_photo.scene.cycles import draw, open_stage
+    from face_from_photo.scene.cycles import open_stage, trace
 
-    with open_stage(head) as stage:
+    with open_stage(resting_objects(head)) as stage:
         # Left on, Blender would spend a second a view on a map of our changing sky.
         stage.scene.world.cycles.sampling_method = "NONE"
         if tuned:
@@ -47,7 +50,7 @@ def plain_loop(head: Head, options: api.ViewOptions, tuned: bool) -> None:
             cycles = stage.scene.cycles
             cycles.samples, cycles.max_bounces, cycles.use_denoising = 16, 1, False
         for index in range(options.views):
-            draw(stage, plan_view(head, NAME, options, index))
+            trace(stage, scene_of(head, plan_view(head, NAME, options, index)))
 
 
 def product(head: Head, options: api.ViewOptions) -> None:
@@ -83,32 +86,38 @@ def speed(heads: list[Head]) -> None:
         say(f"{name} over the {baseline}: {clock:.1f}x {each[0]}, in CPU time {cpu:.1f}x {each[1]}")
 
 
-@contextmanager
-def open_reference(head: Head, samples: int, threads: int) -> Iterator[Engine]:
+class Reference:
     """Cycles' own bounces and light sampling at 1,024 samples, with no denoising of any kind."""
-    from face_from_photo.scene.cycles import draw, open_stage
 
-    with open_stage(head) as stage:
-        cycles = stage.scene.cycles
-        cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 1024, False, False
-        yield lambda view, _: draw(stage, view)
+    needs_blender = True
+
+    @contextmanager
+    def open(self, objects: Objects, threads: int, tell: Tell) -> Iterator[Draw]:
+        from face_from_photo.scene.cycles import open_stage, trace
+
+        with open_stage(objects) as stage:
+            cycles, batch = stage.scene.cycles, batch_of(objects)
+            cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 1024, False, False
+            yield lambda scene: Drawing(
+                trace(stage, scene), GBuffer(batch, vertices_of(scene.objects), scene.camera)
+            )
 
 
 def quality(heads: list[Head], views: int = 5) -> None:
-    def pictures(engine: OpenEngine) -> Floats:
+    def pictures(engine: Engine) -> Floats:
         options = api.ViewOptions(views=views)
         samples = (
             sample
             for seed, head in enumerate(heads)
-            for sample in render_samples(
-                head, NAME, replace(options, seed=seed), open_engine=engine
-            )
+            for sample in render_samples(head, NAME, replace(options, seed=seed), engine=engine)
         )
         return np.array([sample.pixels for sample in samples], float)
 
-    truth = pictures(open_reference)
+    truth = pictures(Reference())
     for engine in ("cycles", "raster"):
-        errors = ((pictures(open_engine(engine)) - truth) ** 2).mean((1, 2, 3))
+        errors = ((pictures(choose_engine(api.ViewOptions(engine=engine))) - truth) ** 2).mean(
+            (1, 2, 3)
+        )
         whole, worst = 10 * np.log10(255**2 / np.array([errors.mean(), errors.max()]))
         say(f"{engine}: {whole:.1f} dB over {len(errors)} views, the worst {worst:.1f} dB")
 

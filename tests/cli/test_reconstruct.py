@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from face_from_photo import api
 from face_from_photo.cli import COMMANDS, main
 
 # Python runs this as it starts, in the command's process and in each of its workers.
@@ -163,3 +164,51 @@ def test_a_folder_gives_a_head_a_person_and_names_each_failure(tmp_path, capsys)
     assert files_in(tmp_path / "heads") == ["Zoë v1.2.glb", "顔 2.glb"]
     (line,) = capsys.readouterr().err.splitlines()
     assert "broken.jpg" in line
+
+
+@pytest.fixture
+def people(tmp_path):
+    def make(*names):
+        for name in names:
+            (tmp_path / "people" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy("photo.png", tmp_path / "people" / name)
+        return tmp_path / "people"
+
+    return make
+
+
+def test_a_second_run_into_the_photos_folder_finds_the_same_people(people, capsys):
+    folder = people("anna.png")
+    assert reconstruct("people/anna.png -o people/anna.glb --preview people/sheet.jpg") == 0
+    for _ in range(2):
+        assert reconstruct("people -o people --format obj --texture photo --overwrite") == 0
+        assert [path.name for path in folder.glob("*.obj")] == ["anna.obj"]
+    assert "own output: anna_atlas.png, anna_photo.png, sheet.jpg" in capsys.readouterr().err
+
+
+def test_no_output_replaces_an_input(people, astronaut, capsys):
+    folder = people("anna.png", "anna_photo.png")
+    assert reconstruct("people -o people --format obj --texture photo --overwrite") == 1
+    assert "anna_photo.png: is an input" in capsys.readouterr().err
+    head = api.reconstruct(folder / "anna_photo.png", api.HeadOptions(atlas_size=256))
+    with pytest.raises(api.InputError, match="is an input"):
+        api.save_head(head, folder / "anna.obj", api.Look("photo"), overwrite=True)
+    assert files_in(folder) == ["anna.png", "anna_photo.png"]
+    assert (folder / "anna_photo.png").read_bytes() == astronaut.read_bytes()
+
+
+def test_a_folder_run_names_all_that_it_leaves_out_and_keeps_the_rest(people, tmp_path, capsys):
+    folder = people("erik", "CON.png", "fred/1.png", "team/gina/1.png")
+    Image.new("RGB", (200, 200), "teal").save(folder / "fred/wall.png")
+    (folder / "fred/text.jpg").write_text("hello")
+    assert reconstruct("people -o heads") == 1
+    assert files_in(tmp_path / "heads") == ["%43ON.glb", "erik.glb", "fred.glb"]
+    errors = capsys.readouterr().err
+    assert all(name in errors for name in ("gina", "wall.png: no face", "text.jpg: not an image"))
+
+
+def test_two_people_never_share_a_file(people, tmp_path, capsys):
+    people("a b.png", "a_b.png")
+    assert reconstruct("people -o heads --format obj") == 1
+    assert "would both write" in capsys.readouterr().err
+    assert not (tmp_path / "heads").exists()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from face_from_photo.core.geometry.mesh import unit
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.views.dataset.samples import render_samples
 from face_from_photo.core.views.dataset.sheet import preview_sheet
-from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, Setup
+from face_from_photo.core.views.plan.presets import CameraPreset, LampPreset, LightPreset, Setup
 from face_from_photo.core.views.plan.spread import between, fixed
 from face_from_photo.core.views.render.degrade import degrade
 from face_from_photo.core.views.render.gbuffer import MASK_CLASSES
@@ -183,3 +185,41 @@ def test_the_preview_shows_ten_different_views(astronaut_head):
     sheet = preview_sheet(astronaut_head, (30, 36))
     tiles = sheet[2:, 2:].reshape(2, 38, 5, 32, 3).swapaxes(1, 2).reshape(10, -1)
     assert len(np.unique(tiles, axis=0)) == 10
+
+
+@pytest.mark.parametrize(("engine", "samples"), ENGINES)
+def test_other_parts_show_in_the_picture_the_mask_and_the_depth(
+    astronaut_head, with_cards, engine, samples
+):
+    head, cameras = with_cards(astronaut_head), CameraPreset(fill=fixed(0.6))
+    choices = {"cameras": cameras, "lights": EVEN, "background": "#ffffff", "passes": PASSES}
+    (sample,) = render(head, engine, views=1, samples=samples, expressions="photo", **choices)
+    labels = sample.labels
+
+    def seen(part, weights):
+        point = np.array(weights) @ part.mesh.posed(head.key_values)
+        in_camera = np.array(labels["extrinsics"]) @ np.r_[point, 1]
+        x, y, _ = (np.array(labels["intrinsics"]) @ in_camera / in_camera[2]).astype(int)
+        assert MASK_CLASSES[sample.passes["mask"][y, x]] == "occluder"
+        assert sample.passes["depth"][y, x] == pytest.approx(in_camera[2], abs=0.002)
+        return sample.pixels[y, x].astype(int)
+
+    red, checked = head.parts[-2:]
+    assert np.allclose(seen(red, [0.25] * 4), [188, 0, 0], atol=25)
+    assert seen(checked, [0.75, 0, 0.25, 0]).argmax() == 1  # the bottom left check is green
+    assert seen(checked, [0, 0.25, 0, 0.75]).argmax() == 2
+
+
+@pytest.mark.parametrize(("engine", "samples"), [("raster", 1), ("cycles", 64)])
+def test_the_highlight_follows_the_materials_roughness(astronaut_head, engine, samples):
+    def brightest(roughness):
+        skin, *others = painted(astronaut_head, 110).parts
+        skin = replace(skin, material=replace(skin.material, roughness=roughness))
+        lamp = LightPreset(setups=(Setup((LampPreset(size=fixed(5)),)),))
+        choices = {"cameras": "frontal", "lights": lamp, "background": "#000000", "size": 64}
+        head = replace(astronaut_head, parts=(skin, *others))
+        return np.quantile(
+            render(head, engine, views=1, samples=samples, **choices)[0].pixels, 0.98
+        )
+
+    assert brightest(0.25) > brightest(0.55) + 15 > brightest(1.0) + 18
