@@ -17,6 +17,7 @@ from ..shape.pose import Pose
 from ..vision.faces import Face
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
+from .photo_set.mirroring import mirror_photo
 
 VERSION = 2
 SIGNATURE_SIDE = 12  # pixels across the face: enough to know a photo again, even retouched
@@ -95,13 +96,14 @@ def find_photo(fit: Fit, index: int, photos: Iterable[Photo]) -> Photo | None:
     """The one of these that the fit's photo `index` was."""
 
     def correlation(photo: Photo) -> float:
-        if photo.pixels.shape[1::-1] != fit.estimate.poses[index].size:
-            return 0.0
         seen = signature_of(Sighting(photo, fit.sightings[index].face))
         pair = np.array([[seen], [fit.signatures[index]]], np.float32)
         return float(cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED)[0, 0])
 
-    best = max(photos, key=correlation, default=None)
+    sized = (one for one in photos if one.pixels.shape[1::-1] == fit.estimate.poses[index].size)
+    # A photo that was mirrored among the others was turned back before the fit.
+    both_ways = (one for photo in sized for one in (photo, mirror_photo(photo)))
+    best = max(both_ways, key=correlation, default=None)
     return best if best and correlation(best) > SAME_PHOTO else None
 
 

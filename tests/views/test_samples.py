@@ -219,7 +219,7 @@ def test_the_highlight_follows_the_materials_roughness(astronaut_head, engine, s
         choices = {"cameras": "frontal", "lights": lamp, "background": "#000000", "size": 64}
         head = replace(astronaut_head, parts=(skin, *others))
         return np.quantile(
-            render(head, engine, views=1, samples=samples, **choices)[0].pixels, 0.98
+            render(head, engine, views=1, samples=samples, **choices)[0].pixels, 0.998
         )
 
     assert brightest(0.25) > brightest(0.55) + 15 > brightest(1.0) + 18

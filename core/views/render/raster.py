@@ -42,8 +42,9 @@ class Raster:
 class _Gloss:
     """What a highlight depends on at each fragment, whatever the lamp."""
 
-    normals: Floats  # (n, 3)
-    to_eye: Floats  # (n, 3)
+    normals: Floats  # (3, n): numpy is quicker along rows
+    to_eye: Floats  # (3, n)
+    facing: Floats  # (n,) the cosine between those two
     alpha: Floats  # (n,) GGX's width: the square of the roughness
     share: Floats  # (n,) by `specular_share`
 
@@ -72,20 +73,21 @@ def _draw(batch: Batch, sky: Floats, texture: Texturer, scene: Scene) -> Drawing
 def _gloss_of(surfaces: GBuffer) -> _Gloss:
     batch, fragments = surfaces.batch, surfaces.fine
     at_vertices = np.hstack([surfaces.normals, unit(surfaces.camera.position - surfaces.vertices)])
-    normals, to_eye = np.hsplit(fragments.interpolate(at_vertices, batch.triangles), 2)
+    normals, to_eye = np.vsplit(fragments.interpolate(at_vertices, batch.triangles).T.copy(), 2)
+    normals /= np.sqrt(np.einsum("dn,dn->n", normals, normals) + 1e-12)
+    facing = np.einsum("dn,dn->n", normals, to_eye).clip(0)
     by_part = [(part.material.roughness**2, specular_share(part.material)) for part in batch.parts]
     parts = batch.triangle_parts.take(fragments.triangles)
     alpha, share = np.array(by_part, np.float32).T.take(parts, axis=1)
-    return _Gloss(unit(normals), to_eye, alpha, share)
+    return _Gloss(normals, to_eye, facing, alpha, share)
 
 
 def _reflected(gloss: _Gloss, lamp: Lamp) -> tuple[Floats, Floats]:
     """(n,) the diffuse and the specular share of a lamp's light that reaches the camera."""
     towards = lamp.direction.astype(np.float32)
-    lit = (gloss.normals @ towards).clip(0)
-    seen = np.einsum("nd,nd->n", gloss.normals, gloss.to_eye).clip(0)
+    lit, seen = (towards @ gloss.normals).clip(0), gloss.facing
     # The squared cosine between the normal and the direction halfway from the lamp to the eye.
-    halfway = np.minimum((lit + seen) ** 2 / (2 + 2 * gloss.to_eye @ towards + 1e-5), 1)
+    halfway = np.minimum((lit + seen) ** 2 / (2 + 2 * (towards @ gloss.to_eye) + 1e-5), 1)
     # A lamp that is no point spreads the highlight, by half its angular radius in the normal.
     alpha2 = gloss.alpha**2 + (math.radians(lamp.size) / 4) ** 2 + 1e-5
     facets = alpha2 / (1 + (alpha2 - 1) * halfway) ** 2  # pi times GGX's distribution

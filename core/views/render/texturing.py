@@ -48,20 +48,25 @@ def texturer(batch: Batch) -> Texturer:
         return np.asarray(cv2.resize(to_linear(pixels), size, interpolation=cv2.INTER_AREA))
 
     def colours(scene: Scene, fragments: Fragments) -> Floats:
-        texture, fragment_size = (
+        texture, uv = (
             scene.lighting.texture,
-            scene.camera.metres_per_pixel() / OVERSAMPLING,
+            fragments.interpolate(batch.uv, batch.triangle_corners),
         )
-        uv = fragments.interpolate(batch.uv, batch.triangle_corners)
+        fragment_size = scene.camera.metres_per_pixel() / OVERSAMPLING
+
+        def sampled(number: int, uv: Floats) -> Floats:
+            texels = wearers(texture)[number][2] * fragment_size
+            image = halved(texture, number, int(math.log2(max(texels, 1))))
+            height, width = image.shape[:2]
+            return sample_bilinear(image, uv[:, 0] * float(width), (1 - uv[:, 1]) * float(height))
+
+        if [len(parts) for _, parts, _ in wearers(texture)] == [len(plain)]:  # all wear one map
+            return sampled(0, uv)
         owners = batch.triangle_parts.take(fragments.triangles)
         found = plain.take(owners, axis=0)
-        for number, (_, parts, density) in enumerate(wearers(texture)):
-            image = halved(texture, number, int(math.log2(max(density * fragment_size, 1))))
-            height, width = image.shape[:2]
-            own = slice(None) if len(parts) == len(plain) else np.isin(owners, parts)
-            found[own] = sample_bilinear(
-                image, uv[own, 0] * float(width), (1 - uv[own, 1]) * float(height)
-            )
+        for number, (_, parts, _) in enumerate(wearers(texture)):
+            own = np.isin(owners, parts)
+            found[own] = sampled(number, uv[own])
         return found
 
     return colours
