@@ -47,7 +47,7 @@ def _judged(report, raised, node):
 
 def _blender_import_error(error):
     """The cause of `error`, if that is a bpy which is not installed or lacks a system library."""
-    while error and not (isinstance(error, ImportError) and error.name in BLENDER_MODULES):
+    while error and not _asks_for_blender(error):
         error = error.__cause__
     if error is None:
         return None
@@ -56,3 +56,9 @@ def _blender_import_error(error):
     except ImportError as cause:
         return cause
     return None
+
+
+def _asks_for_blender(error):
+    if isinstance(error, ImportError):
+        return error.name in BLENDER_MODULES
+    return type(error).__name__ == "InputError" and "needs Blender" in str(error)

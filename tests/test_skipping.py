@@ -14,6 +14,9 @@ SUITE = {
     "test_inside.py": "def test(): import mathutils",
     "test_asking.py": "import pytest\ndef test(): pytest.importorskip('bpy')",
     "test_people.py": "import pytest\ndef test(): pytest.skip('needs FACE_FROM_PHOTO_DATA')",
+    "test_refused.py": (
+        "class InputError(Exception): pass\ndef test(): raise InputError('FBX needs Blender')"
+    ),
     "test_sound.py": "def test(): pass",
     "test_faulty.py": "def test(): import no_such_module",
 }
@@ -26,10 +29,10 @@ BPYS = {
 @pytest.mark.parametrize(
     ("bpy", "options", "data", "summary"),
     [
-        ("not installed", [], "", "1 failed, 1 passed, 5 skipped"),
-        ("without X", [], "", "1 failed, 1 passed, 5 skipped"),
-        ("without X", ["--fail-skips"], "", "3 failed, 1 passed, 1 skipped, 2 errors"),
-        ("without X", ["--fail-skips"], "data", "4 failed, 1 passed, 2 errors"),
+        ("not installed", [], "", "1 failed, 1 passed, 6 skipped"),
+        ("without X", [], "", "1 failed, 1 passed, 6 skipped"),
+        ("without X", ["--fail-skips"], "", "4 failed, 1 passed, 1 skipped, 2 errors"),
+        ("without X", ["--fail-skips"], "data", "5 failed, 1 passed, 2 errors"),
     ],
 )
 def test_what_skips_and_what_fails(repository, tmp_path, bpy, options, data, summary):
