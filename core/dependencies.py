@@ -1,5 +1,6 @@
 """Saying in one line which program or package is missing, and how to get it."""
 
+import os
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from importlib.util import find_spec
 from .errors import InputError
 
 IS_EXTENSION = __name__.startswith("bl_ext.")
+PROGRAM_VARIABLE = "FACE_FROM_PHOTO_BLENDER"  # by which a worker learns of its parent's Blender
 OWN_BLENDER = "use Blender itself, with the extension: blender --command face_from_photo"
 # What bpy links on Linux, which a server often lacks, as Debian and Ubuntu package it.
 X_PACKAGES = "libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
@@ -25,9 +27,15 @@ BUNDLED = {
 }
 
 
+def blender_program() -> str:
+    """The Blender that runs this process or started it. Empty where bpy is a module of Python's."""
+    bpy = sys.modules.get("bpy")
+    return bpy.app.binary_path if bpy else os.environ.get(PROGRAM_VARIABLE, "")
+
+
 def require_blender(what: str) -> None:
     """Refuse `what`, such as "saving .fbx", unless bpy can be imported. This does not import it."""
-    if sys.modules.get("bpy"):
+    if sys.modules.get("bpy") or blender_program():
         return
     spec = None
     with suppress(ImportError):

@@ -1,4 +1,4 @@
-"""One worker process, and both ends of the exchange with it.
+"""One worker process, from its parent's side.
 
 `multiprocessing` cannot start Blender or import an extension, and its pools need threads, which
 Blender's interface forbids. Here a task and its outcome are files in a private folder, and a byte
@@ -8,35 +8,30 @@ none outlives a parent that was killed.
 
 import os
 import pickle
-import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from ..claims import LOCK_SUFFIX, STOP_SIGNALS, Claim, close_claims
-from ..dependencies import explaining_imports, require_blender
-from ..errors import InputError
+from ..claims import STOP_SIGNALS, Claim
+from ..dependencies import PROGRAM_VARIABLE, blender_program, explaining_imports, require_blender
 from ..files import (
-    NO_ROOM,
     SCRATCH_PREFIX,
     TemporaryFolderError,
     clear_temporary_folder,
     naming_temporary_folder,
 )
 from ..retries import remove, retrying
+from .serving import GRACE_SECONDS, NO_ROOM_STATUS, START, STOP, Outcome
+
+__all__ = ["POLL_SECONDS", "Outcome", "Worker", "wait_for"]
 
 PACKAGE = __name__.removesuffix(".core.workers.process")
 POLL_SECONDS = 0.02
-GRACE_SECONDS = 0.5  # for a stopped worker to remove the file that it was writing
-NO_ROOM_STATUS = 75  # how a worker says that it could not write its outcome; sysexits' EX_TEMPFAIL
 
 # Sums come out the same, to the last bit, only if the number of threads does.
 _ONE_THREAD = dict.fromkeys(
@@ -44,14 +39,6 @@ _ONE_THREAD = dict.fromkeys(
     "VECLIB_MAXIMUM_THREADS".split(),
     "1",
 )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a task returned, or the exception that ended it."""
-
-    result: Any = None
-    error: Exception | None = None
 
 
 class Worker:
@@ -90,9 +77,18 @@ class Worker:
         letter, self._busy = pickle.dumps((function, task)), True
         with naming_temporary_folder():
             retrying((self._mailbox / "task").write_bytes, letter)
-        assert self._process.stdin is not None
-        with suppress(OSError):  # it has died, which `poll` tells
-            self._process.stdin.write(b"!")
+        remove(self._mailbox / "progress")
+        self._send(START)
+
+    def progress(self) -> Any:
+        """What the task last gave to `serving.report`, or None."""
+        with suppress(FileNotFoundError):
+            return pickle.loads(retrying((self._mailbox / "progress").read_bytes))
+        return None
+
+    def ask_to_stop(self) -> None:
+        """Have the task fail at its next `serving.report`. The process lives on."""
+        self._send(STOP)
 
     def poll(self) -> Outcome | None:
         """The task's outcome, or None while it runs. A full temporary folder raises."""
@@ -124,6 +120,11 @@ class Worker:
             self._process.wait()
             self._claim.close()
 
+    def _send(self, order: bytes) -> None:
+        assert self._process.stdin is not None
+        with suppress(OSError):  # it has died, which `poll` tells
+            self._process.stdin.write(order)
+
 
 def wait_for(worker: Worker) -> Any:
     """The result of the worker's task, or its error raised."""
@@ -136,10 +137,8 @@ def wait_for(worker: Worker) -> Any:
 
 def _command(blender: bool, mailbox: Path) -> list[str]:
     script = str(Path(__file__).with_name("start.py"))
-    # Blender's program has a path; the bpy module has none, and any Python can import it.
-    program = sys.modules["bpy"].app.binary_path if blender and "bpy" in sys.modules else ""
     command = [sys.executable, "-P", script]
-    if program:
+    if blender and (program := blender_program()):
         command = [program, "--background", "--factory-startup", "--python-use-system-env"]
         command += ["--python-exit-code", "1", "--python", script, "--"]
     needs = "blender" if blender else "python"
@@ -148,7 +147,7 @@ def _command(blender: bool, mailbox: Path) -> list[str]:
 
 def _environment(mailbox: Path) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
-    environment |= _ONE_THREAD
+    environment |= _ONE_THREAD | {PROGRAM_VARIABLE: blender_program()}
     # Blender adds the Python half of bpy to the path, where it would hide the whole.
     paths = (path for path in sys.path if path and not Path(path, "bpy", "ops.py").exists())
     environment["PYTHONPATH"] = os.pathsep.join(paths)
@@ -173,55 +172,3 @@ def _holding_signals() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def serve(mailbox: Path) -> None:
-    """The worker's side: answer tasks until the parent goes."""
-    announced = threading.Semaphore(0)
-
-    def listen() -> None:
-        while os.read(pipe, 1):
-            announced.release()
-        _leave(mailbox)
-
-    # On Windows, a pending read of standard input itself blocks the loading of libraries.
-    pipe = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=listen, daemon=True).start()
-    while announced.acquire():
-        answer, partial = pickle.dumps(_run(mailbox / "task")), mailbox / "partial"
-        try:
-            retrying(partial.write_bytes, answer)
-            retrying(partial.replace, mailbox / "outcome")
-        except OSError as error:
-            if error.errno in NO_ROOM:
-                os._exit(NO_ROOM_STATUS)
-            time.sleep(GRACE_SECONDS)  # if the mailbox is being removed, that ends the process
-            raise
-
-
-def _leave(mailbox: Path) -> NoReturn:
-    """End at once, whatever the task is doing, and leave no file of it."""
-    try:
-        close_claims()
-        # The task may add a file meanwhile. On Windows the open log stays, until the next run.
-        for _ in range(3):
-            shutil.rmtree(mailbox, ignore_errors=True)
-        if not mailbox.exists():
-            mailbox.with_suffix(LOCK_SUFFIX).unlink()
-    finally:
-        os._exit(0)
-
-
-def _run(letter: Path) -> Outcome:
-    try:
-        with explaining_imports():
-            function, task = pickle.loads(retrying(letter.read_bytes))
-            return Outcome(function(task))
-    except (InputError, OSError) as error:
-        return Outcome(error=error)
-    except Exception as error:
-        # Libraries' own exceptions do not all survive pickling.
-        plain = RuntimeError(" ".join(f"{type(error).__name__}: {error}".split()))
-        plain.add_note(traceback.format_exc())
-        return Outcome(error=plain)

@@ -22,4 +22,4 @@ if __name__ == "__main__":
     assert spec.loader is not None
     sys.modules[package] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[package])
-    importlib.import_module(f"{package}.core.workers.process").serve(Path(mailbox))
+    importlib.import_module(f"{package}.core.workers.serving").serve(Path(mailbox))

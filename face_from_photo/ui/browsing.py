@@ -5,26 +5,22 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 
-from ..core.people import PHOTO_SUFFIXES
-from ..core.pipeline import tasks
-from .jobs import background, preloading
+from .. import tasks
+from .jobs import preloading, worker
 from .jobs.stepping import Stepping
 from .reporting import RELATIVE, UNLISTED, absolute_path
 
 
 class AsksForPhotos(Stepping):
+    """It has no filter, as Blender's goes by suffixes, and a photo may be called `erik`."""
+
     filepath: StringProperty(subtype="FILE_PATH", options=UNLISTED | RELATIVE)
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"} | RELATIVE)  # remembered
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=UNLISTED)
     hide_props_region: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in sorted(PHOTO_SUFFIXES)), options={"HIDDEN"}
-    )
 
     def browse(self, context: bpy.types.Context) -> set[str]:
-        background.start_early([(tasks.warm_up, None)])
+        worker.start_early(tasks.warm_up)
         preloading.begin()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
+from typing import TYPE_CHECKING
 
 import bpy
 from mathutils import Quaternion, Vector
 
 from ..scene.viewing import face_the_front, show_texture
 
+if TYPE_CHECKING:
+    from ..core.arrays import Pixels
+
 TAB = "Face from Photo"
 VIEW_SETTINGS = ("location", "rotation", "distance", "perspective")
-VIEW_SENSOR = 72  # mm, which a 3D view's lens refers to
+VIEW_SENSOR = 72  # mm, the width of the sensor that Blender takes for a 3D view's focal length
 
 
 def show_sidebar(context: bpy.types.Context) -> None:
@@ -49,10 +53,10 @@ def show_head(context: bpy.types.Context) -> None:
         bpy.ops.view3d.view_selected()
 
 
-def look_through(context: bpy.types.Context, camera: bpy.types.Object) -> None:
+def view_through(context: bpy.types.Context, camera: bpy.types.Object) -> None:
     """Enter a camera's view, or leave it again. The scene keeps its own camera."""
     space = context.space_data
-    leaving = looks_through(context, camera)
+    leaving = is_view_through(context, camera)
     space.use_local_camera = not leaving
     space.camera = context.scene.camera if leaving else camera
     space.region_3d.view_perspective = "PERSP" if leaving else "CAMERA"
@@ -61,9 +65,21 @@ def look_through(context: bpy.types.Context, camera: bpy.types.Object) -> None:
             bpy.ops.view3d.view_center_camera()
 
 
-def looks_through(context: bpy.types.Context, camera: bpy.types.Object | None) -> bool:
+def is_view_through(context: bpy.types.Context, camera: bpy.types.Object | None) -> bool:
     space = context.space_data
     return bool(space.region_3d.view_perspective == "CAMERA" and camera and space.camera == camera)
+
+
+def show_image(name: str, pixels: "Pixels") -> None:
+    """Put a picture in the file, in place of any of that name, and in each empty Image Editor."""
+    from ..scene.images import pack_image
+
+    if earlier := bpy.data.images.get(name):
+        bpy.data.images.remove(earlier)
+    image, screen = pack_image(name, pixels), bpy.context.screen
+    for area in screen.areas if screen else ():
+        if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
+            area.spaces.active.image = image
 
 
 def open_part(area: bpy.types.Area) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -88,7 +104,7 @@ def open_part(area: bpy.types.Area) -> tuple[tuple[int, int], tuple[int, int]]:
 def show_beside(
     area: bpy.types.Area, head: bpy.types.Object, covered: float, rotation: Quaternion
 ) -> None:
-    """Frame a head in what is left of the view when this share of it, on the left, is covered."""
+    """Frame a head on the right of the view, whose left the photo covers by a share `covered`."""
     space, region = area.spaces.active, region_of(area, "WINDOW")
     (left, bottom), (right, top) = open_part(area)
     width, upright = (1 - covered) * (right - left), head.matrix_world.to_quaternion()
@@ -106,7 +122,7 @@ def show_beside(
 
 @contextmanager
 def restoring_view(area: bpy.types.Area) -> Iterator[None]:
-    """Afterwards undo `show_beside`, and keep it out of a file that is saved meanwhile."""
+    """Give the artist their own view back after the block, and in a file that is saved in it."""
     space = area.spaces.active
     settings = [(space.region_3d, f"view_{name}") for name in VIEW_SETTINGS]
     settings += [(space, "clip_end"), (space, "show_gizmo")]

@@ -10,11 +10,9 @@ from PIL import Image
 
 import face_from_photo
 from face_from_photo import api
-from face_from_photo.core.pipeline import tasks
 from face_from_photo.scene.look import read_look
 from face_from_photo.ui import thumbnails
-from face_from_photo.ui.head import making
-from face_from_photo.ui.jobs import background, preloading
+from face_from_photo.ui.jobs import preloading, worker
 from face_from_photo.ui.panel import awaits_creation
 
 ops = bpy.ops.face_from_photo
@@ -121,23 +119,6 @@ def test_five_clicks_make_a_head_where_no_face_is_found(tmp_path, settings):
     assert len(api.read_head(bpy.context.object).source.adjustments.pins) == 5
 
 
-def test_the_head_is_begun_with_the_photo_and_stopping_ends_the_worker(astronaut):
-    ops.choose_photos(filepath=str(astronaut))
-    worker, order = background._state.worker, making.chosen_order(bpy.context)
-    assert background._state.running == (tasks.find_face, order)
-    steps = making.make_head(order)
-    assert 0 < next(steps).share < 1
-    steps.close()
-    assert not worker.alive
-    assert not bpy.data.objects
-
-    ops.choose_photos(filepath=str(astronaut))
-    background._state.worker._process.kill()
-    with pytest.raises(RuntimeError, match="worker process stopped"):
-        ops.create_head()
-    assert ops.create_head() == {"FINISHED"}
-
-
 def test_a_head_is_one_undo_step(astronaut):
     bpy.ops.ed.undo_push()
     ops.choose_photos(filepath=str(astronaut))
@@ -195,13 +176,11 @@ def test_every_operator_has_a_tooltip():
 
 def test_disabling_leaves_nothing_behind(astronaut, settings):
     ops.choose_photos(filepath=str(astronaut))
-    worker = background._state.worker
+    process = worker._shared.early.worker
     face_from_photo.unregister()
     try:
-        assert not worker.alive
-        assert not any(
-            map(bpy.app.timers.is_registered, [background._tick, preloading._import_next])
-        )
+        assert not process.alive
+        assert not any(map(bpy.app.timers.is_registered, [worker._tick, preloading._import_next]))
         assert not [name for name in dir(bpy.types) if name.startswith(("FFP_", "FACE_FROM_"))]
         for owner in (bpy.types.Scene, bpy.types.WindowManager):
             assert not [name for name in dir(owner) if name.startswith(("face_from", "ffp"))]

@@ -13,6 +13,7 @@ from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, l
 from face_from_photo.core.views.plan.view import plan_view
 from face_from_photo.scene.frames import to_blender
 from face_from_photo.scene.rig import rig_camera
+from face_from_photo.ui.views.properties import view_options
 
 operators = bpy.ops.face_from_photo
 
@@ -94,3 +95,38 @@ def test_an_edited_head_renders_as_edited_and_the_scene_stays(views, empty_scene
     plain, wide = (Image.open(tmp_path / n / "images/A_B/00000.png") for n in ("plain", "wide"))
     assert plain.size == (40, 48)
     assert plain.tobytes() != wide.tobytes()
+
+
+def test_a_second_head_joins_the_set_as_it_would_through_the_api(views, astronaut_head, tmp_path):
+    views.folder, heads = str(tmp_path / "panel"), {"A_B": api.read_head(bpy.context.object)}
+    operators.render_views()
+    heads["Second"] = api.read_head(api.add_head(astronaut_head, "Second"))
+    operators.render_views()
+    api.render_dataset(heads, tmp_path / "api", api.ViewOptions(views=3, size=(40, 48)), jobs=1)
+    panel, expected = (
+        {file.relative_to(root): file.read_bytes() for file in root.glob("images/**/*.*")}
+        for root in (tmp_path / "panel", tmp_path / "api")
+    )
+    assert len(panel) == 2 * 3 + 1
+    assert panel == expected
+
+    views.seed = 5
+    with pytest.raises(RuntimeError, match="set Seed to 0"):
+        operators.render_views()
+
+
+def test_cycles_renders_on_the_chosen_device(views, tmp_path):
+    assert (views.engine, views.device) == ("raster", "auto")
+    views.engine, views.device, views.count, views.samples = "cycles", "cpu", 1, 1
+    views.folder = str(tmp_path)
+    assert view_options(bpy.context).device == "cpu"
+    operators.render_views()
+    assert json.loads((tmp_path / "dataset.json").read_text())["settings"]["engine"] == "cycles"
+    assert Image.open(tmp_path / "images/A_B/00000.png").size == (40, 48)
+
+
+def test_no_preset_replaces_the_one_that_is_read(views, tmp_path):
+    operators.save_preset(kind="cameras", filepath=str(tmp_path / "mine.json"))
+    views.cameras, views.cameras_file = "FILE", str(tmp_path / "mine.json")
+    with pytest.raises(RuntimeError, match="is an input"):
+        operators.save_preset(kind="lights", filepath=views.cameras_file, overwrite=True)

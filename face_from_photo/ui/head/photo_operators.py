@@ -3,18 +3,22 @@
 import bpy
 from bpy.props import BoolProperty, IntProperty
 
+from ... import tasks
 from ...core.errors import InputError
-from ...core.options import HeadOptions
+from ...core.notices import Notice
 from ...core.people import PHOTO_SUFFIXES
-from ...core.pipeline import tasks
-from .. import thumbnails
+from .. import messages, thumbnails
 from ..browsing import AsksForPhotos
-from ..jobs import background, modals, preloading
-from ..jobs.stepping import Status, Steps
+from ..jobs import modals, preloading
+from ..jobs.stepping import Steps
+from ..jobs.worker import run_job
 from ..reporting import UNLISTED, refuse
 from ..viewport import show_sidebar
-from . import making
-from .operators import FFP_OT_create_head
+from . import sources
+from .operators import PHOTOS_TOPIC, FFP_OT_create_head
+
+# Blender takes a dropped file by its suffix alone. Twitter's downloads have the last two.
+DROPPED_SUFFIXES = (*sorted(PHOTO_SUFFIXES), ".jpg_large", ".png_large")
 
 
 class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
@@ -22,6 +26,7 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
 
     bl_idname = "face_from_photo.choose_photos"
     bl_label = "Face from Photo"
+    topic = PHOTOS_TOPIC
 
     extend: BoolProperty(options=UNLISTED)
 
@@ -48,17 +53,19 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
             raise InputError("no photo was chosen")
         show_sidebar(context)
         preloading.begin()
-        found = {}
-        for index, path in enumerate(paths):
-            call = tasks.survey, tasks.order_of((path,), HeadOptions())
-            progress = Status((index + 0.3) / len(paths), "Looking for faces")
-            found[str(path)] = yield from background.result_of(call, progress)
+        sources.note_chosen(paths)
+        found, faults = yield from run_job(tasks.find_faces, paths)
+        if not found:
+            raise InputError("; ".join(faults))
+        left_out = (Notice(f"{fault}; it was left out", failed=True) for fault in faults)
+        messages.announce(self, PHOTOS_TOPIC, left_out)
         settings = context.window_manager.face_from_photo
         if not self.extend:
             settings.photos.clear()
             settings.face = 1
             thumbnails.forget_all()
-        for name, (faces, pictures) in found.items():
+        for path, (faces, pictures) in found.items():
+            name = str(path)
             photo = next((one for one in settings.photos if one.path == name), None)
             photo = photo or settings.photos.add()
             photo.path, photo.faces = name, faces
@@ -82,6 +89,7 @@ class FFP_OT_remove_photo(bpy.types.Operator):
             return {"CANCELLED"}
         thumbnails.forget(settings.photos[self.index].path)
         settings.photos.remove(self.index)
+        messages.post(PHOTOS_TOPIC)
         if self.index == 0:
             settings.face = 1
         _put_a_face_first(context)
@@ -105,7 +113,7 @@ class FFP_OT_choose_face(bpy.types.Operator):
 class FFP_FH_photo(bpy.types.FileHandler):
     bl_label = "Face from Photo"
     bl_import_operator = FFP_OT_choose_photos.bl_idname
-    bl_file_extensions = ";".join(sorted(PHOTO_SUFFIXES))
+    bl_file_extensions = ";".join(DROPPED_SUFFIXES)
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:
@@ -113,11 +121,11 @@ class FFP_FH_photo(bpy.types.FileHandler):
 
 
 def _put_a_face_first(context: bpy.types.Context) -> None:
-    """Only the first photo must show a face with landmarks; the others may be side views."""
+    """The first photo is where the face is chosen, so it should show one."""
     photos = context.window_manager.face_from_photo.photos
     if first := next((index for index, photo in enumerate(photos) if photo.faces), 0):
         photos.move(first, 0)
-    making.start_early(context)
+    sources.start_early(context)
 
 
 register, unregister = bpy.utils.register_classes_factory(

@@ -1,6 +1,6 @@
 """Importing what a head and its sliders will need, a piece at a time, while a photo is chosen.
 
-All at once, at the first touch of a slider, it would hold Blender up for about a second.
+Imported all at once, at the first touch of a slider, it would hold Blender up for about a second.
 """
 
 import sys
@@ -12,7 +12,7 @@ import bpy
 PAUSE_SECONDS = 0.1
 MODULES = (
     "numpy cv2 ...scene.placement scipy.sparse scipy.linalg scipy.spatial scipy.optimize "
-    "scipy.ndimage ...core.vision.photo ...scene.refitting"
+    "scipy.ndimage ...core.vision.photo ...scene.refitting ...api"
 ).split()
 
 
@@ -29,6 +29,9 @@ def stop() -> None:
 def _import_next() -> float | None:
     for name in (resolve_name(name, __package__) for name in MODULES):
         if name not in sys.modules:
-            import_module(name)
+            try:
+                import_module(name)
+            except ImportError:  # the button that needs it will say what is missing
+                return None
             return PAUSE_SECONDS
     return None

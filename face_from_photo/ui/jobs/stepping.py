@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Generator
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 from ...core.errors import InputError
-from ..reporting import reports_errors
+from ...core.notices import Notice
+from ...tasks import Status
+from .. import messages
+from ..layout import TALL
+from ..reporting import as_input_errors, reports_errors
 from . import modals
 
 TICK_SECONDS = 0.04
@@ -18,16 +22,13 @@ EDITS = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT")
 Mixin: Any = object
 
 
-class Status(NamedTuple):
-    share: float
-    text: str
-
-
 Steps = Generator[Status, None, None]
 
 
 class Stepping(Mixin):
     """For an operator that gives its work as `steps`, each of which returns at once."""
+
+    topic: str  # of the messages among which its failure stays on show
 
     def steps(self, context: bpy.types.Context) -> Steps:
         """Yield while waiting, and raise InputError to fail. Esc closes the generator."""
@@ -37,7 +38,7 @@ class Stepping(Mixin):
     def execute(self, context: bpy.types.Context) -> set[str]:
         if modals.run_of(type(self)):
             raise InputError(f"{self.bl_label} is still at work")
-        steps = self.steps(context)
+        steps = self._posting_failure(context)
         if not self.options.is_invoke or bpy.app.background:
             for _ in steps:
                 time.sleep(TICK_SECONDS / 4)
@@ -68,6 +69,15 @@ class Stepping(Mixin):
         """Blender calls this when it opens another file or quits."""
         modals.end(self)
 
+    def _posting_failure(self, context: bpy.types.Context) -> Steps:
+        messages.post(self.topic)
+        try:
+            with as_input_errors():
+                yield from self.steps(context)
+        except InputError as error:
+            messages.post(self.topic, [Notice(str(error), failed=True)])
+            raise
+
     @reports_errors
     def _step(self, context: bpy.types.Context) -> set[str]:
         if not any(one.bl_idname.startswith(EDITS) for one in context.window.modal_operators):
@@ -86,7 +96,7 @@ def draw_progress(layout: bpy.types.UILayout, operator: type[Stepping]) -> bool:
     """Draw an operator's progress, if it is running, and say whether it is."""
     if run := modals.run_of(operator):
         row = layout.row(align=True)
-        row.scale_y = 1.6
+        row.scale_y = TALL
         row.progress(factor=run.share, text=run.text)
         modals.stop_button(row, operator, "", "X")
     return run is not None

@@ -5,17 +5,20 @@ from typing import Any
 
 import bpy
 
+from ... import tasks
 from ...core.errors import InputError
 from ...core.material import ALBEDO
+from ...core.notices import Notice
 from ...core.options import ATLAS_SIZES, Adjustments, HeadOptions
-from ...core.pipeline import tasks
 from ...scene.look import skin_image
 from ...scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
+from .. import messages
 from ..browsing import AsksForPhotos
-from ..head import making
+from ..head import sources
 from ..jobs import modals
 from ..jobs.stepping import Steps
-from ..reporting import NO_HEAD, refuse, reports_errors
+from ..jobs.worker import run_job
+from ..reporting import NO_HEAD, as_input_errors, refuse, reports_errors
 
 
 def adjust(context: bpy.types.Context, **changes: Any) -> None:
@@ -24,7 +27,7 @@ def adjust(context: bpy.types.Context, **changes: Any) -> None:
 
     head = required_head(context)
     adjust_head(
-        head, replace(read_adjustments(head.data), **changes), making.chosen_library(context)
+        head, replace(read_adjustments(head.data), **changes), sources.chosen_library(context)
     )
 
 
@@ -73,10 +76,11 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
     bl_idname = "face_from_photo.update_texture"
     bl_label = "Update Texture"
     bl_options = {"UNDO"}
+    topic = "texture"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         head = required_head(context)
-        if not making.photos_of(head.data[RECORD]["fit"]):
+        if not sources.photos_of(head):
             self.report({"INFO"}, "Choose the photo or photos that this head was made from")
             return self.browse(context)
         if is_painted(head):
@@ -95,35 +99,39 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         from ...scene.refitting import stored_fit
         from ...scene.retexturing import retexture
 
-        owner, library = required_head(context), making.chosen_library(context)
+        owner, library = required_head(context), sources.chosen_library(context)
         fit, identity, refitted = stored_fit(owner, library), owner.session_uid, _state_of(owner)
-        if not (photos := self.paths() or making.photos_of(refitted[0])):
+        if not (photos := self.paths() or sources.photos_of(owner)):
             raise InputError("choose the photo or photos that this head was made from")
+        sources.note_chosen(photos)
         width = skin_image(owner.data, ALBEDO).size[0]
         options = HeadOptions(
             library=None if fit.estimate.model.library is load_library() else library,
             atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
         )
         try:
-            head = yield from making.make_head(tasks.order_of(photos, options, refitted))
+            head = yield from run_job(tasks.retexture, *refitted, photos, options)
         except InputError:
-            making.forget_photos(refitted[0])  # so that the next press asks for them
+            sources.forget_used(refitted[0])  # so that the next press asks for them
             raise
         # Undo may have replaced the object meanwhile.
         owner = next((one for one in bpy.data.objects if one.session_uid == identity), None)
         if owner is None or why_fixed(owner) or _state_of(owner) != refitted:
             raise InputError("the head changed while its texture was being made; update it again")
-        if painted := retexture(owner, head, refit(fit, refitted[1])):
+        painted = retexture(owner, head, refit(fit, refitted[1]))
+        sources.note_used(owner, head.photo_names)
+        if painted:
             names = ", ".join(f'"{image.name}"' for image in painted)
-            self.report({"WARNING"}, f"The texture is new; your painting is kept as {names}")
+            kept = Notice(f"The texture is new; your painting is kept as {names}")
+            messages.announce(self, self.topic, [kept])
 
 
 def is_painted(head: bpy.types.Object) -> bool:
-    from ...scene.retexturing import painted_images
-
     try:
+        with as_input_errors():
+            from ...scene.retexturing import painted_images
         return bool(painted_images(head.data))
-    except InputError:  # the artist's own materials
+    except InputError:  # as with the artist's own materials; in doubt, they are asked
         return True
 
 

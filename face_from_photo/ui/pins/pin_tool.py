@@ -18,7 +18,7 @@ from ...scene.look import skin_image
 from ...scene.record import read_camera
 from ...scene.refitting import stored_fit
 from ...scene.stored import RECORD, read_adjustments, required_head
-from ..head import making
+from ..head import sources
 from ..viewport import show_beside
 from . import drawing
 from .canvas import CONTOUR, PINNED, SHADOW, SKETCH, Canvas, mouse_move
@@ -26,21 +26,22 @@ from .fit_operators import adjust, why_not_refit
 
 PHOTO_SHARE = 0.58  # of the view's width
 REACH = 14  # pixels within which the mouse takes a landmark
-AROUND, FOCUS = 1.2, 0.68  # of the face's size, to either side: what is kept, and shown first
+# From the face's middle, in face sizes: how far the photo is kept, and how far it is first shown.
+AROUND, FOCUS = 1.2, 0.68
 TURN = 0.01  # radians for each pixel that the head is dragged
 
 
 class PinTool:
-    """It keeps no pins of its own, so undo and the sliders show at once."""
+    """The pins are read from the head at each redraw, so undo and the sliders show at once."""
 
     keys = "Drag a dot: pin it    Right click: unpin    Wheel: zoom    Drag the head: turn it"
 
     def __init__(self, context: bpy.types.Context) -> None:
         head = required_head(context)
-        self._fit, self._text = stored_fit(head, making.chosen_library(context)), _text_of(head)
+        self._fit, self._text = stored_fit(head, sources.chosen_library(context)), _text_of(head)
         self._photo, self.canvas = 0, self._canvas_of(context, 0)
         self._near: int | None = None
-        # While a landmark is dragged: from the mouse to it, and the pins as they were.
+        # While a landmark is dragged: its offset from the mouse, and the pins to go back to on Esc.
         self._drag: tuple[Floats, tuple[Pin, ...]] | None = None
         self._turning, self._turn = False, np.array([-0.5, 0.0])
 
@@ -134,7 +135,8 @@ class PinTool:
         seen = self._fitted(context).seen[photo]
         middle, side = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0).max()
         self._limits, focus = (middle + np.array([[-1], [1]]) * side * by for by in (AROUND, FOCUS))
-        picture = _from_photo(self._fit, photo, making.photos_of(self._text), self._limits)
+        paths = sources.photos_of(required_head(context))
+        picture = _from_photo(self._fit, photo, paths, self._limits)
         if picture is None and photo:
             raise InputError("that photo has changed since the head was made")
         picture = picture or _from_head(required_head(context), self._fitted(context))
@@ -158,15 +160,14 @@ def _from_photo(
     fit: Fit, index: int, paths: tuple[Path, ...], around: Floats
 ) -> tuple[Pixels, Floats] | None:
     """The photo around the face, and its bounds, if the file is still at hand."""
-    for path in paths:
-        try:
-            photo = find_photo(fit, index, [read_photo(path)])
-        except InputError:
-            continue
-        if photo:
-            bounds = around.astype(int).clip(0, photo.pixels.shape[1::-1])
-            return photo.pixels[slice(*bounds[:, 1]), slice(*bounds[:, 0])], bounds.astype(float)
-    return None
+    try:
+        photo = find_photo(fit, index, [read_photo(paths[index])]) if paths else None
+    except InputError:
+        return None
+    if photo is None:
+        return None
+    bounds = around.astype(int).clip(0, photo.pixels.shape[1::-1])
+    return photo.pixels[slice(*bounds[:, 1]), slice(*bounds[:, 0])], bounds.astype(float)
 
 
 def _from_head(head: bpy.types.Object, fitted: Refit) -> tuple[Pixels, Floats]:

@@ -8,8 +8,8 @@ from bpy.props import FloatVectorProperty, IntProperty
 
 from ...core.errors import InputError
 from ...core.options import CLICKS
-from ...scene.stored import RECORD, required_head, texture_is_stale
-from ..head import making
+from ...scene.stored import required_head, texture_is_stale
+from ..head import sources
 from ..head.operators import can_create
 from ..jobs import modals
 from ..jobs.stepping import Mixin
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .click_tool import ClickTool
     from .pin_tool import PinTool
 
-TICK_SECONDS = 0.1  # how soon a button of the panel is heeded
+TICK_SECONDS = 0.1  # between checks for a press of one of the panel's buttons
 
 
 class _OnCanvas(Mixin):
@@ -30,8 +30,8 @@ class _OnCanvas(Mixin):
     def open_tool(self, context: bpy.types.Context) -> "ClickTool | PinTool":
         raise NotImplementedError
 
-    def keep_up(self, context: bpy.types.Context) -> None:
-        """Heed what the panel's buttons have asked for."""
+    def follow_panel(self, context: bpy.types.Context) -> None:
+        """Act on the panel's buttons, whose clicks do not reach a modal operator."""
 
     def close_tool(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
@@ -81,7 +81,7 @@ class _OnCanvas(Mixin):
         if self._run.stopping or not in_3d_view(context) or tool.is_over(context):
             return {"FINISHED"}
         if event.type.startswith("TIMER"):
-            self.keep_up(context)
+            self.follow_panel(context)
             return {"PASS_THROUGH"}
         tool.canvas.lay_out(context.area)
         spot, leaves = mouse_spot(context.area, event), event.type in ("ESC", "RET", "NUMPAD_ENTER")
@@ -136,15 +136,15 @@ class FFP_OT_edit_pins(Refitting, _OnCanvas, bpy.types.Operator):
         self._pins = PinTool(context)
         return self._pins
 
-    def keep_up(self, context: bpy.types.Context) -> None:
+    def follow_panel(self, context: bpy.types.Context) -> None:
         self._pins.turn_to(context, context.window_manager.face_from_photo.pinned_photo)
 
     def close_tool(self, context: bpy.types.Context) -> None:
-        """The texture follows unasked if the photos are at hand and nothing was painted."""
+        """Update the texture, unless that would need to ask for the photos or replace painting."""
         if self._pins.is_over(context):
             return
         head = required_head(context)
-        at_hand = making.photos_of(head.data[RECORD]["fit"])
+        at_hand = sources.photos_of(head)
         if texture_is_stale(head.data) and at_hand and not is_painted(head):
             bpy.ops.face_from_photo.update_texture("INVOKE_DEFAULT", True)
 

@@ -1,54 +1,63 @@
-"""Training, identifying and evaluating from the panel, each in a worker process."""
+"""Training, identifying, evaluating, and removing a person who withdraws their consent."""
 
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, StringProperty
 
+from ... import tasks
 from ...core.errors import InputError
+from ...core.outputs import is_dataset
+from .. import messages
 from ..browsing import AsksForPhotos
+from ..head.sources import check_destinations
 from ..jobs import modals
-from ..jobs.stepping import Status, Stepping, Steps
-from ..reporting import absolute_path, refuse
+from ..jobs.stepping import Stepping, Steps
+from ..jobs.worker import run_job
+from ..reporting import absolute_path, as_input_errors, refuse, reports_errors
+from ..viewport import show_image
 
+TOPIC = "recognition"
 CURVE = "Face from Photo Rank Curve"
-RANKED = 3  # names shown for a photo
+DIALOG_WIDTH = 420  # pixels
+
+
+def _settings(context: bpy.types.Context) -> bpy.types.PropertyGroup:
+    return context.window_manager.face_from_photo_recognition
 
 
 def _why_not(context: bpy.types.Context, *needed: str) -> str:
     if any(map(modals.run_of, OPERATORS)):
         return "The recogniser is at work"
-    settings = context.window_manager.face_from_photo_recognition
     wanted = {
         "dataset": "Choose a training set, or a folder of people",
         "model": "Name the model's file",
         "probes": "Choose a folder of test photos, with a subfolder for each person",
     }
-    return next((wanted[name] for name in needed if not getattr(settings, name)), "")
+    return next((wanted[name] for name in needed if not getattr(_settings(context), name)), "")
 
 
-def _model_path(settings: bpy.types.PropertyGroup) -> Path:
-    path = absolute_path(settings.model)
+def _model_path(context: bpy.types.Context) -> Path:
+    path = absolute_path(_settings(context).model)
     return path / "model.npz" if path.is_dir() else path
 
 
 class _Recognising(Stepping):
+    topic = TOPIC
     needs: tuple[str, ...] = ("model",)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return not (reason := _why_not(context, *cls.needs)) or refuse(cls, reason)
 
-    def _run_job(self, verb: str, name: str, *arguments: object) -> Steps:
-        """Show the job's lines in the panel, and the first of its failures as a warning."""
-        from ...recognition_jobs import poll_job
-
-        self._outcome = yield from poll_job(name, arguments, lambda share: Status(share, verb))
-        lines, failures = self._outcome.lines, self._outcome.failures
-        bpy.context.window_manager.face_from_photo_recognition.result = "\n".join(lines)
-        if failures:
-            others = f" (and {len(failures) - 1} more)" if len(failures) > 1 else ""
-            self.report({"WARNING"}, failures[0] + others)
+    def _run_and_show(
+        self, task: Callable[..., tasks.Report], *arguments: object, tidies: bool = False
+    ) -> Generator[tasks.Status, None, tasks.Report]:
+        report = yield from run_job(task, *arguments, tidies=tidies)
+        _settings(bpy.context).result = "\n".join(report.results)
+        messages.announce(self, TOPIC, report.notices, report.results)
+        return report
 
 
 class FFP_OT_train(_Recognising, bpy.types.Operator):
@@ -61,7 +70,7 @@ class FFP_OT_train(_Recognising, bpy.types.Operator):
     overwrite: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        path = Path(bpy.path.abspath(context.window_manager.face_from_photo_recognition.model))
+        path = Path(bpy.path.abspath(_settings(context).model))
         if bpy.app.background or not (path.is_file() or (path / "model.npz").is_file()):
             return self.execute(context)
         self.overwrite = True
@@ -70,15 +79,14 @@ class FFP_OT_train(_Recognising, bpy.types.Operator):
         )
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        settings = context.window_manager.face_from_photo_recognition
-        folder, path = absolute_path(settings.dataset), _model_path(settings)
-        if path.exists() and not self.overwrite:
-            raise InputError(f"{path}: already exists; choose another name")
-        yield from self._run_job("Training", "train", folder, settings.method, path)
+        settings, path = _settings(context), _model_path(context)
+        check_destinations(context, [path], self.overwrite)
+        folder = absolute_path(settings.dataset)
+        yield from self._run_and_show(tasks.train, folder, settings.method, path, self.overwrite)
 
 
 class FFP_OT_identify(_Recognising, AsksForPhotos, bpy.types.Operator):
-    """Choose photos, and see who the model takes each for"""
+    """Choose photos, or a folder of them, and see who the model takes each for"""
 
     bl_idname = "face_from_photo.identify"
     bl_label = "Identify"
@@ -88,10 +96,10 @@ class FFP_OT_identify(_Recognising, AsksForPhotos, bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        if not (photos := self.paths()):
+        folder = self.filepath or self.directory  # where no file is selected
+        if not (photos := self.paths() or ((absolute_path(folder),) if folder else ())):
             raise InputError("no photo was chosen")
-        path = _model_path(context.window_manager.face_from_photo_recognition)
-        yield from self._run_job("Identifying", "identify", path, photos, RANKED)
+        yield from self._run_and_show(tasks.identify, _model_path(context), photos)
 
 
 class FFP_OT_evaluate(_Recognising, bpy.types.Operator):
@@ -103,19 +111,74 @@ class FFP_OT_evaluate(_Recognising, bpy.types.Operator):
     needs = ("model", "probes")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        from ...scene.images import pack_image
-
-        settings = context.window_manager.face_from_photo_recognition
-        path, folder = _model_path(settings), absolute_path(settings.probes)
-        yield from self._run_job("Evaluating", "evaluate", path, folder)
-        if earlier := bpy.data.images.get(CURVE):
-            bpy.data.images.remove(earlier)
-        assert self._outcome.picture is not None
-        image = pack_image(CURVE, self._outcome.picture)
-        for area in bpy.context.screen.areas if bpy.context.screen else ():
-            if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
-                area.spaces.active.image = image
+        folder = absolute_path(_settings(context).probes)
+        report = yield from self._run_and_show(tasks.evaluate, _model_path(context), folder)
+        assert report.picture is not None
+        show_image(CURVE, report.picture)
 
 
-OPERATORS = [FFP_OT_train, FFP_OT_identify, FFP_OT_evaluate]
+def _names(_properties: object, context: bpy.types.Context, _typed: str) -> list[str]:
+    """The training set's people, to choose from."""
+    try:
+        with as_input_errors():
+            from ...core.views.dataset.manifest import read_manifest
+
+            return sorted(read_manifest(absolute_path(_settings(context).dataset)).people)
+    except InputError:  # a folder of photos, where the name has to be typed
+        return []
+
+
+class FFP_OT_remove_person(_Recognising, bpy.types.Operator):
+    """Delete all that the training set and the model hold of one person"""
+
+    bl_idname = "face_from_photo.remove_person"
+    bl_label = "Remove Person"
+    needs = ("dataset",)
+
+    person: StringProperty(
+        name="Person",
+        description="Their name in the training set",
+        options={"SKIP_SAVE"},
+        search=_names,
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return self._ask(context)
+
+    @reports_errors
+    def _ask(self, context: bpy.types.Context) -> set[str]:
+        _holders(context)
+        return context.window_manager.invoke_props_dialog(
+            self, width=DIALOG_WIDTH, title="Remove a person for good?", confirm_text="Remove"
+        )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(self, "person")
+        for path in _holders(context):
+            what = "is trained again without them" if path.is_file() else "loses all their files"
+            self.layout.label(text=f"{path.name} {what}", icon="DOT", translate=False)
+        self.layout.label(text="This cannot be undone. Your own photos stay", icon="ERROR")
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        if not self.person:
+            raise InputError("type the name of the person to remove")
+        people = absolute_path(_settings(context).dataset)
+        arguments = self.person, _holders(context), people
+        yield from self._run_and_show(tasks.remove_person, *arguments, tidies=True)
+
+
+def _holders(context: bpy.types.Context) -> list[Path]:
+    """The model and the training set, where they exist. A folder of photos is never touched."""
+    settings = _settings(context)
+    paths = [_model_path(context)] if settings.model and _model_path(context).is_file() else []
+    if is_dataset(folder := absolute_path(settings.dataset)):
+        paths.append(folder)
+    if not paths:
+        raise InputError(
+            f"{folder}: is no training set, and there is no model to remove anybody from"
+        )
+    return paths
+
+
+OPERATORS = [FFP_OT_train, FFP_OT_identify, FFP_OT_evaluate, FFP_OT_remove_person]
 register, unregister = bpy.utils.register_classes_factory(OPERATORS)

@@ -5,12 +5,12 @@ from bpy.props import EnumProperty, PointerProperty, StringProperty
 
 from ...core.recognition.methods import METHODS
 from ..jobs.stepping import draw_progress
+from ..messages import draw_messages
 from ..panel import is_busy
 from ..reporting import RELATIVE
-from .operators import FFP_OT_evaluate, FFP_OT_identify, FFP_OT_train
+from .operators import TOPIC, FFP_OT_evaluate, FFP_OT_identify, FFP_OT_remove_person, FFP_OT_train
 
 LABELS = {"default": "Default", "lle-lda": "LLE + LDA", "fisherfaces": "Fisherfaces"}
-MOST_LINES = 24
 
 
 class FFP_Recognition(bpy.types.PropertyGroup):
@@ -38,7 +38,7 @@ class FFP_Recognition(bpy.types.PropertyGroup):
         options=RELATIVE,
     )
 
-    result: StringProperty()
+    result: StringProperty()  # the last results as text, for scripts
 
 
 class FFP_PT_recognition(bpy.types.Panel):
@@ -57,17 +57,13 @@ class FFP_PT_recognition(bpy.types.Panel):
             (FFP_OT_train, "COMMUNITY", ("dataset", "method", "model")),
             (FFP_OT_identify, "VIEWZOOM", ()),
             (FFP_OT_evaluate, "GRAPH", ("probes",)),
+            (FFP_OT_remove_person, "TRASH", ()),
         ):
             for name in names:
                 layout.prop(settings, name)
             if not draw_progress(layout, operator):
                 layout.operator(operator.bl_idname, icon=icon)
-        if lines := settings.result.splitlines():
-            column = layout.box().column(align=True)
-            for line in lines[:MOST_LINES]:
-                column.label(text=line, translate=False)
-            if len(lines) > MOST_LINES:
-                column.label(text=f"{len(lines) - MOST_LINES} more lines; see the command line")
+        draw_messages(layout, context, TOPIC)
 
 
 def register() -> None:

@@ -1,23 +1,26 @@
 """Showing the planned views, saving presets, and rendering the set."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
+from ... import tasks
 from ...core.errors import InputError
 from ...core.views.plan.presets import save_preset
 from ...scene.stored import active_head
-from .. import thumbnails
+from .. import messages, thumbnails
+from ..head.sources import check_destinations
 from ..jobs import modals
-from ..jobs.stepping import Status, Stepping, Steps
+from ..jobs.stepping import Stepping, Steps
+from ..jobs.worker import run_job
 from ..reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse, reports_errors
-from ..viewport import look_through, looks_through
+from ..viewport import is_view_through, show_image, view_through
 from .properties import move_rig, person_name, view_options
 
+TOPIC = "views"
 SHEET = "Face from Photo Contact Sheet"
-SHEET_VIEWS, SHEET_SIDE = 24, 256
+SHEET_VIEWS, SHEET_SIDE = 24, 256  # the most views on it, and the most pixels across each
 
 
 def sheet_key(head: bpy.types.Object) -> str:
@@ -45,7 +48,7 @@ class FFP_OT_show_rig(_OnHead, bpy.types.Operator):
 
 
 class FFP_OT_look_through_rig(_OnHead, bpy.types.Operator):
-    """Look through the rig's camera, or stop doing so"""
+    """View through the rig's camera, or stop doing so"""
 
     bl_idname = "face_from_photo.look_through_rig"
     bl_label = "Look Through Rig"
@@ -54,7 +57,7 @@ class FFP_OT_look_through_rig(_OnHead, bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         if context.area is None or context.area.type != "VIEW_3D":
             raise InputError("this works in a 3D view")
-        look_through(context, move_rig(context))
+        view_through(context, move_rig(context))
         return {"FINISHED"}
 
 
@@ -65,13 +68,14 @@ class FFP_OT_remove_rig(_OnHead, bpy.types.Operator):
     bl_label = "Remove Rig"
     bl_options = {"UNDO"}
 
+    @reports_errors
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ...scene.rig import remove_rig, rig_camera
 
         head = active_head(context)
         in_view = context.area is not None and context.area.type == "VIEW_3D"
-        if in_view and looks_through(context, rig_camera(head)):
-            look_through(context, rig_camera(head))
+        if in_view and is_view_through(context, rig_camera(head)):
+            view_through(context, rig_camera(head))
         context.view_layer.objects.active = head
         remove_rig(head)
         return {"FINISHED"}
@@ -101,8 +105,7 @@ class FFP_OT_save_preset(_OnHead, bpy.types.Operator):
     @reports_errors
     def execute(self, context: bpy.types.Context) -> set[str]:
         path = absolute_path(bpy.path.ensure_ext(self.filepath, ".json"))
-        if path.exists() and not self.overwrite:
-            raise InputError(f"{path}: already exists; choose another name, or Overwrite")
+        check_destinations(context, [path], self.overwrite)
         save_preset(getattr(view_options(context), self.kind), path)
         self.report({"INFO"}, f"Saved {path}")
         return {"FINISHED"}
@@ -114,31 +117,22 @@ class FFP_OT_contact_sheet(_OnHead, Stepping, bpy.types.Operator):
     bl_idname = "face_from_photo.contact_sheet"
     bl_label = "Contact Sheet"
     bl_options = {"UNDO"}
+    topic = TOPIC
 
     def steps(self, context: bpy.types.Context) -> Steps:
         import cv2
 
         from ... import api
         from ...core.views.dataset.sheet import contact_sheet, evenly
-        from ...scene.images import pack_image
 
         owner, options = active_head(context), view_options(context)
         zoom = min(1.0, SHEET_SIDE / max(options.frame))
         width, height = (max(round(side * zoom), 16) for side in options.frame)
         options = replace(options, size=(width, height), passes=(), engine="raster")
         indices = evenly(range(options.views), SHEET_VIEWS)
-        samples = api.render_samples(api.read_head(owner), person_name(owner), options, indices)
-        key, pictures = sheet_key(owner), []
-        for sample in samples:
-            pictures.append(sample.pixels)
-            yield Status(len(pictures) / len(indices), "Drawing the views")
-
-        if earlier := bpy.data.images.get(SHEET):
-            bpy.data.images.remove(earlier)
-        image = pack_image(SHEET, contact_sheet(pictures))
-        for area in context.screen.areas if context.screen else ():
-            if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
-                area.spaces.active.image = image
+        key, head, person = sheet_key(owner), api.read_head(owner), person_name(owner)
+        pictures = yield from run_job(tasks.draw_views, head, person, options, list(indices))
+        show_image(SHEET, contact_sheet(pictures))
         icon = cv2.resize(contact_sheet(evenly(pictures, 16), columns=4), (SHEET_SIDE, SHEET_SIDE))
         thumbnails.keep(key, [cv2.cvtColor(icon, cv2.COLOR_RGB2RGBA)[::-1].astype("f") / 255])
 
@@ -148,6 +142,7 @@ class FFP_OT_render_views(Stepping, bpy.types.Operator):
 
     bl_idname = "face_from_photo.render_views"
     bl_label = "Render Views"
+    topic = TOPIC
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -160,16 +155,21 @@ class FFP_OT_render_views(Stepping, bpy.types.Operator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         from ... import api
-        from ...cli.progress import describe
+        from ...engines import choose_engine
 
-        owner, views = active_head(context), context.window_manager.face_from_photo_views
-        folder, people = absolute_path(views.folder), {person_name(owner): api.read_head(owner)}
-        with closing(api.poll_dataset(people, folder, view_options(context))) as polls:
-            for progress in polls:
-                yield Status(progress.done / max(progress.total, 1), describe(progress))
-        if progress.failures:
-            raise InputError(next(iter(progress.failures.values())))
-        self.report({"INFO"}, f"Rendered {progress.done} images to {folder}")
+        owner, options = active_head(context), view_options(context)
+        folder = absolute_path(context.window_manager.face_from_photo_views.folder)
+        # Only this Blender has the artist's preferences, which say what Cycles renders on.
+        arguments = (
+            api.read_head(owner),
+            person_name(owner),
+            folder,
+            options,
+            choose_engine(options),
+        )
+        report = yield from run_job(tasks.render_dataset, *arguments, tidies=True)
+        messages.announce(self, TOPIC, report.notices, report.results)
+        self.report({"INFO"}, report.results[0])
 
 
 register, unregister = bpy.utils.register_classes_factory(

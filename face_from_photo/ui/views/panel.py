@@ -2,13 +2,17 @@
 
 import bpy
 
+from ...core.errors import InputError
 from ...scene.stored import active_head
 from .. import thumbnails
 from ..jobs import modals
 from ..jobs.stepping import draw_progress
+from ..layout import main_button, paragraph
+from ..messages import draw_messages
 from ..panel import awaits_creation, is_busy
-from ..viewport import looks_through
-from . import operators as operators
+from ..reporting import as_input_errors
+from ..viewport import is_view_through
+from . import operators
 from .properties import CUSTOM, FILE, RANGES
 
 
@@ -31,14 +35,14 @@ class FFP_PT_views(bpy.types.Panel):
         _draw_preset(layout, views, "lights", ("ambient",))
         _draw_rig(layout, context, views)
         layout.operator(operators.FFP_OT_contact_sheet.bl_idname, icon="IMGDISPLAY")
-        # Not in the button's place: Blender would draw the sheet as the bar that the mouse was on.
+        # The button stays while the bar shows. If the bar took its place under the mouse, Blender
+        # would go on drawing a bar where the sheet then appears.
         draw_progress(layout, operators.FFP_OT_contact_sheet)
         for icon in thumbnails.icons_of(operators.sheet_key(active_head(context))):
             layout.template_icon(icon, scale=10)
         layout.prop(views, "folder")
-        button = layout.row()
-        button.scale_y = 1.6
-        button.operator(operators.FFP_OT_render_views.bl_idname, icon="RENDER_ANIMATION")
+        main_button(layout, operators.FFP_OT_render_views, "Render Views", "RENDER_ANIMATION")
+        draw_messages(layout, context, operators.TOPIC)
 
 
 class FFP_PT_view_options(bpy.types.Panel):
@@ -53,6 +57,7 @@ class FFP_PT_view_options(bpy.types.Panel):
         layout.prop(views, "engine")
         if views.engine == "cycles":
             layout.prop(views, "samples")
+            layout.prop(views, "device")
         for name in ("size", "framing", "expressions", "background"):
             layout.prop(views, name)
         if views.background == FILE:
@@ -77,8 +82,12 @@ def _draw_preset(
 def _draw_rig(
     layout: bpy.types.UILayout, context: bpy.types.Context, views: bpy.types.PropertyGroup
 ) -> None:
-    from ...scene.rig import rig_camera  # brings numpy, which Blender does not load at its start
-
+    try:
+        with as_input_errors():
+            from ...scene.rig import rig_camera  # brings numpy, which Blender starts without
+    except InputError as error:
+        paragraph(layout, context, str(error), "ERROR")
+        return
     camera = rig_camera(active_head(context))
     if camera is None:
         layout.operator(operators.FFP_OT_show_rig.bl_idname, icon="OUTLINER_OB_LIGHT")
@@ -86,11 +95,11 @@ def _draw_rig(
     row = layout.row(align=True)
     row.use_property_split = False
     row.prop(views, "index")
-    look, through = operators.FFP_OT_look_through_rig.bl_idname, looks_through(context, camera)
-    row.operator(look, text="", icon="VIEW_CAMERA", depress=through)
+    button, through = operators.FFP_OT_look_through_rig.bl_idname, is_view_through(context, camera)
+    row.operator(button, text="", icon="VIEW_CAMERA", depress=through)
     row.operator(operators.FFP_OT_remove_rig.bl_idname, text="", icon="X")
     if views.problem:
-        layout.label(text=views.problem, icon="ERROR", translate=False)
+        paragraph(layout, context, views.problem, "ERROR")
 
 
 register, unregister = bpy.utils.register_classes_factory([FFP_PT_views, FFP_PT_view_options])

@@ -19,7 +19,7 @@ from ...core.views.plan.presets import CameraPreset, LightPreset, built_in
 from ...core.views.plan.spread import between
 from ...core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
 from ...scene.stored import active_head
-from ..reporting import RELATIVE, absolute_path
+from ..reporting import RELATIVE, absolute_path, as_input_errors
 
 CUSTOM, FILE = "CUSTOM", "FILE"
 RANGES = ("yaw", "pitch", "roll", "distance", "fill")
@@ -35,6 +35,7 @@ def view_options(context: bpy.types.Context) -> ViewOptions:
         lights=_lights(views, active_head(context)),
         engine=views.engine,
         samples=views.samples,
+        device=views.device,
         framing=views.framing,
         expressions=views.expressions,
         background=_path(views.pictures, "a folder of backgrounds")
@@ -96,7 +97,8 @@ def _changed(views: bpy.types.PropertyGroup, context: bpy.types.Context) -> None
         views.index = views.count - 1
     elif head and rig_camera(head):
         try:
-            move_rig(context)
+            with as_input_errors():
+                move_rig(context)
         except InputError as error:
             views.problem = str(error)
 
@@ -185,9 +187,20 @@ class FFP_Views(bpy.types.PropertyGroup):
         name="Engine",
         description="What draws the images",
         items=[
-            ("cycles", "Cycles", "Path traced, on the GPU where there is one"),
-            ("raster", "Raster", "The same views and lights, several times faster"),
+            ("raster", "Raster", "Fast, with shadows"),
+            ("cycles", "Cycles", "The same views and lights, path traced"),
         ],
+        default=ViewOptions.engine,
+    )
+    device: EnumProperty(
+        name="Device",
+        description="What Cycles renders on",
+        items=[
+            ("auto", "As in Preferences", "The Cycles render device of Preferences > System"),
+            ("cpu", "CPU", "The processor"),
+            ("gpu", "GPU", "A graphics card, or the processor where none works"),
+        ],
+        default=ViewOptions.device,
     )
     samples: IntProperty(
         name="Samples", description="Per pixel", default=ViewOptions.samples, min=1, max=4096
@@ -251,7 +264,7 @@ class FFP_Views(bpy.types.PropertyGroup):
     )
     folder: StringProperty(
         name="Output",
-        description="A new or empty folder, or one whose rendering should resume",
+        description="A new or empty folder, or a training set to resume or to add this head to",
         subtype="DIR_PATH",
         options=RELATIVE,
     )
