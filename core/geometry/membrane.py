@@ -8,6 +8,11 @@ from scipy.sparse import csgraph, linalg
 
 from ..arrays import Floats, Ints
 
+# Cotangent weights are kept positive, so that no value overshoots its neighbours, and finite, so
+# that a sliver of a triangle does not tie two vertices together.
+COTANGENTS = (0.02, 20)
+LEAST_WEIGHT = 1e-7  # keeps the system solvable on a piece where nothing is known
+
 
 @dataclass(frozen=True, eq=False)
 class Membrane:
@@ -19,9 +24,9 @@ class Membrane:
     def fit(self, values: Floats, weights: Floats, reach: float) -> Floats:
         """The (vertices, d) field near `values` where `weights` is 1, blurred over `reach` metres.
 
-        Where the weight is 0 it is as smooth as can be. It knows no UV seam.
+        Where the weight is 0 it is as smooth as can be. It runs on across UV seams.
         """
-        pull = (weights[self.used] + 1e-7) * self.areas / reach**2
+        pull = (weights[self.used] + LEAST_WEIGHT) * self.areas / reach**2
         system = self.stiffness + sparse.diags(pull)
         solver = _factorised(system, "NATURAL")
         field = np.zeros((self.count, values.shape[1]), np.float32)
@@ -33,8 +38,7 @@ def membrane_over(vertices: Floats, triangles: Ints) -> Membrane:
     count, corners = len(vertices), vertices[triangles].astype(float)
     after, before = np.roll(corners, -1, axis=1) - corners, np.roll(corners, 1, axis=1) - corners
     doubled = np.linalg.norm(np.cross(after[:, 0], before[:, 0]), axis=1) + 1e-14
-    # Kept positive, so that no value overshoots its neighbours.
-    cotangents = ((after * before).sum(2) / doubled[:, None]).clip(0.02, 20)
+    cotangents = ((after * before).sum(2) / doubled[:, None]).clip(*COTANGENTS)
     opposite = np.roll(triangles, -1, axis=1).ravel(), np.roll(triangles, 1, axis=1).ravel()
     links = sparse.csr_matrix((cotangents.ravel() / 2, opposite), (count, count))
     used = np.unique(triangles)

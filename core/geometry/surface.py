@@ -10,6 +10,7 @@ from .camera import Camera
 from .mesh import SurfacePoints, counted, sphere_directions, unit, vertex_normals
 from .raster import rasterise
 
+SAMPLE_STEP = 7e-4  # metres between the places that `closest_points` tries
 OCCLUSION_SIDE = 320  # pixels of the depth maps behind `openness`: about a millimetre each
 
 
@@ -41,7 +42,7 @@ def distance_along(vertices: Floats, triangles: Ints, sources: Ints) -> Floats:
 
 
 def closest_points(
-    vertices: Floats, triangles: Ints, points: Floats, step: float = 7e-4
+    vertices: Floats, triangles: Ints, points: Floats, step: float = SAMPLE_STEP
 ) -> SurfacePoints:
     """The places on the mesh that are nearest to (n, 3) points, to within about `step`."""
     corners = vertices[triangles]

@@ -73,12 +73,15 @@ def refit(fit: Fit, adjustments: Adjustments) -> Refit:
 
 
 def library_places(library: Library) -> Floats:
-    """(vertices, 3) that tell every vertex from every other, even between closed lips."""
+    """(vertices, 3) the mean head with its mouth open, so that no two vertices share a place.
+
+    Stored on a mesh, they say which vertex of the library each one is, after any edit.
+    """
     return library.mean + library.expressions.get("jawOpen", 0)
 
 
 def with_marks(fit: Fit, marks: Sequence[Marks]) -> list[Sighting]:
-    """The fit's sightings with these landmarks. What was found in an unchanged one is kept."""
+    """The fit's sightings with these landmarks. An unchanged one keeps its cached masks."""
     return [
         one
         if own.points is one.face.points
@@ -94,7 +97,7 @@ def _smoothed(fit: Fit, likeness: float) -> tuple[Estimate, Refit]:
     if likeness < 1:
         kept = likeness ** np.linspace(1, FINEST_POWER, len(estimate.identity))
         estimate = replace(estimate, identity=estimate.identity * kept)
-        # The landmarks go with the head, and what they show beyond it fades too.
+        # The landmarks move with the head. Their distance from it is detail, and fades as well.
         detected = np.array([one.points[: lm.MESH_COUNT, :2] for one in marks])
         beyond = detected - _seen(fit.estimate, marks)
         marks = _moved(marks, _seen(estimate, marks) + likeness * beyond - detected)
@@ -136,5 +139,7 @@ def _projected(cameras: Sequence[Camera], heads: Floats, marks: Sequence[Marks])
 def _moved(marks: Sequence[Marks], moves: Floats) -> tuple[Marks, ...]:
     """The landmarks after (photos, 468, 2) moves. Each iris goes with its lids."""
     eyes = moves[:, lm.EYES].reshape(len(moves), 2, -1, 2).mean(2)
-    moves = np.pad(np.hstack([moves, eyes.repeat(5, axis=1)]), ((0, 0), (0, 0), (0, 1)))
+    moves = np.pad(
+        np.hstack([moves, eyes.repeat(len(lm.RIGHT_IRIS), axis=1)]), ((0, 0), (0, 0), (0, 1))
+    )
     return tuple(replace(one, points=one.points + by) for one, by in zip(marks, moves, strict=True))
