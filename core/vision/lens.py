@@ -23,9 +23,8 @@ EDITORS = re.compile(
 )
 
 
-def focal_over_diagonal(image: Image.Image) -> float | None:
+def focal_over_diagonal(exif: Image.Exif, size: tuple[int, int]) -> float | None:
     """The focal length in units of the picture's diagonal, if the picture is the whole frame."""
-    exif = image.getexif()
     tags = {ExifTags.TAGS.get(tag): value for tag, value in exif.items()}
     tags |= {
         ExifTags.TAGS.get(tag): value for tag, value in exif.get_ifd(ExifTags.IFD.Exif).items()
@@ -37,13 +36,13 @@ def focal_over_diagonal(image: Image.Image) -> float | None:
     # Either way round, as a turned frame is still whole. A smaller copy of the whole frame cannot
     # be told from a crop of the same shape, so the size must be the very one that was recorded.
     recorded = tags.get("ExifImageWidth"), tags.get("ExifImageHeight")
-    if recorded not in (image.size, image.size[::-1]):
+    if recorded not in (size, size[::-1]):
         return None
 
     # Many editors record the size anew after a crop, which leaves only these traces.
     taken = tags.get("DateTimeOriginal")
     is_saved_again = taken is not None and tags.get("DateTime", taken) != taken
-    if is_saved_again or EDITORS.search(str(tags.get("Software"))) or not _fits_sensor(image.size):
+    if is_saved_again or EDITORS.search(str(tags.get("Software"))) or not _fits_sensor(size):
         return None
 
     # Some makers count digital zoom into the focal length and others do not. 0 means no zoom.

@@ -3,6 +3,7 @@
 import io
 import math
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,10 +35,8 @@ class Photo:
 
 def read_photo(path: Path) -> Photo:
     try:
-        with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            _open(path) as image,
-        ):
+        # Pillow warns of large photos and of damaged metadata, and neither harms the pixels.
+        with warnings.catch_warnings(action="ignore"), _open(path) as image:
             return photo_of_image(image, str(path))
     except InputError:
         raise
@@ -53,7 +52,8 @@ def read_photo(path: Path) -> Photo:
 def is_image(path: Path) -> bool:
     """Whether a file starts as a picture does, whatever its name."""
     try:
-        _open(path).close()
+        with warnings.catch_warnings(action="ignore"):
+            _open(path).close()
     except (InputError, Image.DecompressionBombError):  # reading it will say why it cannot be read
         return True
     except Exception:  # decoders raise all kinds on other data
@@ -63,10 +63,15 @@ def is_image(path: Path) -> bool:
 
 def photo_of_image(image: Image.Image, name: str) -> Photo:
     """The image is changed in place, as a large photo has no memory for a copy."""
-    focal = focal_over_diagonal(image)
-    factor = math.ceil(max(image.size) / LONGEST_SIDE)
+    size, focal = image.size, None
+    factor = math.ceil(max(size) / LONGEST_SIDE)
     image.draft(None, (image.width // factor, image.height // factor))
-    ImageOps.exif_transpose(image, in_place=True)
+    image.load()
+    # The pixels are sound by now. Damaged EXIF, on which Pillow raises all kinds, counts as none.
+    with suppress(Exception):
+        focal = focal_over_diagonal(image.getexif(), size)
+    with suppress(Exception):
+        ImageOps.exif_transpose(image, in_place=True)
     picture = _in_srgb(image)
     factor = math.ceil(max(picture.size) / LONGEST_SIDE)
     pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)

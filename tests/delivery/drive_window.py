@@ -32,8 +32,8 @@ def watch(panel):
     draw = panel.draw
 
     def watched(self, context):
-        draw(self, context)
         drawn.add(panel.__name__)
+        draw(self, context)  # Blender prints the traceback of an error, which fails the test
 
     panel.draw = watched
 

@@ -177,6 +177,28 @@ def test_what_may_be_a_crop_has_no_focal_length(tmp_path, case):
     assert focal_of(tmp_path, *DOUBTFUL_FRAMES[case]) is None
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_no_damage_to_its_exif_stops_a_photo(tmp_path, name):
+    random, header = np.random.default_rng(0), len(b"Exif\0\0")
+    whole = np.frombuffer(phone_exif(Orientation=6).tobytes(), np.uint8)
+    for trial in range(100):
+        damaged = whole.copy()
+        damaged[random.integers(header, len(whole), size=3)] = random.integers(256, size=3)
+        kept = random.integers(header + 1, len(whole)) if trial % 2 else len(whole)
+        Image.new("RGB", (8, 12), "white").save(tmp_path / name, exif=damaged[:kept].tobytes())
+        assert read_photo(tmp_path / name).pixels.sum() == 8 * 12 * 3 * 255
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.png", "a.webp", "a.avif"])
+def test_other_formats_keep_their_focal_length(tmp_path, name):
+    exif = phone_exif(Orientation=6, **recorded(360, 240))
+    Image.new("RGB", (360, 240)).save(tmp_path / name, exif=exif.tobytes())
+    photo = read_photo(tmp_path / name)
+    assert photo.pixels.shape == (360, 240, 3)
+    assert photo.focal == pytest.approx(260)
+
+
 def save_heic(image, path, exif):
     """Without registering the decoder with Pillow, which is the product's job."""
     pillow_heif.from_pillow(image).save(path, quality=90, exif=exif.tobytes())
