@@ -1,6 +1,6 @@
 """Saving heads. glTF and OBJ are written here; the other formats by a Blender in a worker."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -74,19 +74,6 @@ def saving_to(
             wait_for(worker)
 
         yield save
-
-
-def poll_saving(head: "Head", path: Path, look: Look) -> Generator[None, None, None]:
-    """Save a head in steps that return at once, over any file. Closing the generator stops it."""
-    from .core.workers.pool import poll_tasks
-
-    with closing(
-        poll_tasks(_save_task, [(head, path, look, True, ())], 1, needs_blender(path))
-    ) as polls:
-        for ended in polls:
-            if ended and (error := ended[0][1].error):
-                raise InputError(str(error)) from error
-            yield
 
 
 def save_here(head: "Head", path: Path, look: Look, overwrite: bool, inputs: Inputs = ()) -> None:

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..library.format import Library, find_library
 from ..shape.estimate import Estimate, model_of
 from ..shape.pose import Pose
-from ..vision.faces import Face
+from ..vision.face_mesh import Face
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
 from .photo_set.mirroring import mirror_photo

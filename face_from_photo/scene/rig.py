@@ -16,8 +16,8 @@ from ..core.views.plan.spread import fixed
 from .frames import from_blender, to_blender
 from .lens import aim_camera
 from .reading import read_head
+from .stored import RIG, rig_camera, rig_objects
 
-RIG = "face_from_photo_rig"  # marks the objects of a rig
 LAMP_DISTANCE = 0.5  # metres; it only shows, as the lamps are suns
 CAMERA_SIZE = 0.08  # metres, of its pyramid in the viewport
 DRAG_SECONDS = 1.5
@@ -46,10 +46,6 @@ def add_lamp(collection: bpy.types.Collection, name: str) -> bpy.types.Object:
     return holder
 
 
-def rig_camera(head: bpy.types.Object) -> bpy.types.Object | None:
-    return next(iter(_parts(head, "CAMERA")), None)
-
-
 def recent_head(head: bpy.types.Object) -> Head:
     """`read_head`, which is too slow for each step of a drag, so one reading serves a while."""
     if time.monotonic() > _recent.get(head.session_uid, (0.0, None))[0]:
@@ -61,27 +57,27 @@ def recent_head(head: bpy.types.Object) -> Head:
 
 def show_camera(head: bpy.types.Object, camera: Camera) -> bpy.types.Object:
     """Stand the rig's camera where a view is taken from."""
-    viewer = rig_camera(head) or _add_part(head, add_camera, "View Camera")
+    viewer = rig_camera(head) or _add_object(head, add_camera, "View Camera")
     aim_camera(viewer, camera)
     return viewer
 
 
 def show_lamps(head: bpy.types.Object, lamps: Sequence[Lamp]) -> None:
-    holders = _parts(head, "LIGHT")
+    holders = rig_objects(head, "LIGHT")
     _remove(holders[len(lamps) :])
-    holders += [_add_part(head, add_lamp, "Lamp") for _ in lamps[len(holders) :]]
+    holders += [_add_object(head, add_lamp, "Lamp") for _ in lamps[len(holders) :]]
     for holder, lamp in zip(holders, lamps, strict=False):
         aim_lamp(holder, lamp)
 
 
 def remove_rig(head: bpy.types.Object) -> None:
-    _remove([*_parts(head, "CAMERA"), *_parts(head, "LIGHT")])
+    _remove([*rig_objects(head, "CAMERA"), *rig_objects(head, "LIGHT")])
 
 
 def read_lights(head: bpy.types.Object, ambient: float) -> LightPreset:
     """The rig's lamps as the artist has turned, coloured, copied or deleted them."""
     lamps = []
-    for holder in _parts(head, "LIGHT"):
+    for holder in rig_objects(head, "LIGHT"):
         local = head.matrix_world.inverted_safe() @ holder.matrix_world
         azimuth, elevation = angles_of(from_blender(np.array(local.col[2][:3])))
         strength = min(max(holder.data.energy / math.pi, 0), 100)
@@ -93,20 +89,16 @@ def read_lights(head: bpy.types.Object, ambient: float) -> LightPreset:
     return LightPreset(setups=(setup,))
 
 
-def _add_part(
+def _add_object(
     head: bpy.types.Object,
     add: Callable[[bpy.types.Collection, str], bpy.types.Object],
     role: str,
 ) -> bpy.types.Object:
-    part = add(head.users_collection[0], f"{head.name} {role}")
+    made = add(head.users_collection[0], f"{head.name} {role}")
     # Hidden from renders, the rig adds no light to the artist's own shots.
-    part.parent, part.hide_render, part[RIG] = head, True, True
-    return part
+    made.parent, made.hide_render, made[RIG] = head, True, True
+    return made
 
 
-def _parts(head: bpy.types.Object, kind: str) -> list[bpy.types.Object]:
-    return [child for child in head.children if RIG in child and child.type == kind]
-
-
-def _remove(parts: Sequence[bpy.types.Object]) -> None:
-    bpy.data.batch_remove([*parts, *(part.data for part in parts if part.data.users == 1)])
+def _remove(objects: Sequence[bpy.types.Object]) -> None:
+    bpy.data.batch_remove([*objects, *(one.data for one in objects if one.data.users == 1)])

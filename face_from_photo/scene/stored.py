@@ -11,6 +11,7 @@ from ..core.options import Adjustments, Pin
 
 RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
 ATTACHED = "face_from_photo_parts"  # marks a child's mesh as parts of the head, and lists them
+RIG = "face_from_photo_rig"  # marks the camera and the lamps that show a planned view
 # Format 2 added the fitted shape and the attached parts. One of format 1 has its shape worked out
 # from its fit at its first refit, and is of format 2 from then on.
 FORMAT_VERSION = 2
@@ -35,6 +36,14 @@ def required_head(context: bpy.types.Context) -> bpy.types.Object:
 def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
     cameras = (child for child in owner.children if child.type == "CAMERA")
     return next((child for child in cameras if child.data.background_images), None)
+
+
+def rig_objects(owner: bpy.types.Object, kind: str) -> list[bpy.types.Object]:
+    return [child for child in owner.children if RIG in child and child.type == kind]
+
+
+def rig_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
+    return next(iter(rig_objects(owner, "CAMERA")), None)
 
 
 def attached_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:

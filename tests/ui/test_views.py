@@ -12,7 +12,7 @@ from face_from_photo import api
 from face_from_photo.core.views.plan.presets import CameraPreset, LightPreset, load_preset
 from face_from_photo.core.views.plan.view import plan_view
 from face_from_photo.scene.frames import to_blender
-from face_from_photo.scene.rig import rig_camera
+from face_from_photo.scene.stored import rig_camera
 from face_from_photo.ui.views.properties import view_options
 
 operators = bpy.ops.face_from_photo

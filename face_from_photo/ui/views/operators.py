@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ... import tasks
 from ...core.errors import InputError
 from ...core.views.plan.presets import save_preset
-from ...scene.stored import active_head
+from ...scene.stored import active_head, rig_camera
 from .. import messages, thumbnails
 from ..head.sources import check_destinations
 from ..jobs import modals
@@ -70,7 +70,7 @@ class FFP_OT_remove_rig(_OnHead, bpy.types.Operator):
 
     @reports_errors
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ...scene.rig import remove_rig, rig_camera
+        from ...scene.rig import remove_rig
 
         head = active_head(context)
         in_view = context.area is not None and context.area.type == "VIEW_3D"

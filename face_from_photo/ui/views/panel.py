@@ -2,15 +2,13 @@
 
 import bpy
 
-from ...core.errors import InputError
-from ...scene.stored import active_head
+from ...scene.stored import active_head, rig_camera
 from .. import thumbnails
 from ..jobs import modals
 from ..jobs.stepping import draw_progress
 from ..layout import main_button, paragraph
 from ..messages import draw_messages
 from ..panel import awaits_creation, is_busy
-from ..reporting import as_input_errors
 from ..viewport import is_view_through
 from . import operators
 from .properties import CUSTOM, FILE, RANGES
@@ -82,12 +80,6 @@ def _draw_preset(
 def _draw_rig(
     layout: bpy.types.UILayout, context: bpy.types.Context, views: bpy.types.PropertyGroup
 ) -> None:
-    try:
-        with as_input_errors():
-            from ...scene.rig import rig_camera  # brings numpy, which Blender starts without
-    except InputError as error:
-        paragraph(layout, context, str(error), "ERROR")
-        return
     camera = rig_camera(active_head(context))
     if camera is None:
         layout.operator(operators.FFP_OT_show_rig.bl_idname, icon="OUTLINER_OB_LIGHT")

@@ -18,7 +18,7 @@ from ...core.errors import InputError
 from ...core.views.plan.presets import CameraPreset, LightPreset, built_in
 from ...core.views.plan.spread import between
 from ...core.views.settings import DEGRADATIONS, MOST_VIEWS, SIZE_LIMITS, ViewOptions
-from ...scene.stored import active_head
+from ...scene.stored import active_head, rig_camera
 from ..reporting import RELATIVE, absolute_path, as_input_errors
 
 CUSTOM, FILE = "CUSTOM", "FILE"
@@ -90,8 +90,6 @@ def _path(text: str, what: str) -> Path:
 
 def _changed(views: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """Keep a rig that is showing in step. This cannot report, so the panel shows any problem."""
-    from ...scene.rig import rig_camera
-
     head, views.problem = active_head(context), ""
     if views.index >= views.count:
         views.index = views.count - 1
