@@ -3,6 +3,8 @@
 Each bound is about a tenth above what the fit reaches.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_less
@@ -11,8 +13,9 @@ from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.pipeline.sightings import find_sightings
-from face_from_photo.core.shape.side_views import PROFILE
+from face_from_photo.core.shape.side_views import PROFILE, side_sighting
 from face_from_photo.core.units import MM
+from face_from_photo.core.vision.side_view import SideView, find_side_view
 
 SAMPLES = range(6)
 
@@ -78,14 +81,29 @@ def test_a_side_view_gives_the_profile(portrait, fitted, yaw):
     assert_allclose([yaws(fit.estimate)[-1] for fit in fits], yaw, atol=6)
 
 
+def test_a_side_view_that_is_placed_too_far_forward_settles_on_the_outline(portrait):
+    side = portrait(0, 90, hair=True)
+    found = find_side_view(side.photo).placement
+    forward = SideView(replace(found, centre=found.centre - 8 / side.in_mm(1)))
+    points = side_sighting(load_library(), side.photo, forward).face.points
+    assert side.miss(points[PROFILE], PROFILE) < 2.5
+
+
 def test_the_most_frontal_photo_becomes_the_main_one(portrait):
     given = [portrait(0, 90, hair=True).photo, portrait(0, -35).photo, portrait(0).photo]
     assert [one.photo for one in find_sightings(given, load_library())] == given[::-1]
 
 
-@pytest.mark.parametrize(("method", "expected"), [("paper", 2.6), ("pca", 2.49)])
-def test_the_baselines_keep_their_error(portrait, fitted, method, expected):
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("paper", [2.3, 3.38, 3.07, 1.73, 2.63, 2.52]),
+        ("pca", [2.67, 2.49, 2.66, 2.59, 1.86, 2.67]),
+    ],
+)
+def test_the_baselines_keep_their_errors(portrait, fitted, method, expected):
     """They are what the default is compared with, so they may get neither better nor worse."""
     fits = {one: fitted(one, method=method).estimate for one in map(portrait, SAMPLES)}
-    error = np.mean([identity_error(*fit) for fit in fits.items()])
-    assert error == pytest.approx(expected, abs=0.08)
+    errors = [identity_error(*fit) for fit in fits.items()]
+    # The paper's neighbourhoods jump with the last digit of a landmark, so one head may differ.
+    assert np.median(abs(np.subtract(errors, expected))) < 0.05

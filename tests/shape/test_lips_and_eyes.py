@@ -8,6 +8,7 @@ from face_from_photo.core.parts.eyes.seating import FULL_GAZE
 from face_from_photo.core.shape.labels import labels_of
 from face_from_photo.core.units import MM
 from face_from_photo.core.vision import landmarks as lm
+from face_from_photo.core.vision.lips import refine_lips
 
 GRIN = {"mouthSmile": 0.7, "mouthUpperUp": 0.5, "mouthLowerDown": 0.5}
 
@@ -33,6 +34,14 @@ def test_parted_lips_are_read_with_the_teeth_or_the_darkness_between_them(portra
     assert gaping.sighting.face.dark_share > 0.4
 
 
+def test_a_lower_lip_that_was_drawn_across_the_teeth_moves_off_them(portrait):
+    one, middle = portrait(5, jawOpen=0.5), lm.LOWER_INNER_LIP[lm.LIP_MIDDLE]
+    points = one.pixels_of(np.arange(lm.MESH_COUNT))
+    points[lm.LOWER_INNER_LIP[1:-1], 1] -= 2 / one.in_mm(1)
+    refine_lips(one.sighting.pyramid, points)
+    assert one.miss(points[middle], middle) < 0.6
+
+
 @pytest.mark.parametrize("gaze", [(0.0, 0.0), (4.0, 0.0), (-4.0, 0.0)])
 def test_the_pupils_are_read_and_the_eyes_turn_to_them(portrait, fitted, gaze):
     one = portrait(1, gaze=gaze)
@@ -46,6 +55,18 @@ def test_the_pupils_are_read_and_the_eyes_turn_to_them(portrait, fitted, gaze):
     assert one.in_mm(np.linalg.norm(made - true, axis=1).max()) < 0.75
     leftwards = shape.values[0]["eyeLookOutLeft"] - shape.values[0]["eyeLookInLeft"]
     assert leftwards == pytest.approx(gaze[0] * MM / FULL_GAZE[0], abs=0.25)
+
+
+def test_half_shut_lids_are_read_as_such(portrait):
+    """The mesh network alone leaves them twice as far apart."""
+    one, lids = (
+        portrait(5, eyeBlink=0.4),
+        np.r_[lm.RIGHT_LID_MIDDLES, lm.MIRROR[lm.RIGHT_LID_MIDDLES]],
+    )
+    read, true = (
+        np.diff(y)[::2] for y in (one.sighting.face.points[lids, 1], one.pixels_of(lids)[:, 1])
+    )
+    assert one.in_mm(abs(read - true).max()) < 1
 
 
 @pytest.mark.parametrize("keys", [{}, GRIN], ids=["neutral", "grin"])

@@ -15,7 +15,7 @@ from face_from_photo.core.pipeline.stored_fit import find_photo, from_text, with
 from face_from_photo.core.shape.clicks import CLICKED
 from face_from_photo.core.shape.labels import eye_distance
 from face_from_photo.core.vision import landmarks as lm
-from face_from_photo.core.vision.faces import Face
+from face_from_photo.core.vision.face_mesh import Face
 from face_from_photo.core.vision.photo import Photo, read_photo
 from face_from_photo.core.vision.sighting import Sighting
 
@@ -64,6 +64,13 @@ def test_a_pin_takes_its_surroundings_along_and_leaves_the_rest(fit):
     assert mm[[148, 377]].min() > 4
     assert mm[lm.EYES].max() < 1
     assert moved.key_values["jawOpen"] == pytest.approx(free.key_values["jawOpen"], abs=1e-3)
+
+
+def test_the_librarys_modes_take_most_of_a_plausible_move(fit):
+    """They widen the jaw on both sides, where a local bump would leave it lopsided."""
+    free, moved = refit(fit, Adjustments()), pinned(fit, {58: (-6, 0)})
+    mm = (moved.seen[0] - free.seen[0]) / fit.estimate.poses[0].scale * 1000
+    assert mm[lm.MIRROR[58], 0] > 1.5
 
 
 def test_a_pin_in_a_profile_sets_depth_and_leaves_the_front_view(fit):
