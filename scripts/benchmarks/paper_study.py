@@ -52,9 +52,8 @@ def study(library: Library, seed: int) -> dict[str, float]:
         }
         size = np.linalg.norm(truth - truth.mean(0), axis=1).mean()
         made = dict(zip(weights, np.tensordot(list(weights.values()), heads[rest], 1), strict=True))
-        own, swapped = alle_weights(point / NOISE, np.r_[known, mirrored[rest]] / NOISE).reshape(
-            2, -1
-        )
+        with_twins = np.r_[known, mirrored[rest]]
+        own, swapped = alle_weights(point / NOISE, with_twins / NOISE).reshape(2, -1)
         made["default"] = np.tensordot(own, heads[rest], 1) + np.tensordot(swapped, twins[rest], 1)
         for name, head in made.items():
             errors[name].append(100 * np.linalg.norm(head - truth, axis=1).mean() / size)

@@ -13,8 +13,9 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,37 +28,54 @@ from face_from_photo.core.library.format import Library, load_library
 from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.pipeline.meshing import mesh_estimate
 from face_from_photo.core.pipeline.sightings import find_sightings
+from face_from_photo.core.shape.estimate import Estimate
 from face_from_photo.core.shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
 from face_from_photo.core.shape.shape import Shape
 from face_from_photo.core.shape.solver import best_step
 from face_from_photo.core.shape.statistics import ShapeStatistics, load_statistics
+from face_from_photo.core.units import MM
 from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.sighting import Sighting
 
 FRONT = ("front",)
+FACE_DEPTH = 0.1  # metres from the head's origin to the front of the face
 THREE = ("front", "left_3quarter", "right_3quarter")
+
+
+Fitting = Callable[[Library, Sequence[Sighting], ShapeStatistics], Estimate]
+
+
+def by_ridge(
+    library: Library, sightings: Sequence[Sighting], statistics: ShapeStatistics
+) -> Estimate:
+    """From all the evidence, under a Gaussian prior in place of ALLE's neighbourhood."""
+    estimate, system = converge(library, sightings, statistics, FULL_TRUST)
+    return estimate.moved(best_step(estimate, system))
 
 
 @dataclass(frozen=True)
 class Condition:
     views: tuple[str, ...] = FRONT
-    method: str = "alle"  # or paper, pca, mean, or ridge: all the evidence, with no neighbourhood
-    trust: Trust = FULL_TRUST
+    fit: Fitting | None = fit_shape  # None gives the library's mean head
+
+
+def trusting(trust: Trust, views: tuple[str, ...] = FRONT) -> Condition:
+    return Condition(views, partial(fit_shape, trust=trust))
 
 
 CONDITIONS = {
     "default": Condition(),
-    "mean": Condition(method="mean"),
-    "paper": Condition(method="paper"),
-    "pca": Condition(method="pca"),
-    "ridge": Condition(method="ridge"),
-    "landmarks": Condition(trust=BASELINE_TRUST),
-    "no-appearance": Condition(trust=Trust()),
-    "no-silhouette": Condition(trust=replace(FULL_TRUST, silhouette=0)),
+    "mean": Condition(fit=None),
+    "paper": Condition(fit=partial(fit_shape, method="paper")),
+    "pca": Condition(fit=partial(fit_shape, method="pca")),
+    "ridge": Condition(fit=by_ridge),
+    "landmarks": trusting(BASELINE_TRUST),
+    "no-appearance": trusting(Trust()),
+    "no-silhouette": trusting(replace(FULL_TRUST, silhouette=0)),
     "turned": Condition(("left_3quarter",)),
     "side": Condition(("front", "left_profile")),
     "three": Condition(THREE),
-    "three-no-stereo": Condition(THREE, trust=replace(FULL_TRUST, stereo=0)),
+    "three-no-stereo": trusting(replace(FULL_TRUST, stereo=0), THREE),
 }
 
 
@@ -79,22 +97,16 @@ class Bench:
 
     def fitted_without(self, person: str) -> tuple[Library, ShapeStatistics]:
         if fold := self.fold_of(person):
-            return load_library(self.library or fold / "library.npz"), load_statistics(
-                fold / "statistics.npz"
-            )
+            library = load_library(self.library or fold / "library.npz")
+            return library, load_statistics(fold / "statistics.npz")
         return load_library(self.library), load_statistics()
 
     def shape(self, person: str, photos: tuple[Path, ...], condition: Condition) -> Shape:
         library, statistics = self.fitted_without(person)
-        if condition.method == "mean":
+        if condition.fit is None:
             return Shape(library, library.mean, {}, ({},), ())
         sightings = _sightings(photos)
-        if condition.method == "ridge":
-            estimate, system = converge(library, sightings, statistics, condition.trust)
-            return mesh_estimate(estimate.moved(best_step(estimate, system)), sightings)
-        return mesh_estimate(
-            fit_shape(library, sightings, statistics, condition.method, condition.trust), sightings
-        )
+        return mesh_estimate(condition.fit(library, sightings, statistics), sightings)
 
     def london(self, person: str, condition: Condition, mood: str = "neutral") -> Shape:
         photos = tuple(
@@ -150,7 +162,7 @@ def steadiness(bench: Bench) -> None:
     def apart(one: Shape, other: Shape) -> float:
         here, there = one.vertices[face], other.vertices[face]
         gaps: Floats = align(here, there)(here) - there
-        return float(np.linalg.norm(gaps, axis=1).mean() * 1000)
+        return float(np.linalg.norm(gaps, axis=1).mean() / MM)
 
     pairs = [
         [bench.london(one, Condition(), mood) for mood in ("neutral", "smiling")]
@@ -171,7 +183,7 @@ def steadiness(bench: Bench) -> None:
     )
     print(
         "their distances:",
-        [round(float(one.cameras[0].position[2]) - 0.1, 2) for one in selfies],
+        [round(float(one.cameras[0].position[2]) - FACE_DEPTH, 2) for one in selfies],
         "m",
     )
 

@@ -15,7 +15,7 @@ from face_from_photo.core.shape.statistics import ShapeStatistics
 from face_from_photo.core.vision import landmarks as lm
 
 from .london import (
-    VIEWS,
+    READABLE_VIEWS,
     Measured,
     fitted,
     measure,
@@ -33,6 +33,8 @@ from .sliders import Population
 OWN_SPREAD = 0.05  # of each slider by itself, for what the scans' hundred modes leave out
 PORTRAITS = {"neutral": 50, "smiling": 25}  # of each person
 BUSTS = 1600
+LIBRARY_HEADS = 1000  # of the library that the people are measured with
+REGISTRATION_HEADS = 60  # only their mean head is laid on the scans'
 NOBODY = -1  # whose skin a bust wears
 
 
@@ -46,7 +48,7 @@ class Examples:
     appearance: list[Floats]  # (examples, features) for each group of features
     identities: Floats  # (examples, modes)
     person: Ints  # (examples,) whose skin it is
-    is_real: Ints
+    is_real: Ints  # (examples,) 1 for a photo, 0 for a render
     sliders: Floats  # (sliders, vertices, 3) on the library
     outlines: list[list[System]]  # for each person, what each traced outline asks of the sliders
     smiling: Floats  # (people, modes) their identities as their smiles make them seem
@@ -60,15 +62,16 @@ def _with_sliders(makehuman: MakeHuman, heads: Floats) -> tuple[Library, Floats]
 
 
 def scanned_population(makehuman: MakeHuman, ict: Path) -> Population:
-    traits = makehuman.traits(60, np.random.default_rng(0))
-    ours, sliders = _with_sliders(makehuman, traits)
+    """The sliders' mean and covariance that give ICT-FaceKit's heads."""
+    details = makehuman.macro_details(REGISTRATION_HEADS, np.random.default_rng(0))
+    ours, sliders = _with_sliders(makehuman, details)
     mean, modes = fit_sliders(ours, sliders, assemble(read_folder(ict)))
     covariance = modes.T @ modes + OWN_SPREAD**2 * np.eye(len(mean))
-    return Population(makehuman.slider_names, mean + traits.mean(0), covariance, 0 * mean)
+    return Population(makehuman.slider_names, mean + details.mean(0), covariance, 0 * mean)
 
 
 def gather_examples(makehuman: MakeHuman, population: Population, london: Path) -> Examples:
-    drawn = population.draw(makehuman, 1000)
+    drawn = population.draw(makehuman, LIBRARY_HEADS)
     library, sliders = _with_sliders(makehuman, drawn)
     nothing = np.zeros((0, 0))
     face = library.landmarks.on(library.mean)
@@ -80,29 +83,7 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
         statistics = with_bias(statistics, people)
         print(f"measured {len(people)} people", flush=True)
 
-    usual, random = np.mean([one.identity for one in people], axis=0), np.random.default_rng(0)
-    rows = []
-    for number, (folder, person) in enumerate(zip(folders, people, strict=True)):
-        for mood, count in PORTRAITS.items():
-            real = sightings_of(folder, library, VIEWS[:3], mood)
-            rows += [
-                (*appearance_of(one, statistics), person.identity, number, 1)
-                for one in real
-                if not one.face.guessed
-            ]
-            made = portraits(
-                fitted(library, real[:1], statistics),
-                real[0],
-                person.identity,
-                usual,
-                count,
-                random,
-            )
-            rows += [
-                (*appearance_of(one, statistics), identity, number, 0) for one, identity in made
-            ]
-    made = busts(library, usual, BUSTS, np.random.default_rng(1))
-    rows += [(*appearance_of(one, statistics), identity, NOBODY, 0) for one, identity in made]
+    rows = _rows(library, statistics, folders, people)
     *appearance, identities, owners, is_real = (
         np.array(column) for column in zip(*rows, strict=True)
     )
@@ -121,3 +102,33 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
     return Examples(
         population, library, to_sliders, statistics, *measured, sliders, outlines, smiling
     )
+
+
+def _rows(
+    library: Library, statistics: ShapeStatistics, folders: list[Path], people: list[Measured]
+) -> list[tuple[Floats | int, ...]]:
+    """For each example: its groups of features, its identity, its person, and if it is real."""
+    usual, random = np.mean([one.identity for one in people], axis=0), np.random.default_rng(0)
+    rows = []
+    for number, (folder, person) in enumerate(zip(folders, people, strict=True)):
+        for mood, count in PORTRAITS.items():
+            real = sightings_of(folder, library, READABLE_VIEWS, mood)
+            rows += [
+                (*appearance_of(one, statistics), person.identity, number, 1)
+                for one in real
+                if not one.face.guessed
+            ]
+            made = portraits(
+                fitted(library, real[:1], statistics),
+                real[0],
+                person.identity,
+                usual,
+                count,
+                random,
+            )
+            rows += [
+                (*appearance_of(one, statistics), identity, number, 0) for one, identity in made
+            ]
+    made = busts(library, usual, BUSTS, np.random.default_rng(1))
+    rows += [(*appearance_of(one, statistics), identity, NOBODY, 0) for one, identity in made]
+    return rows

@@ -17,14 +17,15 @@ from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.sighting import Sighting
 
-VIEWS = ("front", "left_3quarter", "right_3quarter", "left_profile", "right_profile")
-MEASURING = Trust()  # only geometry, so that nothing learned comes back as truth
+READABLE_VIEWS = ("front", "left_3quarter", "right_3quarter")  # by the mesh network
+VIEWS = (*READABLE_VIEWS, "left_profile", "right_profile")
+MEASURING = Trust()  # without the regressor, whose predictions must not come back as truth
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
     name: str
-    identity: Floats
+    identity: Floats  # (modes,)
     bias_terms: Floats  # (photos, 4) of the neutral photos whose landmarks can be read
     gaps: Floats  # (photos, 468, 3) mm from the head to those landmarks
 
@@ -45,6 +46,7 @@ def fitted(
     statistics: ShapeStatistics,
     trust: Trust = BASELINE_TRUST,
 ) -> Estimate:
+    """The likeliest head under the library's Gaussian prior, with no mixing of samples."""
     estimate, system = converge(library, sightings, statistics, trust)
     return estimate.moved(best_step(estimate, system))
 
@@ -56,8 +58,8 @@ def measure(person: Path, library: Library, statistics: ShapeStatistics) -> Meas
     gaps = [
         landmark_gaps(estimate, n, points, landmark_places(estimate, n)[0]) for n, points in read
     ]
-    states = [bias_terms(estimate, n) for n, _ in read]
-    return Measured(person.name, estimate.identity, np.array(states), np.array(gaps))
+    terms = [bias_terms(estimate, n) for n, _ in read]
+    return Measured(person.name, estimate.identity, np.array(terms), np.array(gaps))
 
 
 def smiling_identity(person: Path, library: Library, statistics: ShapeStatistics) -> Floats:
@@ -68,13 +70,12 @@ def smiling_identity(person: Path, library: Library, statistics: ShapeStatistics
 
 def with_bias(statistics: ShapeStatistics, people: list[Measured]) -> ShapeStatistics:
     """The detector's mean error, and how that changes with the turn, from both mirror images."""
-    states, gaps = (
-        np.vstack([one.bias_terms for one in people]),
-        np.vstack([one.gaps for one in people]),
-    )
-    states = np.vstack([states, states * [1, -1, 1, 1]])[:, :3]
+    terms = np.vstack([one.bias_terms for one in people])
+    gaps = np.vstack([one.gaps for one in people])
+    # The photos are neutral, so the last term, the smile's, is left at zero.
+    terms = np.vstack([terms, terms * [1, -1, 1, 1]])[:, :3]
     gaps = np.vstack([gaps, gaps[:, lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]])
-    bias = np.linalg.lstsq(states, gaps.reshape(len(gaps), -1), rcond=None)[0].reshape(3, -1, 3)
+    bias = np.linalg.lstsq(terms, gaps.reshape(len(gaps), -1), rcond=None)[0].reshape(3, -1, 3)
     # From the front, the edges of lids and lips are what ties the mesh to the photo.
     bias[0, lm.EDGES, :2] = 0
     return replace(statistics, bias=np.concatenate([bias, np.zeros_like(bias[:1])]))

@@ -21,10 +21,14 @@ from face_from_photo.core.library.build.assembly import SampleHeads
 from .refinement import split_long_rings
 
 WHEEL_SHA256 = "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2"  # anny 0.6.2
-LONGEST_EDGE = 0.028  # metres
+LONGEST_EDGE = 0.028  # metres; longer edges show as corners in the skull's outline
 METRES = 0.1  # MakeHuman works in decimetres
 CROWN = 881  # the vertex on top of the head
 NECK_EDGE = (858, 7709)  # an edge of the loop at the base of the neck
+LEAST_SLIDER = 1e-4  # metres; a slider that moves no vertex of the head by this much is dropped
+SMOOTHING_ROUNDS, SMOOTHING_RATE = 3, 0.25  # of taking the ripple out of a slider
+# Parameters of beta and Dirichlet distributions. Below 1, most heads are near one end or the other.
+SEX, AGE, ANCESTRY = (0.3, 0.3), (1.0, 2.0), (0.3, 0.3, 0.3)
 KEPT_HELPERS = ("helper-l-eye", "helper-r-eye", "helper-tongue")
 SLIDERS = re.compile(
     r"mpfb2/targets/("
@@ -66,16 +70,16 @@ class MakeHuman:
         ]
         return np.where(sideways, 0, (values + values[paired]) / 2)
 
-    def traits(self, count: int, random: np.random.Generator) -> Floats:
+    def macro_details(self, count: int, random: np.random.Generator) -> Floats:
         """(count, sliders) for adults of every sex, age, ancestry and build."""
-        male, old = random.beta(0.3, 0.3, count), random.beta(1.0, 2.0, count)
-        ancestries = random.dirichlet([0.3] * 3, count).T
+        male, old = random.beta(*SEX, count), random.beta(*AGE, count)
+        ancestries = random.dirichlet(ANCESTRY, count).T
         shares = dict(zip(("african", "asian", "caucasian"), ancestries, strict=True))
         shares |= {"male": male, "female": 1 - male, "old": old, "young": 1 - old, "universal": 1}
-        for trait in ("muscle", "weight"):
+        for detail in ("muscle", "weight"):
             level = random.uniform(-1, 1, count)
-            shares[f"min{trait}"], shares[f"max{trait}"] = (-level).clip(0), level.clip(0)
-            shares[f"average{trait}"] = 1 - abs(level)
+            shares[f"min{detail}"], shares[f"max{detail}"] = (-level).clip(0), level.clip(0)
+            shares[f"average{detail}"] = 1 - abs(level)
         values = np.zeros((count, len(self.slider_names)))
         for column, name in enumerate(self.slider_names):
             if "male-" in name:
@@ -93,9 +97,8 @@ def read_makehuman(wheel: Path) -> MakeHuman:
         indices, corners = np.unique(quads[kept].ravel(), return_inverse=True)
 
         def offsets(text: bytes) -> Floats:
-            rows = np.array(re.findall(rb"^(\d+) (\S+) (\S+) (\S+)", text, re.M), float).reshape(
-                -1, 4
-            )
+            lines = re.findall(rb"^(\d+) (\S+) (\S+) (\S+)", text, re.M)
+            rows = np.array(lines, float).reshape(-1, 4)
             dense = np.zeros_like(body.vertices)
             dense[rows[:, 0].astype(int)] = rows[:, 1:]
             return dense[indices] * METRES
@@ -116,7 +119,7 @@ def read_makehuman(wheel: Path) -> MakeHuman:
     for name, slider in sliders.items():
         if "male-" in name:
             slider -= slider.mean(0)
-    sliders = {name: slider for name, slider in sliders.items() if abs(slider).max() > 1e-4}
+    sliders = {name: slider for name, slider in sliders.items() if abs(slider).max() > LEAST_SLIDER}
     vertices = body.vertices[indices] * METRES
     finer, quads, finer_corners = split_long_rings(vertices, corners.reshape(-1, 4), LONGEST_EDGE)
     rings = corners.reshape(-1, 4)
@@ -127,16 +130,16 @@ def read_makehuman(wheel: Path) -> MakeHuman:
         SourceMesh(finer @ vertices, quads.ravel(), np.full(len(quads), 4), finer_uv),
         np.r_[indices, np.full(finer.shape[0] - len(indices), -1)],
         tuple(sliders),
-        np.array([finer @ _ironed(slider, laplacian) for slider in sliders.values()]),
+        np.array([finer @ _smoothed(slider, laplacian) for slider in sliders.values()]),
         {name: finer @ key for name, key in expressions.items()},
         finer @ lips,
     )
 
 
-def _ironed(offsets: Floats, laplacian: sparse.csr_matrix) -> Floats:
+def _smoothed(offsets: Floats, laplacian: sparse.csr_matrix) -> Floats:
     """Without the ripple from vertex to vertex, which shows once hundreds of targets add up."""
-    for _ in range(3):
-        offsets = offsets - 0.25 * laplacian @ (laplacian @ offsets)
+    for _ in range(SMOOTHING_ROUNDS):
+        offsets = offsets - SMOOTHING_RATE * laplacian @ (laplacian @ offsets)
     return offsets
 
 

@@ -16,13 +16,17 @@ from face_from_photo.core.geometry.mesh import SurfacePoints, unit
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import Library
 from face_from_photo.core.shape.solver import System
+from face_from_photo.core.units import MM
 from face_from_photo.core.vision import landmarks as lm
 
 ROW = 0.25e-3  # metres between the outline's points
 NOISE = 3e-3  # of each traced point; large, as neighbouring points err together
-OUTLIER = 1e-3
-SLIDER_SPREAD = 0.08
-OWN_CHANGE = 1.2  # standard deviations
+OUTLIER = 1e-3  # metres: a traced point that is further from the outline counts for less
+HALF_WIDTH = 20  # mm either side of the midline, within which the outline is sought
+NORMAL_BLUR = 4  # rows, so that the mesh's facets do not show in the outline's normals
+ALIGNING_ROUNDS = 20  # of laying the traced outline on the head's
+SLIDER_SPREAD = 0.08  # the standard deviation of each slider's correction
+OWN_CHANGE = 1.2  # and that of each mode, in one person's refinement
 USUAL_MOVE = 1e-4  # metres, over the whole head: what the outlines do not show should stay
 
 
@@ -39,10 +43,14 @@ def outline_cost(library: Library, sliders: Floats, head: Floats, traced: Floats
     """
     places = _outline(library, head)
     line = places.on(head)[:, 1:]
-    normals = unit(np.gradient(gaussian_filter1d(line, 4, axis=0), axis=0))[:, ::-1] * [1, -1]
+    normals = unit(np.gradient(gaussian_filter1d(line, NORMAL_BLUR, axis=0), axis=0))[:, ::-1] * [
+        1,
+        -1,
+    ]
     points, tree = traced + line[line[:, 1].argmax()], KDTree(line)
-    for _ in range(20):
+    for _ in range(ALIGNING_ROUNDS):
         nearest, arms = tree.query(points)[1], points - points.mean(0)
+        # A scale, a turn and two shifts.
         motions = np.stack([arms, arms[:, ::-1] * [-1, 1], *(0 * arms + np.eye(2)[:, None])])
         gaps = ((points - line[nearest]) * normals[nearest]).sum(1)
         weights = (1 + (gaps / OUTLIER) ** 2) ** -0.25 / NOISE
@@ -72,8 +80,8 @@ def refinement(costs: list[System], corrected: Floats, to_sliders: Floats) -> Fl
 def _outline(library: Library, head: Floats) -> SurfacePoints:
     """The foremost place in each row, from the forehead to under the chin."""
     top, bottom = library.landmarks[np.array([lm.FOREHEAD, lm.CHIN])].on(head)[:, 1]
-    points = (head - [-0.02, top, 10]) / [0.001, -ROW, -1]
-    fragments = rasterise(points, library.skin, (40, int((top - bottom) / ROW)))
+    points = (head - [-HALF_WIDTH * MM, top, 10]) / [MM, -ROW, -1]
+    fragments = rasterise(points, library.skin, (2 * HALF_WIDTH, int((top - bottom) / ROW)))
     columns = fragments.image(fragments.depth, np.inf).argmin(1)
     index = fragments.image(np.arange(len(fragments.pixels)))[np.arange(len(columns)), columns]
     return SurfacePoints(library.skin[fragments.triangles[index]], fragments.weights[index])

@@ -17,10 +17,12 @@ from .sliders import Population
 
 # How far the scans' population moves towards the measured people, who are few and mostly young.
 MEAN_SHARE, COVARIANCE_SHARE = 0.75, 0.3
-TRAITS = 60
+TRAITS = 60  # principal components of the landmarks that the regressor predicts
 GROUP_WEIGHTS = (0.25, 0.55, 0.2)  # of the landmarks, the network's layers and the shading
+# A larger ridge makes an example count for less: clay busts least, and real photos most.
 BUST_RIDGE, RENDER_RIDGE, REAL_RIDGE = 4.0, 3.5, 1.3
 REAL_ONLY = 0.5  # how freely the regressor may treat real photos differently from renders
+FROM_RENDERS = 0.7  # the renders' share in the covariance of the regressor's error
 
 
 def train(examples: Examples, people: Ints) -> tuple[Population, ShapeStatistics]:
@@ -50,7 +52,8 @@ def train(examples: Examples, people: Ints) -> tuple[Population, ShapeStatistics
     real = errors[examples.is_real[used] == 1]
     made = errors[(examples.is_real[used] == 0) & (examples.person[used] != NOBODY)]
     form = made.T @ made / len(made) / (made**2).mean()
-    covariance = 0.7 * form * (real**2).mean() + 0.3 * real.T @ real / len(real)
+    covariance = FROM_RENDERS * form * (real**2).mean()
+    covariance += (1 - FROM_RENDERS) * real.T @ real / len(real)
     statistics = with_bias(examples.statistics, measured)
     return population, replace(
         statistics, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
@@ -66,7 +69,7 @@ def _main_traits(library: Library, modes: Floats, covariance: Floats) -> Floats:
         *(np.cross(axis, arms) for axis in np.eye(3)),
         *(axis + 0 * arms for axis in np.eye(3)),
     ]
-    motions = np.linalg.qr(np.reshape(motions, (7, -1)).T)[0]
+    motions = np.linalg.qr(np.reshape(motions, (len(motions), -1)).T)[0]
     moves = (np.linalg.cholesky(covariance).T @ modes).reshape(len(modes), -1, 3)
     moves = (moves + moves[:, lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]).reshape(len(modes), -1) / 2
     _, spread, axes = np.linalg.svd(moves - moves @ motions @ motions.T, full_matrices=False)
@@ -86,6 +89,7 @@ def _regress(
         ]
     )
     features = ((np.hstack(appearance) - middle) * scale).astype(np.float32)
+    # The constant terms give all examples, the real ones and the busts an intercept each.
     both_real = np.outer(is_real, is_real)
     kernel = features @ features.T * (1 + REAL_ONLY * both_real) + 1 + both_real
     kernel += np.outer(is_bust, is_bust)
