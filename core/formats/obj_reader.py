@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..geometry.mesh import Topology
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,11 @@ class SourceMesh:
     sizes: Ints  # (polygons,)
     uv: Floats | None = None  # (corners, 2)
     groups: tuple[str, ...] = ()  # per polygon: its group or material
+
+    @cached_property
+    def triangles(self) -> Ints:
+        """(triangles, 3) vertex indices."""
+        return Topology(self.corners, self.sizes, np.zeros(0), np.zeros(0, np.intp)).triangles
 
 
 def read_obj(path: Path) -> SourceMesh:
@@ -33,7 +39,8 @@ def read_obj(path: Path) -> SourceMesh:
 
 def parse_obj(text: str) -> SourceMesh:
     """Raises ValueError where the text is no mesh."""
-    # Splitting at the vertices and normals leaves what all the heads of a library share.
+    # Without its vertices and normals, the text is the same for all the heads of a library, so
+    # the cache lets `_polygons` read it only once.
     pieces = re.split(r"\n[ \t]*v(?:[ \t]([^\n]*)|n[^\n]*)", "\n" + text)
     lines = [line for line in pieces[1::2] if line and line.strip()]
     if not lines:

@@ -26,6 +26,11 @@ FACE_CENTRE = np.array([0.0, 0.0, 0.09])  # about as far forward as the lids and
 NOSE = np.array([0.0, 0.0, 0.11])
 FACE_RADIUS = 0.06  # seen from above, the face is close to an arc of this radius
 
+# While a library is built, the nose is the foremost point within this height from the crown, and
+# is put here, which centres the head roughly. The ear canals lie this far from the face's sides.
+HEAD_HEIGHT, FRAMED_NOSE = 0.18, np.array([0.0, -0.01, 0.1])
+EAR_CANALS = np.array([0.0, -0.005, -0.015])
+
 # The ball that stands in for the skull where strands are laid out, and the direction on it from
 # which they fall.
 SKULL_CENTRE, SKULL_RADIUS = np.array([0.0, 0.03, 0.0]), 0.095
@@ -219,6 +224,12 @@ def zones_of(library: Library) -> Zones:
 def in_mid_face(points: Floats) -> Mask:
     """The strip of the nose, lips and chin."""
     return (abs(points[:, 0]) < 0.03) & (points[:, 1] < 0.02)
+
+
+def nose_tip(vertices: Floats) -> int:
+    """The foremost vertex near the midline. A bust's chest reaches as far, but lies much lower."""
+    x, y, z = vertices.T
+    return int(np.argmax(z - abs(x) - abs(y) / 9))
 
 
 def around_ears(vertices: Floats) -> Mask:

@@ -7,6 +7,8 @@ expressions that are named as in ARKit. A checkout of ICT-FaceKit works as it is
 import argparse
 from pathlib import Path
 
+from .messages import note
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", dest="action", required=True)
@@ -19,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ..libraries import build_library
 
-    library = build_library(arguments.folder, arguments.output, arguments.overwrite)
+    library = build_library(
+        arguments.folder, arguments.output, arguments.overwrite, lambda notice: note(notice.text)
+    )
     counts = len(library.samples), len(library.mean), len(library.expressions)
     print(arguments.output, "({} heads, {} vertices, {} expressions)".format(*counts))
     return 0

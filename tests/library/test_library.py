@@ -1,6 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 from face_from_photo.cli import main
 from face_from_photo.core.arkit import ARKIT
@@ -10,9 +11,12 @@ from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.mesh import Tissue
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import built_in_files, load_library, save_library
+from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.pipeline.reconstruct import reconstruct
+from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision import landmarks as lm
+from face_from_photo.libraries import build_library
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
 
@@ -24,25 +28,6 @@ def overlap(topology, parts=tuple(Tissue), size=1024):
     covered = len(rasterise(points, triangles, (size, size), cull=False).pixels)
     a, b, c = points[triangles.T]
     return abs(np.cross(b - a, c - a)).sum() / 2 / covered
-
-
-@pytest.fixture(scope="module")
-def studio(tmp_path_factory):
-    """Bare skins without UVs, in centimetres with Z up, and one expression."""
-    folder, library = tmp_path_factory.mktemp("studio"), load_library()
-    quads = library.topology.corners.reshape(-1, 4)
-    quads = quads[(quads <= library.skin.max()).all(1) & (library.topology.groups != Tissue.EYES)]
-    heads = {f"head {n}": library.head(sample) for n, sample in enumerate(library.samples[:12])}
-    heads["jawOpen"] = heads["head 3"] + library.expressions["jawOpen"]
-    for name, head in heads.items():
-        with (folder / f"{name}.obj").open("w") as file:
-            np.savetxt(
-                file,
-                Rotation.from_euler("x", 90, degrees=True).apply(head[: quads.max() + 1]) * 100 + 7,
-                "v %.4f %.4f %.4f",
-            )
-            np.savetxt(file, quads + 1, "f %d %d %d %d")
-    return folder
 
 
 def test_the_built_in_library_is_whole():
@@ -58,9 +43,15 @@ def test_the_built_in_library_is_whole():
     assert 0.085 < corners[1, 0] - corners[0, 0] < 0.1
 
 
-def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, tmp_path):
-    assert main(["library", "build", str(studio), "-o", str(tmp_path / "own.npz")]) == 0
-    own, built_in = load_library(tmp_path / "own.npz"), load_library()
+@pytest.fixture(scope="module")
+def own_file(studio, tmp_path_factory):
+    path = tmp_path_factory.mktemp("built") / "own.npz"
+    build_library(str(studio), str(path), tell=lambda notice: pytest.fail(notice.text))
+    return path
+
+
+def test_a_studios_heads_become_a_library(own_file):
+    own, built_in = load_library(own_file), load_library()
     assert len(own.samples) == 24  # with their mirror images
     assert set(own.topology.groups) == set(Tissue)
     # A tongue without UVs shares them between its top and its underside.
@@ -83,13 +74,26 @@ def test_a_studios_heads_become_a_library_that_reconstructs(studio, astronaut, t
         built_in.landmarks.on(built_in.head(built_in.samples[0])),
     )
     assert np.linalg.norm(align(places, expected)(places) - expected, axis=1).mean() < 0.002
-    for method in ("alle", "paper", "pca"):
-        head = reconstruct([astronaut], HeadOptions(method, tmp_path / "own.npz", atlas_size=256))
-        assert abs(head.posed({}) - own.mean).max() < 0.06
+
+
+@pytest.mark.parametrize("method", ["alle", "paper", "pca"])
+def test_a_studios_library_finds_one_of_its_heads_in_a_picture(own_file, astronaut_head, method):
+    own, built_in = load_library(own_file), load_library()
+    truth = built_in.head(built_in.samples[1])
+    sitter = replace(astronaut_head.with_vertices(truth), key_values={})
+    picture = portraits(sitter, [(0, 0, PORTRAIT)], (400, 400))[0]
+    head = reconstruct([picture], HeadOptions(method, own_file, atlas_size=256))
+
+    kept = np.flatnonzero(own.source_indices >= 0)
+    made, truth = head.posed({})[kept], truth[own.source_indices[kept]]
+    face = zones_of(built_in).from_face[own.source_indices[kept]] == 0
+    misses = np.linalg.norm(align(made[face], truth[face])(made) - truth, axis=1)
+    assert misses[face].mean() < 0.0019  # the library's mean head misses by 2.5 mm
+    assert misses.max() < 0.018  # the back of the head and the neck are not in the picture
 
 
 def test_heads_in_gltf_may_be_cut_into_different_triangles(studio, tmp_path, empty_scene):
-    import bpy
+    bpy = pytest.importorskip("bpy")
 
     for number in range(4):
         bpy.ops.wm.read_homefile(use_empty=True)

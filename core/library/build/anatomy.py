@@ -6,14 +6,18 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...geometry.mesh import Tissue, unit
+from ...units import MM
 
 EYE_GRID = 7  # quads along an edge of the cube that is blown up into an eyeball
-MM = 1e-3
+IRIS_ROOM = 0.9  # per radian from the pupil; the more, the more of an eye's UV disc is iris
+BACK_CENTRE, BACK_SCALE = 0.06, 0.08  # of the hidden back's UVs
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    part: Tissue
+    """A small mesh that is added to a head."""
+
+    tissue: Tissue
     vertices: Floats  # (vertices, 3)
     quads: Ints  # (quads, 4)
     uv: Floats  # (quads, 4, 2) in the unit square
@@ -49,10 +53,21 @@ CROWN = np.array(
         [1.1, 0.76, 0.95, 0.85],
     ]
 )
+# A ring's outline: along the arch, and out from it.
 RING = np.array(
     [[-1, 0], [-0.86, 0.8], [0, 1], [0.86, 0.8], [1, 0], [0.7, -0.8], [0, -1], [-0.7, -0.8]]
 )
 SMILE_LINE = 0.09  # the bite rises towards the back by this slope
+KINDS = len(UPPER.widths)  # of teeth, which are numbered from the middle
+SIDE_INCISOR, SIDE_INCISOR_SHORTER = 1, 0.6  # mm
+POINTED = (2, 3, 4)  # the canine and the premolars
+POINT, ROUNDING = 1.4, 0.3  # mm that the corners of a pointed and of a flat edge are set back
+TO_BACK_TOOTH = 2.5  # teeth after the side incisor, over which a crown's depth becomes a molar's
+RING_UV_RADII = (0.15, 0.48)  # a tooth's UVs are rings in a square of its own
+
+# The gum's margin, on a tooth and between two: its height and its depth, as shares of the crown's.
+MARGIN_ON_TOOTH, MARGIN_BETWEEN = (0.93, 0.9), (0.58, 0.55)
+GUM_STATIONS = (0, 0.25, 0.75)  # of each tooth's width
 
 
 def eyeball(centre: Floats, radius: float) -> Piece:
@@ -65,58 +80,68 @@ def eyeball(centre: Floats, radius: float) -> Piece:
     directions, quads = unit(points), merged.ravel()[quads]
     corners = directions[quads]
     angle = np.arccos(corners[..., 2:].clip(-1, 1))
-    uv = 0.5 + 0.5 * unit(corners[..., :2]) * np.tanh(angle * 0.9)  # most room for the iris
+    uv = 0.5 + 0.5 * unit(corners[..., :2]) * np.tanh(angle * IRIS_ROOM)
     back = slice(EYE_GRID**2, 2 * EYE_GRID**2)
-    uv[back] = 0.06 + 0.08 * corners[back, :, :2] * [-1, 1]
+    uv[back] = BACK_CENTRE + BACK_SCALE * corners[back, :, :2] * [-1, 1]
     return Piece(Tissue.EYES, centre + radius * directions, quads, uv)
 
 
 def teeth(arch: Arch) -> Piece:
     """Fourteen crowns, with the upper incisors' edges at the origin."""
-    vertices, quads, uv = [], [], []
     rings, around = len(CROWN), len(RING)
     # The first ring is closed by a fan of quads around one more vertex.
     cap = [[rings * around, (k + 2) % around, k + 1, k] for k in range(0, around, 2)]
     one = np.vstack([_grid(rings, around, closed=True), cap])
-    disc = unit(RING) * np.linspace(0.15, 0.48, rings)[:, None, None]
+    disc = unit(RING) * np.linspace(*RING_UV_RADII, rings)[:, None, None]
     disc = np.vstack([disc.reshape(-1, 2), [0, 0]]) + 0.5
-    for number, (tooth, middle) in enumerate(_stations(arch, 0.5)):
-        depth = CROWN[:, 2] + (CROWN[:, 3] - CROWN[:, 2]) * min(1, max(0, tooth - 1) / 2.5)
-        along = middle + np.outer(CROWN[:, 1], RING[:, 0]) * arch.widths[tooth] / 2
-        out = np.outer(depth, RING[:, 1]) * arch.depths[tooth] / 2
-        up = np.outer(CROWN[:, 0], np.ones(around)) * arch.heights[tooth]
-        up[0] += abs(RING[:, 0]) * (
-            1.4 if tooth in (2, 3, 4) else 0.3
-        )  # canines and premolars peak
-        up[:2] += 0.6 * (tooth == 1)  # the side incisors are shorter
-        crown = _on_arch(arch, along.ravel(), out.ravel(), up.ravel())
-        vertices.append(np.vstack([crown, crown[:around].mean(0)]))
-        quads.append(one + number * len(disc))
-        uv.append((disc[one] + divmod(number, 2)) / [7, 2])
-    return _facing_out(arch, Tissue.TEETH, np.vstack(vertices), np.vstack(quads), np.vstack(uv))
+    crowns = [_crown(arch, kind, middle) for kind, middle in _stations(arch, 0.5)]
+    quads = [one + number * len(disc) for number in range(len(crowns))]
+    uv = [(disc[one] + divmod(number, 2)) / [KINDS, 2] for number in range(len(crowns))]
+    return _facing_out(arch, Tissue.TEETH, np.vstack(crowns), np.vstack(quads), np.vstack(uv))
+
+
+def _crown(arch: Arch, kind: int, middle: float) -> Floats:
+    """The vertices of one tooth's rings, and last the middle of its biting edge."""
+    heights, widths, front_depths, back_depths = CROWN.T
+    to_back = np.clip((kind - SIDE_INCISOR) / TO_BACK_TOOTH, 0, 1)
+    depths = front_depths + (back_depths - front_depths) * to_back
+    along = middle + np.outer(widths, RING[:, 0]) * arch.widths[kind] / 2
+    out = np.outer(depths, RING[:, 1]) * arch.depths[kind] / 2
+    up = np.outer(heights, np.ones(len(RING))) * arch.heights[kind]
+    up[0] += abs(RING[:, 0]) * (POINT if kind in POINTED else ROUNDING)
+    up[:2] += SIDE_INCISOR_SHORTER * (kind == SIDE_INCISOR)
+    rings = _on_arch(arch, along.ravel(), out.ravel(), up.ravel())
+    return np.vstack([rings, rings[: len(RING)].mean(0)])
 
 
 def gums(arch: Arch) -> Piece:
-    """A ridge around the roots, which dips between the teeth."""
-    stations = [(*one, share) for share in (0, 0.25, 0.75) for one in _stations(arch, share)]
-    rows = []
-    for tooth, along, share in sorted(
-        [*stations, (6, sum(arch.widths), 0)], key=lambda one: one[1]
-    ):
-        margin = arch.heights[tooth] * (0.93 if share else 0.58)
-        half = arch.depths[tooth] / 2
-        out = [-half - 3, -half, half * (0.9 if share else 0.55), half + 0.5, half - 4.5]
-        rows.append(
-            _on_arch(arch, np.full(5, along), np.array(out), np.array([15, margin, margin, 11, 18]))
-        )
-    quads = _grid(len(rows), 5)[:, ::-1]
-    uv = np.column_stack(np.divmod(np.arange(len(rows) * 5), 5)) / [len(rows) - 1, 4]
+    """A ridge around the roots, which reaches further between the teeth."""
+    stations = [(*one, share) for share in GUM_STATIONS for one in _stations(arch, share)]
+    stations = sorted([*stations, (KINDS - 1, sum(arch.widths), 0)], key=lambda one: one[1])
+    rows = [_gum_section(arch, kind, along, share > 0) for kind, along, share in stations]
+    columns = len(rows[0])
+    quads = _grid(len(rows), columns)[:, ::-1]
+    uv = np.indices((len(rows), columns)).reshape(2, -1).T / [len(rows) - 1, columns - 1]
     return _facing_out(arch, Tissue.MOUTH, np.vstack(rows), quads, uv[quads])
+
+
+def _gum_section(arch: Arch, kind: int, along: float, on_tooth: bool) -> Floats:
+    height, depth = MARGIN_ON_TOOTH if on_tooth else MARGIN_BETWEEN
+    margin, half = arch.heights[kind] * height, arch.depths[kind] / 2
+    section = [  # mm out from the arch, and towards the root
+        (-half - 3, 15),  # the palate, or the floor of the mouth
+        (-half, margin),  # behind the tooth
+        (half * depth, margin),  # in front of it
+        (half + 0.5, 11),  # the bulge over the root
+        (half - 4.5, 18),  # hidden behind the lip
+    ]
+    out, up = np.transpose(section)
+    return _on_arch(arch, np.full(len(section), along), out, up)
 
 
 def _stations(arch: Arch, share: float) -> list[tuple[int, float]]:
     """Each tooth's kind, from right to left, and the way along the arch to `share` of its width."""
-    kinds = [*range(6, -1, -1), *range(7)]
+    kinds = [*reversed(range(KINDS)), *range(KINDS)]
     widths = np.array(arch.widths)[kinds]
     return list(
         zip(kinds, np.cumsum(widths) - widths * (1 - share) - widths.sum() / 2, strict=True)
@@ -125,7 +150,7 @@ def _stations(arch: Arch, share: float) -> list[tuple[int, float]]:
 
 def _on_arch(arch: Arch, along: Floats, out: Floats, up: Floats) -> Floats:
     """mm along the arch, out from it and towards the gum -> metres."""
-    angles = np.linspace(-2, 2, 401)
+    angles = np.linspace(-2, 2, 401)  # a table of the ellipse's arc length, to past the molars
     speed = np.hypot(arch.half_width * np.cos(angles), arch.length * np.sin(angles))
     way = (np.cumsum(speed) - speed / 2 - speed.sum() / 2) * (angles[1] - angles[0])
     angle = np.interp(along, way, angles)
@@ -136,12 +161,13 @@ def _on_arch(arch: Arch, along: Floats, out: Floats, up: Floats) -> Floats:
     return np.column_stack([x, y + arch.offset[0], z + arch.offset[1]]) * MM
 
 
-def _facing_out(arch: Arch, part: Tissue, vertices: Floats, quads: Ints, uv: Floats) -> Piece:
+def _facing_out(arch: Arch, tissue: Tissue, vertices: Floats, quads: Ints, uv: Floats) -> Piece:
     """The lower jaw is the upper one's mirror image, so its quads wind the other way."""
-    return Piece(part, vertices, quads[:, :: arch.towards_gum], uv[:, :: arch.towards_gum])
+    return Piece(tissue, vertices, quads[:, :: arch.towards_gum], uv[:, :: arch.towards_gum])
 
 
 def _grid(rows: int, columns: int, closed: bool = False) -> Ints:
+    """(n, 4) quads over rows of vertices. `closed` joins the last column to the first."""
     row, column = (axis.ravel() for axis in np.mgrid[: rows - 1, : columns - (not closed)])
     here, beside = row * columns + column, row * columns + (column + 1) % columns
     return np.column_stack([here, beside, beside + columns, here + columns])

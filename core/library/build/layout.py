@@ -1,18 +1,29 @@
-"""The atlas: the skin on top, and a row of slots below it for the eyes, teeth and mouth."""
+"""The atlas's layout: the skin on top, and a row of slots below for the eyes, teeth and mouth."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
-from ...geometry.alignment import smoothstep
+from ...arrays import Floats, Ints
 from ...geometry.mesh import Tissue, Topology
 from ...geometry.raster import rasterise
+from ...ramp import Ramp
+from ..zones import around_nose, crown
 from .anatomy import Piece
+from .tissues import islands_of
 from .unwrap import unwrap
 
 ROW = 0.15  # the slots' height
 GAP = 0.008  # around each slot, so that colours do not bleed across
+
+# The source's own UVs are kept if their area exceeds what they cover by no more than rounding
+# does, and they fill this share of their bounds. That is measured on this many pixels a side.
+MOST_OVERLAP, LEAST_COVER, TEST_SIZE = 1.01, 0.4, 512
+
+# In a new layout, these get this much more room than other skin. Hair enlarges the crown, and
+# skin that is out of the light gets next to none.
+FACE_ROOM, CROWN_ROOM, EAR_ROOM = 3, 1.5, 0.5
+VISIBLE, HIDDEN_ROOM = Ramp(0.02, 0.3), 0.03  # the ramp reads the openness
 
 
 def lay_out(
@@ -20,65 +31,63 @@ def lay_out(
     own: Topology,
     uv: Floats | None,
     added: Sequence[Piece],
-    exposure: Floats,
+    openness: Floats,
     ears: Floats,
 ) -> Topology:
-    """Join the added pieces on. The skin keeps its own `uv`, scaled to fit, unless it overlaps."""
-    starts = np.cumsum(own.sizes) - own.sizes
-    on_skin = own.vertices_of(Tissue.SKIN)
-    # The mouth's lining is one sheet with the skin, and is laid out with it.
-    sheet = _joined(own, on_skin)[own.corners[starts]]
-    corners = np.repeat(sheet, own.sizes)
-    skin = Topology(own.corners[corners], own.sizes[sheet], np.zeros(0), own.groups[sheet])
-    if uv is not None and _is_one_to_one(_fitted(uv[corners]), skin.triangle_corners):
+    """The source's `own` polygons and the added pieces as one topology, with the atlas's UVs."""
+    # The mouth's lining is one island with the skin, and is laid out with it.
+    islands = islands_of(vertices, own.triangles)
+    with_skin = np.isin(islands, islands[: own.vertex_count][own.vertices_of(Tissue.SKIN)])
+    corners = with_skin[own.corners]
+    polygons = corners[np.cumsum(own.sizes) - own.sizes]
+    skin = Topology(own.corners[corners], own.sizes[polygons], np.zeros(0), own.groups[polygons])
+    if uv is not None and _is_usable(_fitted(uv[corners]), skin.triangle_corners):
         skin_uv = _fitted(uv[corners])
     else:
-        face = smoothstep(0.15, 0.07, np.linalg.norm(vertices - [0, 0, 0.11], axis=1))
-        scalp = smoothstep(0.05, 0.11, vertices[:, 1])  # hair enlarges it
-        importance = (
-            (1 + 3 * face + 1.5 * scalp)
-            * (0.03 + smoothstep(0.02, 0.3, exposure))
-            * (1 + 0.5 * ears)
-        )
-        skin_uv = unwrap(vertices, skin, importance)
+        skin_uv = unwrap(vertices, skin, _importance(vertices, openness, ears))
+    own_uv = own.uv.copy()
+    own_uv[corners] = _in_box(skin_uv, 0, ROW, 1, 1 - ROW)
 
-    laid = own.uv.copy()
-    laid[corners] = _in_box(skin_uv, 0, ROW, 1, 1 - ROW)
-    others = [
-        np.repeat(~sheet & (own.groups == part), own.sizes) for part in (Tissue.TEETH, Tissue.MOUTH)
-    ]
-    others = [which for which in others if which.any()]
+    # The source's loose teeth share a slot, and so do its gums and tongue. Without UVs of their
+    # own, they are laid out as seen from above.
+    tissues = np.repeat(own.groups, own.sizes)
+    loose = [~corners & (tissues == tissue) for tissue in (Tissue.TEETH, Tissue.MOUTH)]
+    loose = [which for which in loose if which.any()]
     flat = vertices[own.corners][:, [0, 2]] if uv is None else uv
-    slots = [piece.uv.reshape(-1, 2) for piece in added] + [
-        _fitted(flat[which]) for which in others
-    ]
-    eyes = sum(piece.part == Tissue.EYES for piece in added)
-    widths = [ROW] * eyes + [(1 - ROW * eyes) / max(1, len(slots) - eyes)] * (len(slots) - eyes)
-    slots = [_in_box(slot, sum(widths[:n]), 0, widths[n], ROW) for n, slot in enumerate(slots)]
-    for which, slot in zip(others, slots[len(added) :], strict=True):
-        laid[which] = slot
-    firsts = own.vertex_count + np.cumsum([0, *(len(piece.vertices) for piece in added)])
+    slots = [piece.uv.reshape(-1, 2) for piece in added] + [_fitted(flat[one]) for one in loose]
+    slots = _in_row(slots, squares=sum(piece.tissue == Tissue.EYES for piece in added))
+    for which, slot in zip(loose, slots[len(added) :], strict=True):
+        own_uv[which] = slot
+
+    topology = Topology(own.corners, own.sizes, own_uv, own.groups)
+    for piece, slot in zip(added, slots, strict=False):
+        topology = _appended(topology, piece, slot)
+    return topology
+
+
+def _importance(vertices: Floats, openness: Floats, ears: Floats) -> Floats:
+    room = 1 + FACE_ROOM * around_nose(vertices) + CROWN_ROOM * crown(vertices)
+    return room * (HIDDEN_ROOM + VISIBLE(openness)) * (1 + EAR_ROOM * ears)
+
+
+def _in_row(slots: Sequence[Floats], squares: int) -> list[Floats]:
+    """UVs of the unit square, side by side. The first few stay square, and the rest share out."""
+    others = len(slots) - squares
+    widths = [ROW] * squares + [(1 - ROW * squares) / max(1, others)] * others
+    return [_in_box(slot, sum(widths[:n]), 0, widths[n], ROW) for n, slot in enumerate(slots)]
+
+
+def _appended(topology: Topology, piece: Piece, uv: Floats) -> Topology:
     return Topology(
-        np.concatenate(
-            [own.corners, *(p.quads.ravel() + n for p, n in zip(added, firsts, strict=False))]
-        ),
-        np.concatenate([own.sizes, *(np.full(len(piece.quads), 4) for piece in added)]),
-        np.vstack([laid, *slots[: len(added)]]),
-        np.concatenate([own.groups, *(np.full(len(piece.quads), piece.part) for piece in added)]),
+        np.r_[topology.corners, piece.quads.ravel() + topology.vertex_count],
+        np.r_[topology.sizes, np.full(len(piece.quads), 4)],
+        np.vstack([topology.uv, uv]),
+        np.r_[topology.groups, np.full(len(piece.quads), piece.tissue)],
     )
 
 
-def _joined(topology: Topology, start: Mask) -> Mask:
-    """The vertices that hang together with those of `start`."""
-    reached = start.copy()
-    while True:
-        triangles = topology.triangles[reached[topology.triangles].any(1)]
-        if reached[triangles].all():
-            return reached
-        reached[triangles] = True
-
-
 def _fitted(uv: Floats) -> Floats:
+    """Stretched over the unit square."""
     return (uv - uv.min(0)) / (np.ptp(uv, axis=0) + 1e-12)
 
 
@@ -86,9 +95,9 @@ def _in_box(uv: Floats, left: float, bottom: float, width: float, height: float)
     return uv * [width - 2 * GAP, height - 2 * GAP] + [left + GAP, bottom + GAP]
 
 
-def _is_one_to_one(uv: Floats, triangles: Ints, size: int = 512) -> bool:
-    """Whether the triangles' areas add up to no more than they cover, and that is worth having."""
-    points = np.column_stack([uv * size, np.ones(len(uv))])
-    covered = len(rasterise(points, triangles, (size, size), cull=False).pixels)
+def _is_usable(uv: Floats, triangles: Ints) -> bool:
+    points = np.column_stack([uv * TEST_SIZE, np.ones(len(uv))])
+    covered = len(rasterise(points, triangles, (TEST_SIZE, TEST_SIZE), cull=False).pixels)
     a, b, c = points[triangles.T]
-    return bool(abs(np.cross(b - a, c - a)).sum() / 2 < 1.01 * covered and covered > 0.4 * size**2)
+    area = abs(np.cross(b - a, c - a)).sum() / 2
+    return bool(area < MOST_OVERLAP * covered and covered > LEAST_COVER * TEST_SIZE**2)
