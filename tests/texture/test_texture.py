@@ -1,33 +1,16 @@
 import cv2
 import numpy as np
-import pytest
 
 from face_from_photo.core.colour import LUMINANCE, to_linear, to_srgb
 from face_from_photo.core.geometry.mesh import Tissue
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.pipeline.reconstruct import head_from
-from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.faces import choose_face, find_faces
 from face_from_photo.core.vision.person import person_mask
-from face_from_photo.core.vision.photo import Photo, read_photo
+from face_from_photo.core.vision.photo import Photo
 from face_from_photo.core.vision.sighting import Sighting
-
-
-@pytest.fixture(scope="module")
-def pixels(astronaut):
-    return cv2.resize(
-        read_photo(astronaut).pixels[:300, 75:375], None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC
-    )
-
-
-def head_of(pixels):
-    return head_from(
-        find_sightings([Photo("photo", pixels)], load_library()),
-        load_library(),
-        HeadOptions(atlas_size=1024),
-    )
 
 
 def corner_colours(picture, uv):
@@ -55,17 +38,11 @@ def test_the_features_carry_their_parts_of_the_photo(astronaut_head):
     assert misses[31:].mean() < 0.025 * np.linalg.norm(seen[68] - seen[69])
 
 
-def test_no_backdrop_reaches_any_stored_image(pixels):
+def test_no_backdrop_reaches_any_stored_image(pixels, head_of):
     wall = person_mask(pixels)[..., None] < 0.5
-    head = head_of(np.where(wall, np.uint8([30, 200, 50]), pixels))
+    head = head_of(np.where(wall, np.uint8([30, 200, 50]), pixels), atlas_size=1024)
     assert wall.mean() > 0.3
-    assert (
-        max(
-            green(picture).mean()
-            for picture in (head.maps["albedo"], head.maps["lit"], head.maps["photo"])
-        )
-        < 0.001
-    )
+    assert max(green(picture).mean() for picture in head.maps.values()) < 0.001
     assert not green(corner_colours(head.maps["photo"], head.mesh.photo_uv.clip(1e-6, 0.999))).any()
 
 
@@ -78,20 +55,13 @@ def test_a_bystander_stays_out_of_every_stored_image(pixels):
     assert len(faces) == 2
     face = max(faces, key=lambda one: one.window.x)
     head = head_from([Sighting(photo, face)], load_library(), HeadOptions(atlas_size=512))
-    assert (
-        max(
-            green(picture).mean()
-            for picture in (head.maps["albedo"], head.maps["lit"], head.maps["photo"])
-        )
-        < 0.002
-    )
+    assert max(green(picture).mean() for picture in head.maps.values()) < 0.002
 
 
-def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels):
-    points = choose_face(Photo("photo", pixels)).points[:, :2]
+def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels, points, head_of):
     gain = np.tile(0.7 + 0.45 * np.tanh((np.arange(600) - points[lm.NOSE_TIP, 0]) / 45), (600, 1))
     cv2.circle(gain, points[425].astype(int), 3, [0.25], -1)
-    head = head_of(to_srgb(to_linear(pixels) * gain[..., None]))
+    head = head_of(to_srgb(to_linear(pixels) * gain[..., None]), atlas_size=1024)
 
     def cheeks(atlas):
         grey = to_linear(atlas) @ LUMINANCE
