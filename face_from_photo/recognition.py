@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -14,6 +14,7 @@ from .core.arguments import PathLike, PhotoLike, PhotosLike, as_path, as_photo, 
 from .core.errors import InputError
 from .core.notices import Notice
 from .core.outputs import check_outputs
+from .core.progress import Progress
 from .core.recognition.batches import Advance, map_groups, worker_count
 from .core.recognition.enrolment import enrol, learn
 from .core.recognition.evaluation import rates_by_rank, true_ranks
@@ -32,7 +33,6 @@ from .core.recognition.results import (
 )
 from .core.recognition.sources import files_of, people_in, without_folders
 from .core.threads import one_blas_thread
-from .datasets import Progress
 
 __all__ = [
     "Evaluation",
@@ -47,7 +47,6 @@ __all__ = [
 ]
 
 Watch = Callable[[Progress], object]
-PATHS = (str, os.PathLike)
 
 
 @one_blas_thread()
@@ -76,8 +75,8 @@ def train(
 
 @one_blas_thread()
 def remove_from_model(
-    path: PathLike,
-    names: str | Iterable[str],
+    path: Path,
+    names: Sequence[str],
     dataset: PathLike | None,
     *,
     jobs: int | None = None,
@@ -87,20 +86,20 @@ def remove_from_model(
 
     Its other people are learnt again from `dataset`, the folder that it was trained on.
     """
-    given = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    if not (given and all(isinstance(name, str) for name in given)):
-        raise InputError("the people to remove must be one name or more, each of type str")
     folder = None if dataset is None else as_path(dataset, "the dataset")
-    training = without_people(load_model(path), map(str, given), folder, jobs, _advance(watch))
+    training = without_people(load_model(path), names, folder, jobs, _advance(watch))
     # Replacing a link would leave the file behind it as it was.
-    save_model(training.model, Path(path).resolve())
+    save_model(training.model, path.resolve())
     return training
 
 
 @one_blas_thread()
 def identify(model: Model | PathLike, photo: PhotoLike) -> Identification | Any:
     """Who the photo's largest face is. For a folder or a list, what `identify_all` gives."""
-    if isinstance(photo, list | tuple) or (isinstance(photo, PATHS) and Path(photo).is_dir()):
+    # The result's type says `Any` for that, so that callers with one photo need not check it.
+    if isinstance(photo, list | tuple) or (
+        isinstance(photo, str | os.PathLike) and Path(photo).is_dir()
+    ):
         return identify_all(model, photo)
     return _named(_as_model(model), read_probe(as_photo(photo), strict=True))
 
@@ -192,6 +191,6 @@ def _advance(watch: Watch | None) -> Advance:
 
 
 def _as_model(model: Model | PathLike) -> Model:
-    if not isinstance(model, (Model, *PATHS)):
+    if not isinstance(model, Model | str | os.PathLike):
         raise InputError(f"the model must be a Model or its path, not {type(model).__name__}")
     return model if isinstance(model, Model) else load_model(model)

@@ -17,6 +17,8 @@ from .results import Training, refusal
 from .sources import people_in
 from .strangers import stranger_threshold
 
+# The least agreement of a person's pictures with their template. On ORL, the views that were learnt
+# give 1.00 under every method, and the photos that they were rendered from 0.85 at most.
 SAME_PICTURES = 0.95
 
 

@@ -11,7 +11,7 @@ from ..arguments import PhotoSource
 from ..errors import InputError
 from ..notices import Notice
 from ..outputs import is_dataset
-from ..people import Roster, read_roster
+from ..people import Roster, photos_under, read_roster
 from ..views.dataset import store
 from ..vision.crops.placement import Placement, from_landmarks
 
@@ -19,10 +19,10 @@ from ..vision.crops.placement import Placement, from_landmarks
 def people_in(source: Path) -> Roster:
     if not (dataset := _dataset_of(source)):
         return read_roster(source)
-    store.read_manifest(dataset)
+    store.read_manifest(dataset)  # one of a newer release may be laid out otherwise
     if not (dataset / store.METADATA).is_file():
         raise InputError(f"{dataset}: the dataset is unfinished; run its render again")
-    return read_roster(dataset / "images")
+    return store.people_of(dataset)
 
 
 def without_folders(sources: Iterable[PhotoSource]) -> tuple[list[PhotoSource], list[Notice]]:
@@ -30,16 +30,12 @@ def without_folders(sources: Iterable[PhotoSource]) -> tuple[list[PhotoSource], 
     photos: list[PhotoSource] = []
     notices: list[Notice] = []
     for source in sources:
-        if not (isinstance(source, Path) and source.is_dir()):
+        if isinstance(source, Path) and source.is_dir():
+            found, passed_over = _photos_of(source)
+            photos += found
+            notices += passed_over
+        else:
             photos.append(source)
-            continue
-        try:
-            roster = people_in(source)
-        except InputError as error:
-            notices.append(Notice(str(error), failed=True))
-            continue
-        photos += roster.photos
-        notices += roster.notices
     return photos, notices
 
 
@@ -75,7 +71,22 @@ def files_of(sources: Iterable[Path | None]) -> Iterator[Path]:
                 yield from read_roster(source).photos
 
 
+def _photos_of(folder: Path) -> tuple[list[Path], list[Notice]]:
+    if not _dataset_of(folder):
+        photos, notices = photos_under(folder)
+        empty = Notice(f"{folder}: the folder holds no photos", failed=True)
+        return photos, notices if photos else [empty, *notices]
+    try:  # its masks and normals are pictures too, but of no face
+        roster = people_in(folder)
+    except InputError as error:
+        return [], [Notice(str(error), failed=True)]
+    return roster.photos, list(roster.notices)
+
+
 def _dataset_of(source: Path) -> Path | None:
     """A dataset may be given by its own folder, or by that of its images."""
-    folder = source.parent if source.name == Path(store.METADATA).parent.name else source
-    return next((one for one in (source, folder) if is_dataset(one)), None)
+    if is_dataset(source):
+        return source
+    folder = source.resolve()
+    is_images = folder / Path(store.METADATA).name == folder.parent / store.METADATA
+    return folder.parent if is_images and is_dataset(folder.parent) else None

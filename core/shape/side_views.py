@@ -1,10 +1,11 @@
 """Landmarks for a side view: those of a likely head, once its profile lies on the photo's outline.
 
-`vision.side_view` places the face to a few millimetres, which is where the search starts.
+`vision.side_view` places the face roughly, which is where the search starts.
 """
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats, Ints
 from ..geometry.alignment import align
@@ -13,8 +14,9 @@ from ..library.format import Library
 from ..vision import landmarks as lm
 from ..vision.crops.placement import USED
 from ..vision.face_mesh import Face
+from ..vision.head_window import PIXELS_PER_MM, SIZE
 from ..vision.photo import Photo
-from ..vision.regions import PIXELS_PER_MM, SIZE, Regions
+from ..vision.regions import Regions
 from ..vision.side_view import SideView
 from ..vision.sighting import Sighting
 
@@ -39,8 +41,8 @@ COSTLY_SHIFT, COSTLY_CHANGE = 16 * PIXELS_PER_MM, 0.2**0.5
 
 
 def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
-    turn = np.array([0, -view.side * np.pi / 2, 0])
-    heads = _likely_landmarks(library) @ (FRONT @ cv2.Rodrigues(turn)[0]).T
+    turn = Rotation.from_euler("y", -view.side * np.pi / 2).as_matrix()
+    heads = _likely_landmarks(library) @ (FRONT @ turn).T
     starts = [_placed(head, PLACED, view.points) for head in heads]
     regions = Sighting(photo, Face(starts[0], guessed=True)).regions
     off_outline = _distances_from_outline(regions)

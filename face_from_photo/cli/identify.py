@@ -44,14 +44,13 @@ def run(arguments: argparse.Namespace) -> int:
     if not math.isfinite(arguments.threshold or 0):
         raise UsageError(f"--threshold must be a number, not {arguments.threshold}")
 
-    from ..core.recognition.model import load_model
-    from ..recognition import identify_all
+    from .. import api
 
-    model = load_model(arguments.model)
+    model = api.load_model(arguments.model)
     if arguments.threshold is not None:
         model = replace(model, threshold=arguments.threshold)
     with ProgressBar(sys.stderr) as bar:
-        named = identify_all(
+        named = api.identify_all(
             model, arguments.photos, top=arguments.top, jobs=arguments.jobs, watch=bar.show
         )
     if arguments.json:

@@ -34,26 +34,32 @@ TYPICALITY_WEIGHT, SURE_FACE = 3, 2.05
 class CascadeFit:
     placement: Placement
     typicality: float  # the cosine between the crop's gradients and the mean face's at that yaw
-    is_face: bool
+    score: float  # the detector's log-odds
+    eyes_apart: float  # as the detector sees them from close up, over its window
+
+    @property
+    def is_face(self) -> bool:
+        return self.score + TYPICALITY_WEIGHT * self.typicality > SURE_FACE
 
 
 def place_by_cascade(pyramid: Pyramid, found: Detection) -> CascadeFit:
     """Refine several starts, and keep the one that ends most like a face."""
     # From the side the eyes overlap, so the line through them says nothing about which way is up.
     window = replace(found.window, side=found.window.side * SECOND_LOOK, angle=0.0)
-    readings = [
-        one.points[DETECTED_MIRROR] if mirrored else one.points
+    close_ups = [
+        replace(one, points=one.points[DETECTED_MIRROR]) if mirrored else one
         for mirrored in (False, True)
         for one in detect(pyramid, replace(window, mirrored=mirrored), FAINTEST)[:1]
     ]
+    points = np.mean([one.points for one in close_ups or [found]], axis=0)
+    side = np.mean([one.window.side for one in close_ups or [found]])
     # The detector can take a profile for a small turn, which the cascade does not recover from.
-    starts = [from_detection(np.mean(readings or [found.points], axis=0))]
-    starts += [from_detection(points, least_yaw=90) for points in (found.points, *readings)]
+    starts = [from_detection(points)]
+    starts += [from_detection(one.points, least_yaw=90) for one in (found, *close_ups)]
     ends = [refine(pyramid, start) for start in starts]
     typicalities = _typicalities(pyramid, ends)
-    best = float(typicalities.max())
-    is_face = found.score + TYPICALITY_WEIGHT * best > SURE_FACE
-    return CascadeFit(ends[int(typicalities.argmax())], best, is_face)
+    best, eyes_apart = int(typicalities.argmax()), np.linalg.norm(points[0] - points[1]) / side
+    return CascadeFit(ends[best], float(typicalities[best]), found.score, float(eyes_apart))
 
 
 def refine(pyramid: Pyramid, placement: Placement, steps: Sequence[int] = STEPS) -> Placement:

@@ -13,7 +13,7 @@ from ..face_mesh import read_mesh, window_around
 from ..faces import SURE_DETECTION, SURE_MESH, find_faces
 from ..photo import Photo
 from ..windows import Pyramid, Window
-from .cascade import FAINTEST, HURRIED_STEPS, SECOND_LOOK, place_by_cascade, refine
+from .cascade import FAINTEST, HURRIED_STEPS, SECOND_LOOK, CascadeFit, place_by_cascade, refine
 from .placement import Placement, from_detection, from_landmarks
 
 MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
@@ -30,6 +30,7 @@ NOT_UPRIGHT = np.pi / 3  # a face that leans further lies on its side or upside 
 class Location:
     placement: Placement
     found: bool  # if not, the placement takes the whole picture for a face
+    cascade: CascadeFit | None  # where that placed the face, as the mesh network could not
     overview: Window  # the detector's window over the whole picture
     detections: tuple[Detection, ...]  # what it saw there, however faint
 
@@ -49,32 +50,33 @@ def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False, strict: bool =
     while others and not any(one.score > SURE_DETECTION for one in seen):
         seen += detect(pyramid, others.pop(0), FAINTEST)
 
+    fit = None
     if sure := [one for one in seen if one.score > SURE_DETECTION]:
         largest = max(sure, key=lambda one: one.window.side)
-        placement, is_face = _from_detection(pyramid, largest, hurried)
-        found = is_face or not strict
+        placement, fit = _from_detection(pyramid, largest, hurried)
+        found = fit.is_face if strict and fit else True
     elif faces := find_faces(photo):  # small, or not upright
         placement, found = from_landmarks(faces[0].points[lm.MULTI_PIE]), True
     elif seen:
-        surest = max(seen, key=lambda one: one.score)
-        fit = place_by_cascade(pyramid, surest)
-        placement, found = fit.placement, fit.is_face if strict else surest.score > 0
+        fit = place_by_cascade(pyramid, max(seen, key=lambda one: one.score))
+        placement, found = fit.placement, fit.is_face if strict else fit.score > 0
     else:
         whole = Placement(complex(width, height) / 2, longest * TIGHT_FILL, 0.0)
         placement, found = refine(pyramid, whole), False
-    return Location(placement, found, overview, tuple(first))
+    return Location(placement, found, fit, overview, tuple(first))
 
 
-def _from_detection(pyramid: Pyramid, found: Detection, hurried: bool) -> tuple[Placement, bool]:
-    """Also gives whether it is surely a face."""
+def _from_detection(
+    pyramid: Pyramid, found: Detection, hurried: bool
+) -> tuple[Placement, CascadeFit | None]:
     if hurried:
-        return refine(pyramid, from_detection(found.points), HURRIED_STEPS), True
+        return refine(pyramid, from_detection(found.points), HURRIED_STEPS), None
     if placement := _from_mesh(pyramid, found.window):
-        return placement, True
+        return placement, None
     fit = place_by_cascade(pyramid, found)
     if fit.typicality < USUAL_TYPICALITY and (placement := _not_upright(pyramid, found.window)):
-        return placement, True
-    return fit.placement, fit.is_face
+        return placement, None
+    return fit.placement, fit
 
 
 def _from_mesh(pyramid: Pyramid, window: Window) -> Placement | None:
