@@ -246,7 +246,8 @@ def _made(task: _Task) -> int:
 
 def _render(task: _Task) -> list[Notice]:
     """One person's views, in a worker."""
-    head, photo, notices = _head_of(task.source, task.head_options)
+    head, photo = _head_of(task.source, task.head_options)
+    notices = list(head.notices)
     for sample in render_samples(
         head,
         task.person,
@@ -261,16 +262,12 @@ def _render(task: _Task) -> list[Notice]:
     return notices
 
 
-def _head_of(source: Source, options: HeadOptions) -> tuple[Head, Path | None, list[Notice]]:
+def _head_of(source: Source, options: HeadOptions) -> tuple[Head, Path | None]:
     """Also gives the file of the main photo, which need not be the first, for its background."""
     if isinstance(source, Head):
-        return source, None, list(source.notices)
-    from .core.library.format import load_library
-    from .core.pipeline.reconstruct import head_from
-    from .core.pipeline.sightings import gather_sightings
+        return source, None
+    from .core.pipeline.reconstruct import reconstruct
 
-    library = load_library(options.library)
-    sightings, notices = gather_sightings(source, library, options)
+    head = reconstruct(source, options)
     files = {str(photo): photo for photo in source if isinstance(photo, Path)}
-    main = files.get(sightings[0].photo.name)
-    return head_from(sightings, library, options), main, list(notices)
+    return head, files.get(head.photo_names[0])

@@ -17,6 +17,7 @@ from .core.outputs import is_own_picture
 from .core.people import Person, Roster, name_of_photo, photos_in, read_roster
 from .core.views.dataset.layout import check_outside_datasets, passed_over
 from .core.views.dataset.provenance import digest_of
+from .engines import as_head
 
 People: TypeAlias = "PathLike | Iterable[Person | PathLike] | Mapping[str, Head | PhotosLike]"
 Source: TypeAlias = "tuple[PhotoSource, ...] | Head"
@@ -64,7 +65,8 @@ def _named(people: Any, report: Report) -> list[tuple[str, Source]]:
         check_outside_datasets(path := Path(people))
         roster = read_roster(path)
         report.tell(*roster.notices)
-        report.failures |= _lost_people(path, roster)
+        lost = set(roster.skipped) - {person.name for person in roster.people}
+        report.failures |= {name: _cause_of_loss(path / name, roster) for name in sorted(lost)}
         return [(person.name, person.photos) for person in roster.people]
     if isinstance(people, Mapping):
         return [
@@ -93,8 +95,8 @@ def _not_people(given: object) -> InputError:
 
 
 def _source(name: str, given: Any) -> Source:
-    if isinstance(given, Head):
-        return given
+    if isinstance(given, Head) or hasattr(given, "bl_rna"):  # which all of Blender's data has
+        return as_head(given)
     try:
         if not (photos := as_photos(given)):
             raise InputError("no photo was given")
@@ -103,16 +105,10 @@ def _source(name: str, given: Any) -> Source:
     return tuple(photos)
 
 
-def _lost_people(folder: Path, roster: Roster) -> dict[str, str]:
-    """The entries that were meant as people and gave none. A notice starts with its path."""
-    inside = "" if folder == Path() else os.path.join(folder, "")  # noqa: PTH118
-    entry = re.compile(rf"{re.escape(inside)}(.+?)(?:{re.escape(os.sep)}|: )")
-    present, lost = {person.name for person in roster.people}, {}
-    for notice in roster.notices:
-        if notice.failed and (found := entry.match(notice.text)):
-            path = folder / found[1]
-            lost[path.name if path.is_dir() else path.stem] = notice.text
-    return {name: cause for name, cause in lost.items() if name not in present}
+def _cause_of_loss(entry: Path, roster: Roster) -> str:
+    """The failures on a folder's entry, given without its suffix. Each starts with its path."""
+    start = re.compile(rf"{re.escape(str(entry))}[.:/\\]")
+    return "; ".join(one.text for one in roster.notices if one.failed and start.match(one.text))
 
 
 def _check_names(names: list[str]) -> None:

@@ -133,6 +133,9 @@ def test_all_that_is_passed_over_is_named_once(astronaut, tmp_path, capsys, monk
     assert (list(manifest["people"]), manifest["images"]) == (["anna"], 101)
     assert manifest["skipped"] == ["carl", "team"]
     assert "secret" not in written
+    failures = api.render_dataset("secret", "set", api.ViewOptions(views=101, size=16)).failures
+    causes = {name: Path(cause.partition(": ")[0]) for name, cause in failures.items()}
+    assert causes == {"carl": Path("secret/carl.cr2"), "team": Path("secret/team/bob")}
 
 
 def test_the_photo_background_is_of_a_photo_that_was_used(astronaut, tmp_path):

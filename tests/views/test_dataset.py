@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+import sys
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -109,6 +110,25 @@ def test_heads_and_photos_join_each_other(patch_head, astronaut, pair):
     assert manifest["photo options"] == {"astronaut": {"eye_distance": 70}}
 
 
+def test_a_blender_object_is_rendered_if_it_is_a_head(astronaut_head, tmp_path):
+    bpy = pytest.importorskip("bpy")
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    assert api.render_dataset({"anna": api.add_head(astronaut_head)}, tmp_path, TINY).done == 3
+    with pytest.raises(InputError, match="Cube"):
+        api.render_dataset({"bob": bpy.data.objects["Cube"]}, tmp_path, TINY)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="a Mac's GPU cannot be hidden")
+def test_the_engines_notices_are_told_once(patch_head, tmp_path, monkeypatch):
+    pytest.importorskip("bpy")
+    for maker in ("CUDA", "HIP"):
+        monkeypatch.setenv(f"{maker}_VISIBLE_DEVICES", "-1")
+    options = replace(TINY, views=1, engine="cycles", device="gpu")
+    result = api.render_dataset({"a": patch_head, "b": patch_head}, tmp_path, options, jobs=1)
+    assert (result.done, [notice.failed for notice in result.notices]) == (2, [False])
+    assert "CPU" in said(result)
+
+
 def test_awkward_names_get_safe_folders_and_stay_true(patch_head, tmp_path):
     folders = {"CON": "%43ON", "Zo\u00eb": "Zo\u00eb", "a/b": "a%2Fb", "eval": "eva%6C"}
     options = replace(TINY, views=1)
@@ -147,6 +167,12 @@ def test_a_dataset_of_version_1_keeps_its_folders(repository, astronaut, tmp_pat
     store.remove_people(dataset, ["eval"])
     assert not list(dataset.rglob("eval"))
     assert [label["person"] for label in labels_in(dataset)] == ["grey"] * 3
+
+
+def test_a_model_learns_the_true_names(astronaut_head, tmp_path):
+    options = api.ViewOptions(views=2, size=64, cameras="frontal")
+    api.render_dataset({"eval": astronaut_head, "King Jr.": astronaut_head}, tmp_path, options)
+    assert sorted(api.train(tmp_path).model.names) == ["King Jr.", "eval"]
 
 
 def test_a_manifest_cannot_send_a_removal_outside_the_dataset(pair):
