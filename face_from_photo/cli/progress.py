@@ -20,10 +20,6 @@ def add_jobs_argument(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--jobs", type=jobs, metavar="N", help="processes (default: one a core)")
 
 
-def describe(progress: Progress) -> str:
-    return progress.summary
-
-
 class ProgressBar:
     """Also tells of each notice as it happens."""
 
