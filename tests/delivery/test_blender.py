@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-BLENDER = "FACE_FROM_PHOTO_BLENDER"
+BLENDER = "FACE_FROM_PHOTO_TEST_BLENDER"
 pytestmark = pytest.mark.skipif(
     BLENDER not in os.environ, reason=f"needs {BLENDER}, a Blender as from .ci/install-blender"
 )

@@ -16,7 +16,7 @@ from linking import BINARY, read_links, unresolved
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
-INSTALLERS = "FACE_FROM_PHOTO_INSTALLERS"
+INSTALLERS = "FACE_FROM_PHOTO_TEST_INSTALLERS"
 needs_installers = pytest.mark.skipif(
     INSTALLERS not in os.environ,
     reason=f"needs {INSTALLERS}, from .ci/fetch-installers",
