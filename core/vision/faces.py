@@ -9,10 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError, NoFaceError
 from .detection import MARGIN, detect, same_face
-from .face_mesh import Face as Face
-from .face_mesh import read_mesh as read_mesh
-from .face_mesh import read_whole_face
-from .face_mesh import window_around as window_around
+from .face_mesh import Face, read_mesh, read_whole_face, window_around
 from .photo import Photo
 from .windows import Pyramid, Window
 

@@ -11,8 +11,6 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from .tflite import with_outputs
-from .windows import Pyramid as Pyramid
-from .windows import Window as Window
 
 TABLE = Path(__file__).with_name("networks.toml")
 FOLDER = TABLE.with_suffix("")

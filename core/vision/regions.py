@@ -10,9 +10,7 @@ from ..arrays import Floats, Mask
 from ..ramp import Ramp
 from .bystanders import bystanders
 from .face_mesh import Face
-from .head_window import PIXELS_PER_MM as PIXELS_PER_MM
-from .head_window import SIZE as SIZE
-from .head_window import SQUARE, head_window
+from .head_window import PIXELS_PER_MM, SIZE, SQUARE, head_window
 from .masks import filled, grown, hull
 from .matte import NEUTRAL, matte
 from .person import person_within
