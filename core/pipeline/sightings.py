@@ -15,11 +15,16 @@ from ..vision.face_mesh import Face
 from ..vision.lens import FILM_DIAGONAL
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
+from .photo_set.appearance import Appearance, describe
+from .photo_set.mirroring import mirror_sighting, mirrored_among
+from .photo_set.resemblance import load_person_statistics, margins
+from .photo_set.same_person import check_same_person
 from .photo_set.selection import MOST_FUSED, Merit, merit_of, select
 from .photo_set.subject import Subject, find_subject
 
 DEFAULTS = HeadOptions()
 AS_FRONTAL = 0.03  # in the cosine of the turn
+MOST_PHOTOS = 1000  # every pair is compared, which beyond this would cost more than reading them
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class _Candidate:
     face: Face
     crowd: str | None
     merit: Merit
+    appearance: Appearance | None  # None where it is not to be compared
     sighting: Sighting | None  # with the pixels, so only where the photos are few
 
 
@@ -39,27 +45,35 @@ def gather_sightings(
 ) -> tuple[list[Sighting], tuple[Notice, ...]]:
     """The sightings that a head is made from, and what the user should know about them.
 
-    The most frontal is first. Photos that cannot be used are left out, and of many, the best few
-    are taken.
+    The most frontal is first. Photos that cannot be used are left out, of many the best few are
+    taken, and a mirrored one is turned back. Photos of different people are refused.
     """
     if not photos:
         raise InputError("no photo was given")
+    if len(photos) > MOST_PHOTOS:
+        raise InputError(
+            f"{len(photos)} photos are too many for one head; give up to {MOST_PHOTOS}"
+        )
     if len(photos) == 1:
         subject = _subject(photos, 0, library, options)
         return [subject.sighting], (Notice(subject.crowd),) if subject.crowd else ()
     candidates, notices = _survey(photos, library, options)
+    _check_one_person(candidates)
     merits = [one.merit for one in candidates]
     chosen = [candidates[n] for n in select(merits, _first_is_pointed_out(options))]
     if len(chosen) < len(candidates):
-        first, *others = (one.name for one in chosen)
-        company = f"fused with {', '.join(others)}" if others else "used alone"
-        rest = f"the other {len(candidates) - len(chosen)} photos show little more"
-        notices.append(Notice(f"{first}: {company}; {rest}"))
+        notices.append(_choice_notice(chosen, len(candidates)))
     notices += [Notice(one.crowd) for one in chosen if one.crowd]
     sightings = [
         one.sighting or Sighting(_load(photos[one.number], options), one.face) for one in chosen
     ]
-    return _main_first(sightings, library, options), tuple(notices)
+    sightings = _main_first(sightings, library, options)
+    # Clicks are places in the first photo as it is, so that one is never turned.
+    for odd in mirrored_among(sightings, load_person_statistics().usual, bool(options.clicks)):
+        sightings[odd] = mirror_sighting(sightings[odd])
+        name = sightings[odd].photo.name
+        notices.append(Notice(f"{name}: mirrored, unlike the other photos; it was turned back"))
+    return sightings, tuple(notices)
 
 
 def find_sightings(
@@ -96,8 +110,25 @@ def _candidate(
     subject = _subject(photos, number, library, options)
     sighting = subject.sighting
     merit = merit_of(sighting, first_pose(library, sighting))
-    kept = sighting if len(photos) <= MOST_FUSED else None
-    return _Candidate(number, sighting.photo.name, sighting.face, subject.crowd, merit, kept)
+    # Five clicks place a face too roughly for it to be compared.
+    is_clicked = number == 0 and options.clicks and sighting.face.guessed
+    is_compared = not (options.same_person or is_clicked)
+    appearance = describe(sighting, load_person_statistics().usual) if is_compared else None
+    name, kept = sighting.photo.name, sighting if len(photos) <= MOST_FUSED else None
+    return _Candidate(number, name, sighting.face, subject.crowd, merit, appearance, kept)
+
+
+def _check_one_person(candidates: Sequence[_Candidate]) -> None:
+    compared = [(one.name, one.appearance) for one in candidates if one.appearance]
+    if len(compared) > 1:
+        names, appearances = zip(*compared, strict=True)
+        check_same_person(names, margins(appearances, load_person_statistics()))
+
+
+def _choice_notice(chosen: Sequence[_Candidate], usable: int) -> Notice:
+    first, *others = (one.name for one in chosen)
+    company = f"fused with {', '.join(others)}" if others else "used alone"
+    return Notice(f"{first}: {company}; the rest of the {usable} photos would add little")
 
 
 def _subject(

@@ -1,5 +1,6 @@
 import argparse
 import weakref
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,9 @@ from face_from_photo.core.errors import InputError, NoFaceError
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.options import Adjustments, HeadOptions, Pin
 from face_from_photo.core.pipeline import sightings
+from face_from_photo.core.pipeline.photo_set.mirroring import mirror_photo
 from face_from_photo.core.pipeline.reconstruct import fit_to
+from face_from_photo.core.pipeline.stored_fit import with_photos, without_photos
 from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
 from face_from_photo.core.vision.photo import Photo, read_photo
 
@@ -187,5 +190,56 @@ def test_many_photos_are_held_one_at_a_time(astronaut, monkeypatch):
     monkeypatch.setattr(sightings, "load_photo", watched)
     used, (notice,) = gather([astronaut] * 7)
     assert used == [str(astronaut)]
-    assert "used alone; the other 6 photos" in notice.text
+    assert "used alone; the rest of the 7 photos" in notice.text
     assert max(most) == 1
+
+
+def test_too_many_photos_are_refused_before_any_is_read():
+    with pytest.raises(InputError, match="1001 photos are too many for one head"):
+        gather([Path("gone.jpg")] * 1001)
+
+
+@pytest.fixture(scope="module")
+def stranger(astronaut_head):
+    """One of the library's heads, in plain brown."""
+    library = load_library()
+    albedo = np.full_like(astronaut_head.maps["albedo"], (110, 70, 55))
+    head = astronaut_head.with_maps(albedo=albedo).with_vertices(library.head(library.samples[7]))
+    head = replace(head, key_values=dict.fromkeys(head.key_values, 0.0))
+    return Photo("stranger", portraits(head, [(38, 0, PORTRAIT)], (480, 560))[0])
+
+
+def test_a_stranger_is_refused_wherever_they_stand_among_many(views, stranger):
+    for photos in ([stranger, views["front"], views["right"]], [*views.values(), stranger]):
+        with pytest.raises(InputError, match=r"^stranger: this seems not .* use --same-person$"):
+            gather(photos)
+    assert gather([stranger, views["front"]], same_person=True) == (["front", "stranger"], ())
+
+
+def test_another_days_light_does_not_make_a_stranger(views):
+    dusk = (views["left"].pixels * [0.7, 0.55, 0.4]).astype(np.uint8)
+    grey = views["right side"].pixels[..., [1, 1, 1]].copy()
+    photos = [views["front"], Photo("dusk", dusk), Photo("grey", grey)]
+    assert gather(photos) == (["front", "dusk", "grey"], ())
+
+
+@pytest.mark.parametrize("odd", ["front", "left"])
+def test_a_mirrored_photo_is_turned_back(views, odd):
+    true = [views[name] for name in ("front", "left", "right")]
+    given = [mirror_photo(photo) if photo.name == odd else photo for photo in true]
+    library = load_library()
+    found, (notice,) = sightings.gather_sightings(given, library)
+    assert notice.text == f"{odd}: mirrored, unlike the other photos; it was turned back"
+    fit = fit_to(found, library)[0]
+    # Update Texture starts again from the files as they are.
+    again = with_photos(without_photos(fit), given).sightings
+    for one, other, right in zip(
+        found, again, sightings.find_sightings(true, library), strict=True
+    ):
+        assert np.array_equal(one.photo.pixels, right.photo.pixels)
+        assert np.array_equal(other.photo.pixels, right.photo.pixels)
+        assert abs(one.face.points - right.face.points).mean() < 1  # pixels
+
+
+def test_photos_that_are_all_mirrored_stay_as_they_are(views):
+    assert gather([mirror_photo(photo) for photo in views.values()]) == (list(YAWS), ())

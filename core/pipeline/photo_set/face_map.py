@@ -1,6 +1,6 @@
 """A photo's face, unrolled so that the same skin lies at the same place in every view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -26,6 +26,8 @@ SURELY_PERSON, RIM = 0.8, 2  # the person's mask is trusted over this, and this 
 # A side view is matched to the usual one in a cut of this size, centred this far forward.
 SIDE_SIZE, SIDE_PIXEL, SIDE_CENTRE = 128, 1.7 * MM, 70 * MM
 SHADING, SURROUND = 8, 16  # pixels of that cut: coarser changes are light, and set the contrast
+SIDE_ZOOMS = np.exp(np.linspace(-0.18, 0.3, 9))  # an outline alone can put the size this far out
+SIDE_REACH = 16  # pixels that a side view may be shifted
 FLOW_PATCH, FLOW_STRIDE, FLOW_BLUR = 16, 4, 4  # pixels; a smooth flow keeps the features' shapes
 
 
@@ -87,6 +89,13 @@ class FaceMap:
     facing: Floats  # 1 where the skin faces the camera, and 0 or less where it is hidden
 
 
+def map_head(sighting: Sighting, usual: UsualFace) -> tuple[HeadCut, FaceMap]:
+    if sighting.face.guessed:
+        sighting = resized_side(sighting, cut_head(sighting, usual), usual)
+    head = cut_head(sighting, usual)
+    return head, _unroll(sighting, head, usual)
+
+
 def cut_head(sighting: Sighting, usual: UsualFace) -> HeadCut:
     placed = align(usual.landmarks, sighting.face.points[: lm.MESH_COUNT])
     (x, y, _), up, towards = placed.shift, placed.rotation[:, 1], -placed.rotation[2]
@@ -97,7 +106,7 @@ def cut_head(sighting: Sighting, usual: UsualFace) -> HeadCut:
     return HeadCut(window, pixels, person_within(pixels, pictured), pictured, yaw)
 
 
-def unroll(sighting: Sighting, head: HeadCut, usual: UsualFace) -> FaceMap:
+def _unroll(sighting: Sighting, head: HeadCut, usual: UsualFace) -> FaceMap:
     face, spacing = sighting.face, head.window.side / HEAD_SIDE * MAP_PIXEL
     points = _side_points(sighting, head, usual) if face.guessed else face.points[: lm.MESH_COUNT]
     places = (usual.unrolling @ points[:, :2]).reshape(MAP_SIZE, MAP_SIZE, 2)
@@ -110,11 +119,31 @@ def unroll(sighting: Sighting, head: HeadCut, usual: UsualFace) -> FaceMap:
     return FaceMap(filled.clip(0, 255).astype(np.uint8), area * grown(shown, -RIM))
 
 
-def side_picture(sighting: Sighting, head: HeadCut, usual: UsualFace) -> Pixels:
+def resized_side(sighting: Sighting, head: HeadCut, usual: UsualFace) -> Sighting:
+    """A side view with its landmarks scaled and shifted to where it is most like the usual one."""
+    middle = usual.side_view[SIDE_REACH:-SIDE_REACH, SIDE_REACH:-SIDE_REACH]
+    matches = np.array(
+        [
+            cv2.matchTemplate(
+                side_picture(sighting, head, usual, zoom), middle, cv2.TM_CCOEFF_NORMED
+            )
+            for zoom in SIDE_ZOOMS
+        ]
+    )
+    best, down, across = np.unravel_index(matches.argmax(), matches.shape)
+    to_photo, zoom = _side_to_photo(sighting, usual), SIDE_ZOOMS[best]
+    centre = np.r_[np.full(2, SIDE_SIZE / 2) @ to_photo[:2] + to_photo[2], 0]
+    shift = np.r_[(np.array([across, down]) - SIDE_REACH) @ to_photo[:2], 0]
+    points = centre + (sighting.face.points - centre + shift) * zoom
+    return replace(sighting, face=replace(sighting.face, points=points))
+
+
+def side_picture(sighting: Sighting, head: HeadCut, usual: UsualFace, zoom: float = 1) -> Pixels:
     """A side view as `usual.side_view` has it: grey, evenly lit, and before a white backdrop."""
     to_photo = _side_to_photo(sighting, usual)
-    places = _centres(SIDE_SIZE) @ to_photo[:2] + to_photo[2]
-    cut = sighting.pyramid.at(places, float(np.linalg.norm(to_photo[0])))
+    wider = (_centres(SIDE_SIZE) - SIDE_SIZE / 2) * zoom + SIDE_SIZE / 2
+    places = wider @ to_photo[:2] + to_photo[2]
+    cut = sighting.pyramid.at(places, zoom * float(np.linalg.norm(to_photo[0])))
     person = head.at(head.person * head.pictured, places) + 1e-3
 
     def around(values: Floats, reach: float) -> Floats:

@@ -15,7 +15,7 @@ from ...arrays import Floats, Ints, Mask
 from ...vision import landmarks as lm
 from ...vision.photo import Photo
 from ...vision.sighting import Sighting
-from .face_map import MAP_SIZE, UsualFace, cut_head, unroll
+from .face_map import MAP_SIZE, UsualFace, map_head
 
 FINE, COARSE, SURROUND = (
     0.7,
@@ -65,7 +65,7 @@ def mirror_sighting(sighting: Sighting) -> Sighting:
 
 
 def skin_detail(sighting: Sighting, usual: UsualFace) -> SkinDetail:
-    face = unroll(sighting, cut_head(sighting, usual), usual)
+    _, face = map_head(sighting, usual)
     light = np.log(face.pixels[..., 1].astype(np.float32) + 12)  # green shows freckles best
     detail = cv2.GaussianBlur(light, (0, 0), FINE) - cv2.GaussianBlur(light, (0, 0), COARSE)
     strength = np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), SURROUND) + 1e-5)

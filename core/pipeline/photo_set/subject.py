@@ -8,9 +8,9 @@ from ...errors import InputError, NoFaceError
 from ...library.format import Library
 from ...shape.side_views import side_sighting
 from ...vision.detection import detect, same_face
-from ...vision.faces import BYSTANDER, RIVAL, choose_face
+from ...vision.faces import BYSTANDER, RIVAL, choose_face, none_stands_out
 from ...vision.photo import Photo
-from ...vision.side_view import SURE, find_side_view
+from ...vision.side_view import find_side_view
 from ...vision.sighting import Sighting
 from ...vision.windows import Window
 
@@ -18,6 +18,7 @@ from ...vision.windows import Window
 # sees a rival in a window of up to four sizes, and these reach six sizes to either side.
 NEIGHBOURHOOD = ((0, 3.0), (-1.5, 3.0), (1.5, 3.0), (-4, 4.0), (4, 4.0))
 CLOSE_UP = 1.4  # sizes of a face's window, at which the detector judges it best
+SURE = 0.9  # log-odds on that close-up; side views reach it, and patterns rarely do
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,33 +35,23 @@ def find_subject(
     The mesh network misreads some side views as three-quarter ones. That is of use in a photo on
     its own, but `among_others` a side view is taken for what it is.
     """
-    side = _side_sighting(photo, library) if among_others and number in (None, 1) else None
-    if side and not _other_faces(side):
-        return Subject(side)
+    sighting = _side_sighting(photo, library) if among_others and number in (None, 1) else None
     try:
-        sighting = Sighting(photo, choose_face(photo, number, unattended))
+        sighting = sighting or Sighting(photo, choose_face(photo, number, unattended))
     except NoFaceError:
-        if not (side := side or _side_sighting(photo, library)):
+        if not (sighting := _side_sighting(photo, library)):
             raise
-        sighting = side
-    readable = sighting.face.among
-    if side and _is_meant(side.face.window, sighting.face.window):
-        sighting = side
     if number:
         return Subject(sighting)
     # The search for faces to read passes over those that are seen from the side.
     others = _other_faces(sighting)
-    among, largest = max(readable, 1 + len(others)), max(others, default=0)
+    among, largest = max(sighting.face.among, 1 + len(others)), max(others, default=0)
     if unattended and largest > RIVAL:
-        raise InputError(f"{photo.name}: {among} faces, and none stands out; crop it to one")
+        raise InputError(none_stands_out(photo.name, among))
     which = "the largest that could be read" if largest > 1 / RIVAL else "the largest"
     return Subject(
         sighting, f"{photo.name}: {among} faces; {which} was used" if among > 1 else None
     )
-
-
-def _is_meant(side: Window, largest_read: Window) -> bool:
-    return same_face(side, largest_read) or side.side > largest_read.side
 
 
 def _side_sighting(photo: Photo, library: Library) -> Sighting | None:
