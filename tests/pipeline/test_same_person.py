@@ -51,6 +51,14 @@ def test_one_unlucky_pair_does_not_refuse_a_photo_that_the_others_agree_with():
     assert group_by_person(scores) == [[0, 1, 2]]
 
 
+def test_groups_that_cannot_be_compared_are_one_person():
+    random = np.random.default_rng(0)
+    for _ in range(50):
+        sitting = random.integers(2, size=7)
+        scores = random.uniform(1, 3, (7, 7)).astype(np.float32) * (sitting[:, None] == sitting)
+        assert len(group_by_person(scores + scores.T)) == 1
+
+
 def test_groups_do_not_depend_on_the_order():
     random = np.random.default_rng(0)
     for size in [2, 3, 5, 12] * 10:

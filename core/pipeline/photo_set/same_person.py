@@ -10,6 +10,7 @@ from ...arrays import Floats
 from ...errors import InputError
 
 OVERRIDE = "use --same-person"
+ROUNDING = 1e-4  # groups that cannot be compared have a margin of zero, and must be joined
 
 
 def check_same_person(names: Sequence[str], margins: Floats) -> None:
@@ -44,5 +45,5 @@ def group_by_person(margins: Floats) -> list[list[int]]:
         return []
     best = max(pairs.max(), 0)
     distances = best - squareform(pairs[np.ix_(judged, judged)], checks=False)
-    labels = fcluster(linkage(distances, "average"), best, "distance")
+    labels = fcluster(linkage(distances, "average"), best + ROUNDING, "distance")
     return [judged[labels == label].tolist() for label in np.unique(labels)]
