@@ -118,7 +118,8 @@ def render_dataset(
     done = api.render_dataset({person: head}, folder, options, engine=engine, watch=_watch())
     if cause := done.failures.get(person):
         raise InputError(cause)
-    return Report([f"Rendered {done.done} images to {folder}"], done.notices)
+    images = "1 image" if done.done == 1 else f"{done.done} images"
+    return Report([f"Rendered {images} to {folder}"], done.notices)
 
 
 def train(folder: Path, method: str, model: Path, overwrite: bool) -> Report:

@@ -22,6 +22,11 @@ class AsksForPhotos(Stepping):
     def browse(self, context: bpy.types.Context) -> set[str]:
         worker.start_early(tasks.warm_up)
         preloading.begin()
+        return self.open_browser(context)
+
+    def open_browser(self, context: bpy.types.Context) -> set[str]:
+        # Unless a folder is set, Blender fills in the name of the open .blend file as the choice.
+        self.properties.directory = self.directory
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

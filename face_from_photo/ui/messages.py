@@ -3,7 +3,10 @@
 They hang on the window manager, which Blender does not save, as they hold paths.
 """
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 
 import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
@@ -71,6 +74,13 @@ def announce(
     post(topic, notices, results)
     for notice in notices:
         operator.report({"WARNING" if notice.failed else "INFO"}, in_panel_words(notice.text))
+
+
+def without_folder(notices: Iterable[Notice], photos: Iterable[Path]) -> list[Notice]:
+    """The panel is narrow, so photos that are all in one folder go by their names alone."""
+    folders = {f"{photo.parent}{os.sep}" for photo in photos}
+    shared = folders.pop() if len(folders) == 1 else ""
+    return [replace(notice, text=notice.text.replace(shared, "")) for notice in notices]
 
 
 def draw_messages(layout: bpy.types.UILayout, context: bpy.types.Context, topic: str) -> None:

@@ -8,6 +8,8 @@ import bpy.utils.previews
 if TYPE_CHECKING:
     from ..core.arrays import Floats
 
+ICON_STEP = 8  # every eighth pixel of a thumbnail makes the icon of a row in a list
+
 _photos: dict[str, bpy.utils.previews.ImagePreviewCollection] = {}
 
 
@@ -18,6 +20,9 @@ def keep(path: str, pictures: "list[Floats]") -> None:
         preview = icons.new(str(number))
         preview.image_size = picture.shape[:2]
         preview.image_pixels_float.foreach_set(picture.ravel())
+        small = picture[::ICON_STEP, ::ICON_STEP]
+        preview.icon_size = small.shape[:2]
+        preview.icon_pixels_float.foreach_set(small.ravel())
 
 
 def icons_of(path: str) -> list[int]:

@@ -47,9 +47,9 @@ def test_bad_photos_are_all_named_and_pins_count_only_those_used(astronaut, tmp_
     names = ["one.jpg", "wall.png", "b.png", "two.jpg", "sky.png", "a.png"]
 
     choose(ops.choose_photos, tmp_path, names)
-    assert [Path(text.split(": ")[0]).name for text in shown()] == ["one.jpg", "two.jpg"]
+    assert [text.split(": ")[0] for text in shown()] == ["one.jpg", "two.jpg"]
     ops.create_head()
-    assert [Path(text.split(": ")[0]).name for text in shown()] == ["wall.png", "sky.png"]
+    assert [text.split(": ")[0] for text in shown()] == ["wall.png", "sky.png"]
     owner, used = bpy.context.object, (tmp_path / "b.png", tmp_path / "a.png")
     assert (owner.name, sources.photos_of(owner)) == ("b", used)
 

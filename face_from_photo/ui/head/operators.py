@@ -56,7 +56,9 @@ class FFP_OT_create_head(Stepping, bpy.types.Operator):
 
         owner = api.add_head(head, name_of_photo(Path(head.photo_names[0])))
         sources.note_used(owner, head.photo_names)
-        messages.announce(self, topic_of(owner), head.notices)
+        messages.announce(
+            self, topic_of(owner), messages.without_folder(head.notices, order.photos)
+        )
         context.window_manager.face_from_photo.waiting = False
         show_head(context)
 

@@ -57,8 +57,8 @@ class FFP_OT_choose_photos(AsksForPhotos, bpy.types.Operator):
         found, faults = yield from run_job(tasks.find_faces, paths)
         if not found:
             raise InputError("; ".join(faults))
-        left_out = (Notice(f"{fault}; it was left out", failed=True) for fault in faults)
-        messages.announce(self, PHOTOS_TOPIC, left_out)
+        left_out = (Notice(f"{fault}; the file was left out", failed=True) for fault in faults)
+        messages.announce(self, PHOTOS_TOPIC, messages.without_folder(left_out, paths))
         settings = context.window_manager.face_from_photo
         if not self.extend:
             settings.photos.clear()

@@ -92,8 +92,7 @@ class FFP_OT_identify(_Recognising, AsksForPhotos, bpy.types.Operator):
     bl_label = "Identify"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.open_browser(context)
 
     def steps(self, context: bpy.types.Context) -> Steps:
         folder = self.filepath or self.directory  # where no file is selected
