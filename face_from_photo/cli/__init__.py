@@ -9,6 +9,7 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..core.claims import STOP_SIGNALS, handling_stops
 from ..core.dependencies import explaining_imports
@@ -62,7 +63,8 @@ def _run(argv: Sequence[str] | None, program: str) -> int:
         summary = (module.__doc__ or "").partition("\n")[0]
         module.add_arguments(commands.add_parser(name, help=summary, description=module.__doc__))
     arguments = parser.parse_args(argv)
-    clear_temporary_folder()
+    with suppress(InputError):  # a command that needs the folder says so itself
+        clear_temporary_folder()
     try:
         return COMMANDS[arguments.command].run(arguments)
     except UsageError as error:
