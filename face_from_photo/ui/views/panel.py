@@ -1,4 +1,4 @@
-"""The Training Views sub-panel: plan the views, look at them, render them."""
+"""The Training Views sub-panel: plan the views, preview them, render them."""
 
 import bpy
 
