@@ -1,7 +1,7 @@
 """Where each vertex is in a photo.
 
 After Zhang and Zhuang, the mapping is a multiquadric RBF that is constrained at the landmarks. Its
-linear part is the fitted camera, so the basis functions carry only what the camera misses.
+linear term is the fitted camera, so the basis functions carry only what the camera misses.
 """
 
 import math

@@ -21,10 +21,10 @@ from face_from_photo.libraries import build_library
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
 
 
-def overlap(topology, parts=tuple(Tissue), size=1024):
+def overlap(topology, tissues=tuple(Tissue), size=1024):
     """The UV triangles' total area over the area that they cover."""
     points = np.column_stack([topology.uv * size, np.ones(len(topology.uv))])
-    triangles = topology.triangle_corners[np.isin(topology.triangle_groups, parts)]
+    triangles = topology.triangle_corners[np.isin(topology.triangle_groups, tissues)]
     covered = len(rasterise(points, triangles, (size, size), cull=False).pixels)
     a, b, c = points[triangles.T]
     return abs(np.cross(b - a, c - a)).sum() / 2 / covered
@@ -134,9 +134,9 @@ def test_obj_as_programs_write_it(tmp_path):
         "1/1 2/2 3/2 4/1", "-4/1/1 2/2/1 3/-1/1 -1/1/1 # a quad"
     )
     (tmp_path / "a.obj").write_text(text, "utf-8", newline="\r\n")
-    mesh, plain = read_obj(tmp_path / "a.obj"), parse_obj(SQUARE)
+    mesh, simple = read_obj(tmp_path / "a.obj"), parse_obj(SQUARE)
     for name in ("vertices", "corners", "sizes", "uv"):
-        np.testing.assert_array_equal(getattr(mesh, name), getattr(plain, name))
+        np.testing.assert_array_equal(getattr(mesh, name), getattr(simple, name))
 
 
 def test_damaged_obj_is_a_mesh_or_an_error(tmp_path):

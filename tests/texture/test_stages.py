@@ -133,6 +133,15 @@ def test_a_further_photo_adds_what_the_main_one_hides(marked, head_of):
     assert min(darkness(one, 1), darkness(two, -1)) > 0.75
 
 
+def test_a_further_photo_takes_on_the_main_ones_colours(marked, head_of, colour_of):
+    photo, _ = marked
+    cold = (photo(35) * [0.75, 0.85, 0.95]).astype(np.uint8)
+    head = head_of(photo(-25), cold)
+    cheeks = (ZONES.from_face == 0) & (abs(X) > 0.055) & (abs(Y + 0.02) < 0.02)
+    from_main, from_further = (colour_of(head, cheeks & (X * side > 0)) for side in (-1, 1))
+    np.testing.assert_allclose(from_further, from_main, rtol=0.06)
+
+
 @pytest.mark.parametrize("volume", [0.5, 1.3])
 def test_the_hair_reaches_its_outline_in_the_photo(untouched, head_of, draw, camera_at, volume):
     def outline(vertices):

@@ -30,7 +30,7 @@ def green(picture):
     return picture[..., 1].astype(int) - picture[..., [0, 2]].max(-1) > 25
 
 
-def test_the_features_carry_their_parts_of_the_photo(astronaut_head):
+def test_the_features_lie_where_the_photo_has_them(astronaut_head):
     head = astronaut_head
     found = choose_face(Photo("kept", head.maps["photo"])).points[:, :2]
     seen = head.camera.project(head.landmarks.on(head.posed()))[:, :2]

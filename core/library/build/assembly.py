@@ -73,7 +73,7 @@ def assemble(source: SampleHeads) -> Library:
     if len(samples) <= FEW_HEADS:  # a few heads go further if their mirror images count too
         twins = _twins(mesh.vertices - origin, mesh.triangles)
         basis, samples = with_mirror_images(basis, samples, twins)
-    # Where a head stands is no part of its shape: each has its origin between its ears.
+    # Where a head stands is not its shape: each has its origin between its ears.
     modes = [carried(mode) - survey.landmarks[lm.FACE_SIDES].on(mode).mean(0) for mode in basis]
     basis, samples = principal_components(np.array(modes), samples)
     source_indices = kept if source.indices is None else source.indices[kept]

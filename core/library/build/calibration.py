@@ -26,7 +26,7 @@ Edges = dict[int, Floats]  # the pixel that each of some landmarks belongs on
 SEARCH_MARGIN = 0.006  # around the detected lids and lips, for the mesh's own edges
 NARROWEST_EYE, NARROWEST_MOUTH = 0.012, 0.025  # a narrower opening is a crack in the mesh
 TEAR_DUCT = 0.002
-LIP_JUMP = 0.002  # along the skin, between two pixels, where the lips part
+LIP_JUMP = 0.002  # along the skin, between two pixels, where the lips meet
 EDGE_REACH = 0.009  # landmarks nearer to an edge than this move with it
 EDGE_RBF_WIDTH, EDGE_RBF_SMOOTHING = 20, 0.1  # the width is in pixels
 
@@ -121,7 +121,7 @@ def _lid_edges(points: Floats, is_skin: Mask, upper: Ints, lower: Ints) -> Edges
 
 
 def _lip_edges(points: Floats, fragments: Fragments, vertices: Floats, triangles: Ints) -> Edges:
-    """Where the lips part: there, one pixel down is a long way off along the skin."""
+    """Where the lips meet: there, one pixel down is a long way off along the skin."""
     seen = CAMERA.project(vertices)
     nose = np.argmin(np.linalg.norm(seen[:, :2] - points[lm.NOSE_TIP], axis=1) * PIXEL + seen[:, 2])
     from_nose = np.minimum(distance_along(vertices, triangles, np.array([nose])), FAR)
