@@ -28,18 +28,35 @@ STEPS, HURRIED_STEPS = (0, 0, 1, 2, 3), (0, 2)  # each undoes a smaller error th
 # Without the mesh network, it takes the detector's log-odds and this many times the typicality
 # together to tell a face. Dogs and patterns reach 2.0 in that sum.
 TYPICALITY_WEIGHT, SURE_FACE = 3, 2.05
+USUAL_TYPICALITY = 0.4  # most side views are more like the mean face than this
+MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
+# Degrees. London's three-quarter photos are placed at 49 at most, and its side photos from 61 on.
+SIDE_YAW = 60.0
+# The detector's eyes, over its window, are more than 0.18 apart at 45 degrees and less than 0.13 at
+# 90. They back up the cascade, which finds little of a face before a busy backdrop, and which takes
+# some half-covered faces for profiles though their eyes are wide apart.
+EYES_OVERLAP, EYES_APART = 0.15, 0.2
+SURE_ALONE = 0.9  # log-odds from which the detector is trusted without the cascade's support
 
 
 @dataclass(frozen=True)
 class CascadeFit:
     placement: Placement
     typicality: float  # the cosine between the crop's gradients and the mean face's at that yaw
+    rough: Placement  # by the detector's points alone, taking the face for a full profile
     score: float  # the detector's log-odds
     eyes_apart: float  # as the detector sees them from close up, over its window
 
     @property
     def is_face(self) -> bool:
         return self.score + TYPICALITY_WEIGHT * self.typicality > SURE_FACE
+
+    @property
+    def is_side_view(self) -> bool:
+        yaw = abs(self.placement.yaw)
+        by_cascade = self.is_face and yaw >= SIDE_YAW and self.eyes_apart < EYES_APART
+        by_eyes = self.score > SURE_ALONE and yaw > MESH_YAW and self.eyes_apart < EYES_OVERLAP
+        return by_cascade or by_eyes
 
 
 def place_by_cascade(pyramid: Pyramid, found: Detection) -> CascadeFit:
@@ -59,7 +76,8 @@ def place_by_cascade(pyramid: Pyramid, found: Detection) -> CascadeFit:
     ends = [refine(pyramid, start) for start in starts]
     typicalities = _typicalities(pyramid, ends)
     best, eyes_apart = int(typicalities.argmax()), np.linalg.norm(points[0] - points[1]) / side
-    return CascadeFit(ends[best], float(typicalities[best]), found.score, float(eyes_apart))
+    rough = from_detection(points, least_yaw=90)
+    return CascadeFit(ends[best], float(typicalities[best]), rough, found.score, float(eyes_apart))
 
 
 def refine(pyramid: Pyramid, placement: Placement, steps: Sequence[int] = STEPS) -> Placement:

@@ -13,11 +13,18 @@ from ..face_mesh import read_mesh, window_around
 from ..faces import SURE_DETECTION, SURE_MESH, find_faces
 from ..photo import Photo
 from ..windows import Pyramid, Window
-from .cascade import FAINTEST, HURRIED_STEPS, SECOND_LOOK, CascadeFit, place_by_cascade, refine
+from .cascade import (
+    FAINTEST,
+    HURRIED_STEPS,
+    MESH_YAW,
+    SECOND_LOOK,
+    USUAL_TYPICALITY,
+    CascadeFit,
+    place_by_cascade,
+    refine,
+)
 from .placement import Placement, from_detection, from_landmarks
 
-MESH_YAW = 50.0  # degrees; beyond it the mesh network sees too small a turn
-USUAL_TYPICALITY = 0.4  # most side views are more like the mean face than this
 TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a margin to be seen
 # The detector's windows over the picture's longest side, likeliest first. The first of each holds
 # the whole picture.

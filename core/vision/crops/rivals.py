@@ -13,13 +13,15 @@ from ..detection import MARGIN, Detection, detect, same_face
 from ..faces import FACES_PER_WINDOW, RIVAL, SURE_DETECTION, find_faces, has_rival, tiles
 from ..photo import Photo
 from ..windows import Pyramid, Window
-from .cascade import FAINTEST, place_by_cascade
+from .cascade import SECOND_LOOK, SURE_ALONE, USUAL_TYPICALITY, place_by_cascade
 from .locate import Location, locate
 from .placement import Placement, from_landmarks
 
 # A detection's window over the crop's side. On London it runs from 0.93 to 1.36, so a detection
 # counts as a possible rival down to LEEWAY of the size that makes one.
 WINDOW_PER_CROP, LEEWAY = 1.2, 0.7
+# Log-odds from which a detection gets a second look. Hair and ears give many fainter ones.
+WORTH_A_LOOK = -1.0
 
 
 @dataclass(frozen=True)
@@ -47,24 +49,35 @@ def main_face(
     if is_new(own):
         faces.append((own, at))
     for one in others:
-        if one.score > SURE_DETECTION and is_new(one.window):
+        if is_new(one.window):
             fit = place_by_cascade(pyramid, one)
-            faces += [(one.window, fit.placement)] if fit.is_face else []
+            # Either sign will do, as a missed rival may enrol the wrong person.
+            if one.score > SURE_ALONE or fit.typicality > USUAL_TYPICALITY:
+                faces.append((one.window, fit.placement))
     window, largest = max(faces, key=lambda face: face[0].side)
     contested = len(faces) if has_rival([window for window, _ in faces]) else 0
     return MainFace(at if same_face(window, own) else largest, True, contested)
 
 
 def _possible_rivals(pyramid: Pyramid, location: Location, own: Window) -> list[Detection]:
-    """All else that the detector sees, down to the size of the smallest rival, surest first."""
+    """All else that the detector is sure of, down to the size of the smallest rival."""
     height, width = pyramid.levels[0].shape[:2]
     side = FACES_PER_WINDOW * RIVAL * own.side / MARGIN  # a wider window would miss that rival
     # Whichever way up the first face is, the others are too.
     quarters = round(np.angle(location.placement.across) / (np.pi / 2))
-    seen = list(location.detections)
+    angle = quarters * np.pi / 2
+    seen = [one for one in location.detections if one.score > WORTH_A_LOOK]
     if quarters or side < location.overview.side:
         for tile in tiles(width, height, min(side, location.overview.side)):
-            seen += detect(pyramid, replace(tile, angle=quarters * np.pi / 2), FAINTEST)
-    least = LEEWAY * RIVAL * own.side
-    others = [one for one in seen if one.window.side > least and not same_face(one.window, own)]
-    return sorted(others, key=lambda one: -one.score)
+            seen += detect(pyramid, replace(tile, angle=angle), WORTH_A_LOOK)
+    others: list[Detection] = []
+
+    def is_possible(one: Detection) -> bool:
+        known = own, *(other.window for other in others)
+        is_large = one.window.side > LEEWAY * RIVAL * own.side
+        return is_large and not any(same_face(one.window, window) for window in known)
+
+    for one in filter(is_possible, seen):
+        close_up = replace(one.window, side=one.window.side * SECOND_LOOK, angle=angle)
+        others += filter(is_possible, detect(pyramid, close_up, SURE_DETECTION))
+    return others
