@@ -12,6 +12,7 @@ from .windows import Pyramid, Window
 # Where faces are sought, as (across, side) in shares of the head's window.
 SEARCH_WINDOWS = ((-0.32, 0.8), (0.32, 0.8))
 FAINTEST = -0.5  # log-odds: a face that is half hidden counts too
+FAINTEST_BESIDE_PROFILE = 0.5  # the ear and hair of a side view pass for a faint face
 WHOLE_GROUP = 1.3  # times the head's window, for one search that sees all those faces
 # Between two heads, a pixel is the bystander's unless it is this many times further from theirs.
 GIVING_WAY = 1.3
@@ -19,7 +20,7 @@ GIVING_WAY = 1.3
 FACE, HEAD = (0.55, 0.7, 0.0), (0.85, 1.25, 0.2)
 
 
-def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask) -> Mask:
+def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask, faintest: float) -> Mask:
     """Which pixels of the head's `window` show another head.
 
     `own` is the window of the person's face, and `face` its mask, whose size the result has.
@@ -27,7 +28,7 @@ def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask) -> Mas
     found = []
     for across, side in SEARCH_WINDOWS:
         x, y = window.to_picture(np.array([0.5 + across, 0.5]))
-        found += detect(pyramid, Window(x, y, window.side * side, window.angle), FAINTEST)
+        found += detect(pyramid, Window(x, y, window.side * side, window.angle), faintest)
     others = [one for one in found if not same_face(one.window, own)]
     taken = np.zeros_like(face)
     if not others:

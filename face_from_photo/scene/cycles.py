@@ -1,7 +1,7 @@
 """The Cycles engine: a small Blender scene of its own, tuned for many small pictures."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 import bpy
@@ -18,7 +18,7 @@ from ..core.views.render.gbuffer import GBuffer, batch_of, vertices_of
 from ..core.views.render.raster import Raster
 from ..core.views.render.scene import Objects, Scene
 from .cycles_shaders import Sky, add_sky, add_surfaces, set_sky, wear
-from .devices import Devices, switch_on
+from .devices import Devices, switched_on
 from .frames import to_blender
 from .lens import aim_camera
 from .mesh import add_shape, add_uv_map
@@ -42,7 +42,7 @@ def open_cycles(
     objects: Objects, samples: int, devices: Devices, threads: int, tell: Tell
 ) -> Iterator[Draw]:
     """The Blender scenes that are open stay untouched."""
-    with open_stage(objects) as stage:
+    with open_stage(objects) as stage, _gpu(devices) as has_gpu:
 
         def traced(scene: Scene) -> Floats:
             try:
@@ -56,7 +56,7 @@ def open_cycles(
                 return trace(stage, scene)
 
         _tune(stage.scene, samples, threads)
-        if _has_gpu(devices):
+        if has_gpu:
             stage.scene.cycles.device = "GPU"
         elif devices.expected:
             tell(Notice("Cycles finds no GPU that it can use, and renders on the CPU"))
@@ -149,7 +149,7 @@ def _tune(scene: bpy.types.Scene, samples: int, threads: int) -> None:
     bpy.ops.render.render(scene=scene.name)
 
 
-def _has_gpu(devices: Devices) -> bool:
+def _gpu(devices: Devices) -> AbstractContextManager[bool]:
     preferences = bpy.context.preferences.addons["cycles"].preferences
     offered = {kind[0] for kind in preferences.get_device_types(bpy.context)}
-    return switch_on(preferences, offered, devices)
+    return switched_on(preferences, offered, devices)

@@ -1,6 +1,8 @@
 """What Cycles renders on: chosen where the user's preferences are, and switched on in a worker."""
 
 import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,16 +30,25 @@ def chosen_devices(device: str) -> Devices:
     return Devices() if has_chosen_none else Devices(BACKENDS, expected=device == "gpu")
 
 
-def switch_on(preferences: Any, offered: set[str], devices: Devices) -> bool:
-    """Set Cycles' preferences to these devices, and say whether a GPU is among them."""
+@contextmanager
+def switched_on(preferences: Any, offered: set[str], devices: Devices) -> Iterator[bool]:
+    """Set Cycles' preferences to these devices for a block, and say whether a GPU is among them."""
     for backend in filter(offered.__contains__, devices.backends):
         found = preferences.get_devices_for_type(backend)
-        wanted = [
-            one.type == backend if devices.ids is None else one.id in devices.ids for one in found
-        ]
-        if any(use and one.type == backend for one, use in zip(found, wanted, strict=True)):
-            preferences.compute_device_type = backend
-            for one, use in zip(found, wanted, strict=True):
-                one.use = use
-            return True
-    return False
+        gpus = {one.id for one in found if one.type == backend}
+        wanted = gpus if devices.ids is None else devices.ids
+        if gpus & wanted:
+            before = preferences.compute_device_type, {one.id for one in found if one.use}
+            _use(preferences, found, backend, wanted)
+            try:
+                yield True
+            finally:  # in a script's own Blender, they are the user's
+                _use(preferences, found, *before)
+            return
+    yield False
+
+
+def _use(preferences: Any, found: Iterable[Any], backend: str, ids: Collection[str]) -> None:
+    preferences.compute_device_type = backend
+    for one in found:
+        one.use = one.id in ids

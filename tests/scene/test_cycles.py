@@ -1,6 +1,7 @@
 """What is particular to Cycles. tests/views holds what both engines must do."""
 
 import sys
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import bpy
@@ -12,7 +13,7 @@ from face_from_photo.core.views.plan.view import plan_view
 from face_from_photo.core.views.render.scene import resting_objects, scene_of
 from face_from_photo.engines import choose_engine
 from face_from_photo.scene import cycles
-from face_from_photo.scene.devices import BACKENDS, Devices, chosen_devices, switch_on
+from face_from_photo.scene.devices import BACKENDS, Devices, chosen_devices, switched_on
 
 FRONTAL = {"engine": "cycles", "cameras": "frontal", "lights": "flat", "size": 64}
 
@@ -82,9 +83,14 @@ def test_the_devices_follow_the_preferences(monkeypatch, program, backend, devic
 )
 def test_a_worker_switches_on_those_devices_alone(devices, used):
     own = preferences()
-    assert switch_on(own, {"CUDA", "OPTIX", "HIP"}, devices) == bool(used)
-    assert own.compute_device_type == ("CUDA" if used else "NONE")
-    assert "".join(one.id for one in own.devices if one.use) == (used or "bc")
+
+    def state():
+        return own.compute_device_type, "".join(one.id for one in own.devices if one.use)
+
+    with switched_on(own, {"CUDA", "OPTIX", "HIP"}, devices) as has_gpu:
+        assert has_gpu == bool(used)
+        assert state() == (("CUDA", used) if used else ("NONE", "bc"))
+    assert state() == ("NONE", "bc")
 
 
 def test_a_missing_or_failing_gpu_gives_the_cpus_picture_and_says_so(patch_head, monkeypatch):
@@ -99,7 +105,7 @@ def test_a_missing_or_failing_gpu_gives_the_cpus_picture_and_says_so(patch_head,
 
     monkeypatch.setattr(cycles, "trace", out_of_memory)
     for has_gpu, cause in ((False, "finds no GPU"), (True, "out of GPU memory")):
-        monkeypatch.setattr(cycles, "_has_gpu", lambda _, has_gpu=has_gpu: has_gpu)
+        monkeypatch.setattr(cycles, "_gpu", lambda _, has_gpu=has_gpu: nullcontext(has_gpu))
         drawing, (notice,) = drawn(patch_head, device="gpu")
         assert (cause in notice.text, notice.failed) == (True, False)
         assert np.array_equal(drawing.colour, on_cpu.colour)

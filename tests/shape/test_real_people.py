@@ -140,3 +140,12 @@ def test_a_smile_leaves_the_neutral_face_as_it_is(traced):
         one, other = (london(person, mood=mood).vertices[face] for mood in ("neutral", "smiling"))
         apart.append(np.linalg.norm(align(one, other)(one) - other, axis=1).mean() / MM)
     assert np.mean(apart) < 0.72
+
+
+@pytest.mark.parametrize("person", ["003", "004", "038", "061"])
+def test_the_back_of_a_head_seen_from_the_side_is_no_bystander(person):
+    photo = read_photo(DATA / "london" / person / "neutral_left_profile.jpg")
+    front = read_photo(DATA / "london" / person / "neutral_front.jpg")
+    regions = find_sightings([front, photo], load_library())[1].regions
+    in_photo = regions.window.pictured(photo.pixels.shape[1::-1], len(regions.pictured))
+    assert regions.pictured[in_photo].mean() > 0.99
