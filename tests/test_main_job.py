@@ -40,6 +40,7 @@ def test_the_main_job_needs_no_blender(astronaut, tmp_path):
     run("train views -o model.npz")
     assert "eileen" in run("identify model.npz probe.png").stdout
 
-    (line,) = run("reconstruct probe.png -o head.fbx", status=1).stderr.splitlines()
-    assert "Blender" in line
+    refusal = run("reconstruct probe.png -o head.fbx", status=1).stderr
+    assert "needs Blender" in refusal
+    assert len(refusal.splitlines()) == 1, refusal
     assert not (tmp_path / "head.fbx").exists()
