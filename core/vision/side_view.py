@@ -10,7 +10,6 @@ from .crops.placement import MEAN_FACE, Placement, in_crop
 from .photo import Photo
 from .windows import Pyramid
 
-SURE = 0.9  # log-odds from which the detector is sure of a face in a close-up
 # Where the cascade ends on a crop that is less typical than this, a busy backdrop has often drawn
 # it off the face, and the detector's points are the better guide.
 DRAWN_OFF = 0.3

@@ -49,7 +49,7 @@ def main_face(
     if is_new(own):
         faces.append((own, at))
     for one in others:
-        if is_new(one.window):
+        if one.score > SURE_DETECTION and is_new(one.window):
             fit = place_by_cascade(pyramid, one)
             # Either sign will do, as a missed rival may enrol the wrong person.
             if one.score > SURE_ALONE or fit.typicality > USUAL_TYPICALITY:
@@ -60,7 +60,7 @@ def main_face(
 
 
 def _possible_rivals(pyramid: Pyramid, location: Location, own: Window) -> list[Detection]:
-    """All else that the detector is sure of, down to the size of the smallest rival."""
+    """All else that the detector sees again from close up, down to the smallest rival's size."""
     height, width = pyramid.levels[0].shape[:2]
     side = FACES_PER_WINDOW * RIVAL * own.side / MARGIN  # a wider window would miss that rival
     # Whichever way up the first face is, the others are too.
@@ -79,5 +79,5 @@ def _possible_rivals(pyramid: Pyramid, location: Location, own: Window) -> list[
 
     for one in filter(is_possible, seen):
         close_up = replace(one.window, side=one.window.side * SECOND_LOOK, angle=angle)
-        others += filter(is_possible, detect(pyramid, close_up, SURE_DETECTION))
+        others += filter(is_possible, detect(pyramid, close_up))
     return others
