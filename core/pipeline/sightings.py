@@ -72,7 +72,7 @@ def gather_sightings(
     for odd in mirrored_among(sightings, load_person_statistics().usual, bool(options.clicks)):
         sightings[odd] = mirror_sighting(sightings[odd])
         name = sightings[odd].photo.name
-        notices.append(Notice(f"{name}: mirrored, unlike the other photos; it was turned back"))
+        notices.append(Notice(f"{name}: mirrored against the other photos; it was turned back"))
     return sightings, tuple(notices)
 
 

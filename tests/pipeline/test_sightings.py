@@ -229,7 +229,7 @@ def test_a_mirrored_photo_is_turned_back(views, odd):
     given = [mirror_photo(photo) if photo.name == odd else photo for photo in true]
     library = load_library()
     found, (notice,) = sightings.gather_sightings(given, library)
-    assert notice.text == f"{odd}: mirrored, unlike the other photos; it was turned back"
+    assert notice.text == f"{odd}: mirrored against the other photos; it was turned back"
     fit = fit_to(found, library)[0]
     # Update Texture starts again from the files as they are.
     again = with_photos(without_photos(fit), given).sightings
