@@ -173,7 +173,10 @@ def test_of_many_photos_the_best_of_each_view_are_fused(views):
         Photo(f"blurred {name}", cv2.GaussianBlur(photo.pixels, (0, 0), 2))
         for name, photo in views.items()
     ]
-    used, (notice,) = gather([*blurred, shrunk(views["front"], 0.6), *views.values()])
+    tight = Photo(
+        "tight", cv2.resize(views["front"].pixels[150:480, 110:370], None, fx=1.2, fy=1.2)
+    )
+    used, (notice,) = gather([tight, *blurred, shrunk(views["front"], 0.6), *views.values()])
     assert used == list(YAWS)
     assert notice.text.startswith("front: fused with left, right, left side, right side; ")
     assert not notice.failed

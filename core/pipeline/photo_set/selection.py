@@ -19,9 +19,12 @@ MOST_FUSED = len(WANTED_YAWS)
 CUT = 384  # pixels across the face's window at which sharpness is judged: about 0.7 mm each
 FINE, COARSE = 1.0, 4.0  # pixels of that cut
 AMPLE_SIZE = 1200  # pixels across the face's window; the default atlas holds no more
+USUAL_MOUTH = 0.05  # metres between the corners of a mouth at rest, roughly
 # Each of these costs a photo as much as half its size does.
 OFF_TURN = 15.0  # degrees from the wanted view
 OPEN_MOUTH = 0.008  # metres between the lips, as an expression hides the face's own shape
+SMILE = 0.004  # metres more between the corners of the mouth
+CUT_OFF = 0.1  # of the face's window outside the photo, as in a selfie so near that it distorts
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Merit:
     """What a photo offers to the fit."""
 
     towards: Floats  # (3,) the unit vector from the face to the camera, in the head frame
-    quality: float  # one more is as good as a face twice as large
+    quality: float  # among one person's photos; one more is as good as a face twice as large
 
     @property
     def yaw(self) -> float:
@@ -44,7 +47,11 @@ def merit_of(sighting: Sighting, pose: Pose) -> Merit:
     fine, coarse = (_steepest(face, blur) for blur in (FINE, COARSE))
     size = min(window.side, AMPLE_SIZE)
     gap = max(lm.lip_gap(sighting.face.points) / pose.scale, 0)
-    return Merit(pose.towards, float(np.log2(size * (fine / coarse) ** 2) - gap / OPEN_MOUTH))
+    outside = 1 - window.pictured(sighting.photo.pixels.shape[1::-1], CUT).mean()
+    width = np.linalg.norm(np.diff(sighting.face.points[lm.MOUTH_CORNERS], axis=0)) / pose.scale
+    smile = 0 if sighting.face.guessed else width - USUAL_MOUTH
+    faults = gap / OPEN_MOUTH + smile / SMILE + outside / CUT_OFF
+    return Merit(pose.towards, float(np.log2(size * (fine / coarse) ** 2) - faults))
 
 
 def select(merits: Sequence[Merit], keep_first: bool = False) -> list[int]:
