@@ -30,7 +30,7 @@ from .core.workers.cluster import poll_cluster
 from .core.workers.pool import Polls, core_count, poll_tasks
 from .core.workers.process import POLL_SECONDS
 from .engines import choose_engine
-from .subjects import People, Report, Source, Subject, gather_subjects
+from .entrants import Entrant, HeadSource, People, RunReport, gather_entrants
 
 __all__ = ["Progress", "poll_dataset", "render_dataset"]
 
@@ -46,7 +46,7 @@ COUNT_SECONDS = 0.25  # between counts of the finished views, and between steps 
 class _Task:
     person: str
     person_folder: str
-    source: Source
+    source: HeadSource
     indices: list[int]
     dataset: LockedDataset
     options: ViewOptions
@@ -100,39 +100,39 @@ def poll_dataset(
     options = ViewOptions() if options is None else expect(options, ViewOptions, "the options")
     head_options = _for_workers(HeadOptions() if head_options is None else head_options, options)
     _check_workers(jobs, cluster)
-    engine, report = engine or choose_engine(options), Report()
+    engine, report = engine or choose_engine(options), RunReport()
     if engine.needs_blender and not cluster:
         require_blender(f"the {options.engine} engine")
     if isinstance(options.background, Path):
         report.tell(*passed_over(options.background, background_files(options.background)))
-    subjects = gather_subjects(people, report)
+    entrants = gather_entrants(people, report)
     settings = settings_record(options, head_options)
 
     with locking(folder) as dataset:
-        subjects, manifest = _enter(dataset, subjects, settings, report)
+        entrants, manifest = _enter(dataset, entrants, settings, report)
         try:
-            missing = yield from _survey(folder, manifest, subjects, report)
+            missing = yield from _survey(folder, manifest, entrants, report)
             tasks = [
                 _Task(
                     name,
                     manifest.people[name].folder,
-                    subjects[name].source,
+                    entrants[name].source,
                     missing[name],
                     dataset,
                     options,
                     _with_photo_options(head_options, manifest.people[name].photo_options),
                     engine,
                 )
-                for name in subjects
+                for name in entrants
                 if missing[name]
             ]
             tasks, polls = _start(tasks, engine, jobs or core_count(), cluster, report)
             with closing(polls):
-                yield from _follow(polls, tasks, len(subjects) * options.views, report)
+                yield from _follow(polls, tasks, len(entrants) * options.views, report)
         finally:
             # A run over everybody has the last word on who was skipped. Any other adds to the list.
-            is_partial = bool(manifest.people.keys() - subjects.keys() - report.failures.keys())
-            earlier = manifest.skipped.difference(subjects) if is_partial else frozenset()
+            is_partial = bool(manifest.people.keys() - entrants.keys() - report.failures.keys())
+            earlier = manifest.skipped.difference(entrants) if is_partial else frozenset()
             store.publish(dataset, replace(manifest, skipped=earlier.union(report.failures)))
 
 
@@ -160,25 +160,28 @@ def _with_photo_options(head: HeadOptions, recorded: Mapping[str, Any]) -> HeadO
 
 
 def _enter(
-    dataset: LockedDataset, subjects: dict[str, Subject], settings: dict[str, Any], report: Report
-) -> tuple[dict[str, Subject], Manifest]:
+    dataset: LockedDataset,
+    entrants: dict[str, Entrant],
+    settings: dict[str, Any],
+    report: RunReport,
+) -> tuple[dict[str, Entrant], Manifest]:
     """Enter the people in the dataset, and give them by their names as it spells them."""
     found = store.found_in(dataset)
     known = spelt_as(found.people)
-    subjects = {known.get(same_accents(name), name): one for name, one in subjects.items()}
-    digests = {name: one.digest for name, one in subjects.items()}
-    heads = [name for name, one in subjects.items() if isinstance(one.source, Head)]
+    entrants = {known.get(same_accents(name), name): one for name, one in entrants.items()}
+    digests = {name: one.digest for name, one in entrants.items()}
+    heads = [name for name, one in entrants.items() if isinstance(one.source, Head)]
     wanted = new_manifest(settings, digests, heads)
-    return subjects, store.begin(dataset, found, wanted, report.tell)
+    return entrants, store.begin(dataset, found, wanted, report.tell)
 
 
 def _survey(
-    folder: Path, manifest: Manifest, subjects: dict[str, Subject], report: Report
+    folder: Path, manifest: Manifest, entrants: dict[str, Entrant], report: RunReport
 ) -> Generator[Progress, None, dict[str, list[int]]]:
     """The views that the run's people lack. A large dataset takes several steps to check."""
     missing, views, stepped = {}, manifest.settings["views"], time.monotonic()
     for name, indices in store.missing_views(folder, manifest):
-        if name in subjects:
+        if name in entrants:
             missing[name] = indices
         elif indices:
             cause = f"{len(indices)} of the {views} views of '{name}' are missing or incomplete"
@@ -186,13 +189,13 @@ def _survey(
             report.tell(Notice(f"{folder}: {cause}; {remedy}"))
         if time.monotonic() - stepped > COUNT_SECONDS:
             done = sum(views - len(own) for own in missing.values())
-            yield _progress(done, len(subjects) * views, done, 0, report)
+            yield _progress(done, len(entrants) * views, done, 0, report)
             stepped = time.monotonic()
     return missing
 
 
 def _start(
-    people: list[_Task], engine: Engine, jobs: int, cluster: str | None, report: Report
+    people: list[_Task], engine: Engine, jobs: int, cluster: str | None, report: RunReport
 ) -> tuple[list[_Task], Polls]:
     tasks = []
     for task in people:
@@ -208,7 +211,7 @@ def _start(
     return tasks, poll_tasks(_render, tasks, jobs, blender=engine.needs_blender)
 
 
-def _follow(polls: Polls, tasks: list[_Task], total: int, report: Report) -> Steps:
+def _follow(polls: Polls, tasks: list[_Task], total: int, report: RunReport) -> Steps:
     started = counted = time.monotonic()
     resumed = finished = total - sum(len(task.indices) for task in tasks)
     underway = 0
@@ -235,7 +238,7 @@ def _follow(polls: Polls, tasks: list[_Task], total: int, report: Report) -> Ste
         yield _progress(finished + underway, total, resumed, now - started, report)
 
 
-def _progress(done: int, total: int, resumed: int, seconds: float, report: Report) -> Progress:
+def _progress(done: int, total: int, resumed: int, seconds: float, report: RunReport) -> Progress:
     return Progress(done, total, resumed, seconds, dict(report.failures), tuple(report.notices))
 
 
@@ -262,7 +265,7 @@ def _render(task: _Task) -> list[Notice]:
     return notices
 
 
-def _head_of(source: Source, options: HeadOptions) -> tuple[Head, Path | None]:
+def _head_of(source: HeadSource, options: HeadOptions) -> tuple[Head, Path | None]:
     """Also gives the file of the main photo, which need not be the first, for its background."""
     if isinstance(source, Head):
         return source, None

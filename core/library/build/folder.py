@@ -15,7 +15,7 @@ from .assembly import SampleHeads
 from .listing import FEWEST_HEADS, Listing, list_meshes
 from .modes import compressed
 from .orientation import upright
-from .placement import Cloud, Placement, cloud_of, most_alike, place_expression, place_heads
+from .placement import Cloud, Correction, cloud_of, most_alike, place_expression, place_heads
 
 Reader = Callable[[Path], SourceMesh]
 
@@ -110,7 +110,7 @@ def _same_topology(mesh: SourceMesh, first: SourceMesh) -> bool:
 
 def _place(
     listing: Listing, clouds: Mapping[Path, Cloud], triangles: Ints
-) -> tuple[dict[Path, Placement], dict[Path, Path]]:
+) -> tuple[dict[Path, Correction], dict[Path, Path]]:
     """Each mesh's placement, and for each expression the head that it counts from."""
     heads = [path for path in listing.heads if path in clouds]
     placed = place_heads([clouds[path] for path in heads], triangles)

@@ -53,7 +53,7 @@ class Cloud:
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class Correction:
     """What takes a mesh into line. Its `rotation` may also mirror."""
 
     move: Similarity
@@ -69,7 +69,7 @@ def cloud_of(vertices: Floats) -> Cloud:
     return Cloud(centre, (vertices - centre).astype(np.float32))
 
 
-def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Placement]:
+def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Correction]:
     """Each head goes to the origin, in the units of most of them and facing as those do."""
     typical = _most_typical(heads)
     fits = [_fit(head.unit_arms, typical.unit_arms) for head in heads]
@@ -80,7 +80,7 @@ def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Placement]:
     turns = np.array([outward @ fit.rotation for fit in fits])
     voters = sound & (np.linalg.det(turns) > 0)
     if not voters.any():
-        return [Placement(fits[0], fault=fault or INSIDE_OUT) for fault in faults]
+        return [Correction(fits[0], fault=fault or INSIDE_OUT) for fault in faults]
 
     usual_turn = _usual_turn(turns[voters])
     usual_radius = _usual_radius(np.array([head.radius for head in heads])[sound])
@@ -90,17 +90,17 @@ def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Placement]:
         move = Similarity(_in_quarter_turns(usual_turn.T @ turn), scale or 1.0, np.zeros(3))
         if not (scale or fault):
             fault = _size_fault(head.radius / usual_radius)
-        moves.append(Placement(move, _changes_of(move), fault))
+        moves.append(Correction(move, _changes_of(move), fault))
     return _at_origin(heads, moves, usual_radius)
 
 
-def place_expression(expression: Cloud, rest: Cloud, placement: Placement) -> Placement:
+def place_expression(expression: Cloud, rest: Cloud, placement: Correction) -> Correction:
     """It goes where its head at `rest` went, unless none of it would then lie on that head."""
     target, radius = placement(rest), rest.radius * placement.move.scale
     misses = np.linalg.norm(placement(expression) - target, axis=1) / radius
     if np.quantile(misses, STILL_SHARE) > STILL:
         move = _fit_still_vertices(expression.centre + expression.arms, target)
-        placement = Placement(move, _changes_of(move, placement.move) or ("moved",))
+        placement = Correction(move, _changes_of(move, placement.move) or ("moved",))
         misses = np.linalg.norm(placement(expression) - target, axis=1) / radius
     is_sound = (
         np.quantile(misses, STILL_SHARE) < NEARLY_STILL and misses.max() < LARGEST_VERTEX_MISS
@@ -180,14 +180,14 @@ def _unit_factor(size: float) -> float | None:
     return factor if abs(np.log(size * factor)) < np.log(allowed) else None
 
 
-def _at_origin(heads: Sequence[Cloud], moves: list[Placement], radius: float) -> list[Placement]:
+def _at_origin(heads: Sequence[Cloud], moves: list[Correction], radius: float) -> list[Correction]:
     centres = np.array([one.move(head.centre) for head, one in zip(heads, moves, strict=True)])
     # A head that was turned or scaled has been told of already.
     as_given = np.array([not (one.changes or one.fault) for one in moves])
     usual = np.median(centres[as_given] if as_given.any() else centres, axis=0)
     far = as_given & (np.linalg.norm(centres - usual, axis=1) > FAR_AWAY * radius)
     return [
-        Placement(
+        Correction(
             replace(one.move, shift=-centre), ("moved",) if is_far else one.changes, one.fault
         )
         for one, centre, is_far in zip(moves, centres, far, strict=True)

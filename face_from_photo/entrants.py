@@ -20,17 +20,19 @@ from .core.views.dataset.provenance import digest_of
 from .engines import as_head
 
 People: TypeAlias = "PathLike | Iterable[Person | PathLike] | Mapping[str, Head | PhotosLike]"
-Source: TypeAlias = "tuple[PhotoSource, ...] | Head"
+HeadSource: TypeAlias = "tuple[PhotoSource, ...] | Head"
 
 
 @dataclass(frozen=True)
-class Subject:
-    source: Source
+class Entrant:
+    """Somebody whom a run enters in a dataset."""
+
+    source: HeadSource
     digest: str
 
 
 @dataclass
-class Report:
+class RunReport:
     """What a run has to tell, gathered as it goes."""
 
     notices: dict[Notice, None] = field(default_factory=dict)  # a set that keeps its order
@@ -44,23 +46,23 @@ class Report:
         self.tell(Notice(cause, failed=True))
 
 
-def gather_subjects(people: People, report: Report) -> dict[str, Subject]:
+def gather_entrants(people: People, report: RunReport) -> dict[str, Entrant]:
     """Those who can be read, by name. The report gains all who and all that is left out."""
     named = _named(people, report)
     _check_names([name for name, _ in named])
-    subjects = {}
+    entrants = {}
     for name, source in sorted(named, key=lambda pair: pair[0]):
         if isinstance(source, Head):
-            subjects[name] = Subject(source, digest_of(source))
+            entrants[name] = Entrant(source, digest_of(source))
         elif photos := _without_own(_opened_folders(source, report), report):
-            subjects |= _readable(name, photos, report)
-    if not (subjects or report.failures):
+            entrants |= _readable(name, photos, report)
+    if not (entrants or report.failures):
         causes = (notice.text for notice in report.notices)
         raise InputError("; ".join(["there is nobody to render", *causes]))
-    return subjects
+    return entrants
 
 
-def _named(people: Any, report: Report) -> list[tuple[str, Source]]:
+def _named(people: Any, report: RunReport) -> list[tuple[str, HeadSource]]:
     if isinstance(people, str | os.PathLike):
         check_outside_datasets(path := Path(people))
         roster = read_roster(path)
@@ -79,7 +81,7 @@ def _named(people: Any, report: Report) -> list[tuple[str, Source]]:
     return list(map(_listed, people))
 
 
-def _listed(one: object) -> tuple[str, Source]:
+def _listed(one: object) -> tuple[str, HeadSource]:
     """An entry of a list is one person, as an entry of a folder is."""
     if isinstance(one, Person):
         return expect(one.name, str, "a person's name"), one.photos
@@ -94,7 +96,7 @@ def _not_people(given: object) -> InputError:
     return InputError(f"the people must be {kinds}, not {type(given).__name__}")
 
 
-def _source(name: str, given: Any) -> Source:
+def _source(name: str, given: Any) -> HeadSource:
     if isinstance(given, Head) or hasattr(given, "bl_rna"):  # which all of Blender's data has
         return as_head(given)
     try:
@@ -121,7 +123,7 @@ def _check_names(names: list[str]) -> None:
         seen[key] = name
 
 
-def _opened_folders(photos: Iterable[PhotoSource], report: Report) -> list[PhotoSource]:
+def _opened_folders(photos: Iterable[PhotoSource], report: RunReport) -> list[PhotoSource]:
     opened: list[PhotoSource] = []
     for photo in photos:
         if isinstance(photo, Path) and photo.is_dir():
@@ -134,7 +136,7 @@ def _opened_folders(photos: Iterable[PhotoSource], report: Report) -> list[Photo
     return opened
 
 
-def _without_own(photos: list[PhotoSource], report: Report) -> list[PhotoSource]:
+def _without_own(photos: list[PhotoSource], report: RunReport) -> list[PhotoSource]:
     kept = []
     for photo in photos:
         if isinstance(photo, Path):
@@ -147,10 +149,10 @@ def _without_own(photos: list[PhotoSource], report: Report) -> list[PhotoSource]
     return kept
 
 
-def _readable(name: str, photos: list[PhotoSource], report: Report) -> dict[str, Subject]:
+def _readable(name: str, photos: list[PhotoSource], report: RunReport) -> dict[str, Entrant]:
     """The person with those of their photos that open, or nobody."""
     try:
-        return {name: Subject(tuple(photos), _digest(photos))}
+        return {name: Entrant(tuple(photos), _digest(photos))}
     except InputError:
         faults = [_fault(photo) for photo in photos]
     kept = [photo for photo, fault in zip(photos, faults, strict=True) if not fault]
@@ -158,7 +160,7 @@ def _readable(name: str, photos: list[PhotoSource], report: Report) -> dict[str,
         report.fail(name, "; ".join(faults))
         return {}
     report.tell(*(Notice(f"{one}; the photo was left out", failed=True) for one in faults if one))
-    return {name: Subject(tuple(kept), _digest(kept))}
+    return {name: Entrant(tuple(kept), _digest(kept))}
 
 
 def _fault(photo: PhotoSource) -> str:
