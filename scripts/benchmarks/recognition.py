@@ -123,7 +123,7 @@ def ablations(one: FaceSet, gallery: Gallery, parts: set[str]) -> dict[str, Floa
     if "mean-head" in parts:
         scores["... the mean head's shape"] = one.scores(one.rendered(RASTER, likeness=0))
     if "cycles" in parts:
-        scores[f"{FEW} views, Cycles"] = one.scores(one.rendered(api.ViewOptions()))
+        scores[f"{FEW} views, Cycles"] = one.scores(one.rendered(api.ViewOptions(engine="cycles")))
     return scores
 
 
