@@ -37,8 +37,10 @@ def main_face(
     """The largest face, as `locate` places it. Side views count as rivals too."""
     location = locate(photo, pyramid, hurried, strict)
     at = location.placement
-    own = Window(at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across))
-    if not (location.found and (others := _possible_rivals(pyramid, location, own))):
+    own = Window(
+        at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across), np.angle(at.across)
+    )
+    if not (location.found and (others := possible_rivals(pyramid, own, location=location))):
         return MainFace(at, location.found)
 
     faces = [(one.window, from_landmarks(one.points[lm.MULTI_PIE])) for one in find_faces(photo)]
@@ -49,35 +51,49 @@ def main_face(
     if is_new(own):
         faces.append((own, at))
     for one in others:
-        if one.score > SURE_DETECTION and is_new(one.window):
-            fit = place_by_cascade(pyramid, one)
-            # Either sign will do, as a missed rival may enrol the wrong person.
-            if one.score > SURE_ALONE or fit.typicality > USUAL_TYPICALITY:
-                faces.append((one.window, fit.placement))
+        placement = confirm_rival(pyramid, one) if is_new(one.window) else None
+        if placement:
+            faces.append((one.window, placement))
     window, largest = max(faces, key=lambda face: face[0].side)
     contested = len(faces) if has_rival([window for window, _ in faces]) else 0
     return MainFace(at if same_face(window, own) else largest, True, contested)
 
 
-def _possible_rivals(pyramid: Pyramid, location: Location, own: Window) -> list[Detection]:
-    """All else that the detector sees again from close up, down to the smallest rival's size."""
+def possible_rivals(
+    pyramid: Pyramid, own: Window, smallest: float = RIVAL, location: Location | None = None
+) -> list[Detection]:
+    """All else that the detector sees again from close up, down to `smallest` times `own`'s size.
+
+    Its windows are as large as a rival allows, as smaller ones take ears and hair for faces.
+    With the `location` that found `own`, the whole picture is not searched a second time.
+    """
     height, width = pyramid.levels[0].shape[:2]
+    whole = location.overview.side if location else max(width, height)
     side = FACES_PER_WINDOW * RIVAL * own.side / MARGIN  # a wider window would miss that rival
     # Whichever way up the first face is, the others are too.
-    quarters = round(np.angle(location.placement.across) / (np.pi / 2))
-    angle = quarters * np.pi / 2
-    seen = [one for one in location.detections if one.score > WORTH_A_LOOK]
-    if quarters or side < location.overview.side:
-        for tile in tiles(width, height, min(side, location.overview.side)):
+    angle = round(own.angle / (np.pi / 2)) * np.pi / 2
+    seen = [one for one in location.detections if one.score > WORTH_A_LOOK] if location else []
+    if not location or angle or side < whole:
+        for tile in tiles(width, height, min(side, whole)):
             seen += detect(pyramid, replace(tile, angle=angle), WORTH_A_LOOK)
     others: list[Detection] = []
 
     def is_possible(one: Detection) -> bool:
         known = own, *(other.window for other in others)
-        is_large = one.window.side > LEEWAY * RIVAL * own.side
+        is_large = one.window.side > LEEWAY * smallest * own.side
         return is_large and not any(same_face(one.window, window) for window in known)
 
     for one in filter(is_possible, seen):
         close_up = replace(one.window, side=one.window.side * SECOND_LOOK, angle=angle)
         others += filter(is_possible, detect(pyramid, close_up))
     return others
+
+
+def confirm_rival(pyramid: Pyramid, possible: Detection) -> Placement | None:
+    """Its placement if it is a face, which the mesh network need not be able to read."""
+    if possible.score <= SURE_DETECTION:
+        return None
+    fit = place_by_cascade(pyramid, possible)
+    # Either sign will do, as a missed rival may enrol the wrong person.
+    is_face = possible.score > SURE_ALONE or fit.typicality > USUAL_TYPICALITY
+    return fit.placement if is_face else None
