@@ -38,9 +38,10 @@ def remove_people(
     if not path.is_dir():
         training = remove_from_model(path, leaving, dataset, jobs=jobs, watch=watch)
         summary = f"{path}: removed {', '.join(leaving)}; it knows {training.summary}"
-        return Removal(summary, training.notices)
+        # A picture that cannot be used was not learnt before either, so nothing has failed.
+        return Removal(summary, tuple(Notice(one.text) for one in training.notices))
     removed = store.remove_people(path, leaving)
-    reminder = Notice(
-        "a model that was trained on this dataset holds them until removed from it too"
-    )
-    return Removal(f"{path}: removed {', '.join(removed)}", (reminder,))
+    notes = ["a model that was trained on this dataset holds them until removed from it too"]
+    if others := store.foreign_files(path):
+        notes.append(f"{path}: these are no part of the dataset, and stay: {', '.join(others)}")
+    return Removal(f"{path}: removed {', '.join(removed)}", tuple(map(Notice, notes)))

@@ -228,13 +228,37 @@ def test_a_removal_that_is_killed_at_any_step_is_finished_by_the_next(
     assert last > 8
 
 
-def test_images_deleted_by_hand_leave_no_orphans(patch_head, pair, anna_alone):
+@pytest.mark.parametrize("moved", ["images/bob", "images"])
+def test_moved_images_cost_nobody_their_labels_or_passes(patch_head, pair, moved):
+    (pair / moved).rename(pair.with_name("elsewhere"))
+    before = contents(pair)
+    with pytest.raises(InputError, match="the images of 'bob' are gone; put them back"):
+        api.render_dataset({"anna": patch_head}, pair, TINY)
+    with pytest.raises(InputError, match="the images of 'bob' are gone"):
+        store.remove_people(pair, ["anna"])
+    assert contents(pair) == before
+
+
+def test_somebody_whose_images_were_deleted_is_removed_whole(pair, anna_alone):
     shutil.rmtree(pair / "images/bob")
-    other = shutil.copytree(pair, pair.with_name("other"))
-    store.remove_people(other, ["bob"])
-    result = api.render_dataset({"anna": patch_head}, pair, TINY)
-    assert "removed all else of those without images: 'bob'" in said(result)
-    assert contents(pair) == contents(other) == anna_alone
+    store.remove_people(pair, ["bob"])
+    assert contents(pair) == anna_alone
+
+
+def test_removal_names_what_else_lies_in_the_folder(pair):
+    (pair / "model.npz").write_bytes(b"")
+    assert "no part of the dataset, and stay: model.npz" in said(api.remove_people(pair, "bob"))
+
+
+def test_the_people_of_a_stopped_run_come_with_who_is_missing_or_short(pair):
+    (pair / "images/anna/00002.png").unlink()
+    shutil.rmtree(pair / "images/bob")
+    with locking(pair) as dataset:
+        store.publish(dataset, store.read_manifest(pair))
+    assert said(store.people_of(pair)).splitlines() == [
+        f"{pair}: has no views of 'bob'",
+        f"{pair}: has fewer than its 3 views of 'anna'",
+    ]
 
 
 def test_what_a_run_cannot_mend_is_named_and_can_be_removed(patch_head, pair, anna_alone):
@@ -301,6 +325,8 @@ def test_a_run_keeps_out_other_runs_and_removals(patch_head, pair):
             api.render_dataset({"dora": patch_head}, pair, TINY)
         with pytest.raises(InputError, match="another run is writing"):
             store.remove_people(pair, ["bob"])
+    assert store.read_manifest(pair).skipped == {"carl"}  # the run was stopped before his views
+    store.remove_people(pair, ["carl"])
     assert contents(pair) == before
 
 
@@ -314,6 +340,7 @@ def test_without_locks_the_later_run_stops_the_earlier(patch_head, pair, anna_al
         store.remove_people(pair, ["bob"])
         with pytest.raises(InputError, match="another run took it over"):
             list(steps)  # its worker starts only now, as that of a killed run may
+    store.remove_people(pair, ["carl"])
     assert contents(pair) == anna_alone
 
 

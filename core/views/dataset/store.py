@@ -40,8 +40,8 @@ from .samples import Sample
 from .sheet import contact_sheet, evenly
 
 __all__ = [
-    "LAYERS", "MANIFEST", "METADATA", "REMOVE", "SHEET", "begin", "found_in", "missing_views",
-    "people_of", "publish", "read_manifest", "remove_people", "write_sample",
+    "LAYERS", "MANIFEST", "METADATA", "REMOVE", "SHEET", "begin", "foreign_files", "found_in",
+    "missing_views", "people_of", "publish", "read_manifest", "remove_people", "write_sample",
 ]  # fmt: skip
 
 SHEET_PEOPLE, SHEET_PICTURES, SHEET_SIDE = 12, 96, 160  # the most of each; the side is in pixels
@@ -59,13 +59,14 @@ def begin(dataset: LockedDataset, found: Manifest, wanted: Manifest, tell: Tell)
     """Enter a run's people, beside those who are there. A refusal changes nothing."""
     folder = dataset.folder
     gone = _without_images(folder, found)
+    _check_none_moved(folder, found, gone - wanted.people.keys())
     manifest = joined(folder, found.without(gone), wanted)
     if gone:
         _erase(dataset, found, {found.people[name].folder for name in gone})
     dataset.write(folder / MANIFEST, manifest_bytes(manifest))
 
-    if deleted := gone - wanted.people.keys():
-        tell(Notice(f"{folder}: removed all else of those without images: {_quoted(deleted)}"))
+    if unbegun := gone - wanted.people.keys():
+        tell(Notice(f"{folder}: drops those of whom it holds nothing: {_quoted(unbegun)}"))
     if others := sorted(manifest.people.keys() - wanted.people.keys()):
         more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
         tell(Notice(f"{folder}: keeps, from earlier runs, {_quoted(others[:MOST_NAMED])}{more}"))
@@ -108,7 +109,7 @@ def publish(dataset: LockedDataset, manifest: Manifest) -> None:
     images = write_listing(dataset, manifest.folders)
     unrendered = _without_images(folder, manifest)
     _remove_files(folder, {manifest.people[name].folder for name in unrendered})
-    manifest = replace(manifest.without(unrendered), skipped=manifest.skipped)
+    manifest = replace(manifest.without(unrendered), skipped=manifest.skipped | unrendered)
     _write_sheet(dataset, sorted(manifest.folders))
     dataset.write(folder / MANIFEST, manifest_bytes(manifest, images))
     for name in staged_folders(folder):
@@ -134,6 +135,7 @@ def remove_people(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
             there = _quoted(everybody) or "nobody"
             raise InputError(f"{folder}: holds nobody called {_quoted(unknown)}; it has {there}")
         leaving = {known[name] for name in names}
+        _check_none_moved(folder, manifest, _without_images(folder, manifest) - leaving)
         _erase(dataset, manifest, {folders[name] for name in leaving & folders.keys()})
         publish(dataset, manifest.without(leaving))
     return tuple(sorted(leaving))
@@ -141,7 +143,8 @@ def remove_people(folder: Path, names: Iterable[str]) -> tuple[str, ...]:
 
 def people_of(folder: Path) -> Roster:
     """A dataset's people by their true names, each with all the pictures in their folder."""
-    members = read_manifest(folder).people
+    manifest = read_manifest(folder)
+    members = manifest.people
     true_names = {same_accents(member.folder): name for name, member in members.items()}
     roster = read_roster(folder / "images")
     people = (
@@ -150,7 +153,32 @@ def people_of(folder: Path) -> Roster:
     )
     notices = (one for one in roster.notices if not one.text.endswith(f": {Path(METADATA).name}"))
     by_name = tuple(sorted(people, key=lambda person: person.name))
-    return replace(roster, people=by_name, notices=tuple(notices))
+    return replace(roster, people=by_name, notices=(*notices, *_gaps(folder, manifest, by_name)))
+
+
+def foreign_files(folder: Path) -> list[str]:
+    """What else lies in a dataset's folder, such as a model that was trained on it."""
+    return [name for name in names_in(folder) if name not in (MANIFEST, SHEET, *LAYER_FOLDERS)]
+
+
+def _gaps(folder: Path, manifest: Manifest, people: Iterable[Person]) -> Iterator[Notice]:
+    """On whom a stopped or failed render has left out, or left short."""
+    counts = {person.name: len(person.photos) for person in people}
+    if absent := {*manifest.people, *manifest.skipped} - counts.keys():
+        yield Notice(f"{folder}: has no views of {_quoted(absent)}")
+    views = manifest.settings["views"]
+    if short := [name for name in manifest.people if 0 < counts.get(name, 0) < views]:
+        yield Notice(f"{folder}: has fewer than its {views} views of {_quoted(short)}")
+
+
+def _check_none_moved(folder: Path, manifest: Manifest, imageless: set[str]) -> None:
+    """Their images may only have been moved, and going on would cost their labels and passes."""
+    folders = {manifest.people[name].folder: name for name in imageless}
+    kept = {own for (own, _), _ in entries(folder, folders)} if folders else set()
+    kept |= {own for own in folders for layer in LAYER_FOLDERS if names_in(folder / layer / own)}
+    if kept:
+        cause = f"the images of {_quoted(folders[own] for own in kept)} are gone"
+        raise InputError(f"{folder}: {cause}; put them back, or delete the rest with {REMOVE}")
 
 
 def _without_images(folder: Path, manifest: Manifest) -> set[str]:
