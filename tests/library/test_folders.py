@@ -107,7 +107,16 @@ def test_heads_that_differ_in_real_size_keep_it(read_as_placed, skins):
     heads, expressions, told = read_as_placed(meshes)
     np.testing.assert_allclose(heads, centred(given), atol=EXACT)
     np.testing.assert_allclose(expressions["jawOpen"], skins.jaw_open, atol=EXACT)
-    assert told == []
+    assert [line.partition(";")[0] for line in told] == [
+        "a.obj: is 0.76 times the size of the others"
+    ]
+
+
+def test_a_squashed_head_is_named(read_as_placed, skins):
+    meshes = dict(zip("abcd", skins.heads, strict=False))
+    meshes["b"] = meshes["b"] * [1, 0.72, 1]
+    (line,) = read_as_placed(meshes)[2]
+    assert line.startswith("b.obj: is shaped unlike the others")
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -43,6 +43,8 @@ def read_heads(listing: Listing, read: Reader, tell: Tell) -> SampleHeads:
         if one.changes:
             whom = rests[path].name if path in rests else "the other heads"
             tell(Notice(f"{path}: {' and '.join(one.changes)}, to match {whom}"))
+        if one.doubt:
+            tell(Notice(f"{path}: {one.doubt}; it is used, so check that it was not scaled"))
 
     placed = {path: one(clouds.pop(path)) for path, one in placements.items()}
     expressions: dict[str, Floats] = {}

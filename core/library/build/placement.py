@@ -22,6 +22,7 @@ NATURAL_TURN = np.radians(6)
 NATURAL_SIZE = 1.5  # times larger or smaller, which leaves room for children
 CONVERTED_SIZE = 1.25  # a power of ten is taken for other units only if it comes this close
 LARGEST_MISS, LARGEST_VERTEX_MISS = 0.18, 1.2
+USUAL_SIZE, USUAL_MISS = 1.25, 0.13  # a head beyond these is used, but is worth a word
 FAR_AWAY = 1.0  # every head is moved onto the others, but only from further is that worth a word
 
 # An expression leaves at least this share of the vertices within this distance of where they were.
@@ -59,6 +60,7 @@ class Correction:
     move: Similarity
     changes: tuple[str, ...] = ()  # as the user is told of them
     fault: str | None = None  # why it cannot be used
+    doubt: str | None = None  # how it is unusual
 
     def __call__(self, cloud: Cloud) -> Floats:
         return self.move(cloud.centre + cloud.arms).astype(np.float32)
@@ -73,7 +75,11 @@ def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Correction]:
     """Each head goes to the origin, in the units of most of them and facing as those do."""
     typical = _most_typical(heads)
     fits = [_fit(head.unit_arms, typical.unit_arms) for head in heads]
-    faults = [_shape_fault(head, typical, fit) for head, fit in zip(heads, fits, strict=True)]
+    misses = [
+        np.linalg.norm(fit(head.unit_arms) - typical.unit_arms, axis=1)
+        for head, fit in zip(heads, fits, strict=True)
+    ]
+    faults = list(map(_shape_fault, misses))
     sound = np.array([fault is None for fault in faults])
     # A mirror image with the same polygons is inside out, so it is known whatever the majority.
     outward = MIRROR if _volume(typical.arms, triangles) < 0 else np.eye(3)
@@ -85,12 +91,13 @@ def place_heads(heads: Sequence[Cloud], triangles: Ints) -> list[Correction]:
     usual_turn = _usual_turn(turns[voters])
     usual_radius = _usual_radius(np.array([head.radius for head in heads])[sound])
     moves = []
-    for head, turn, fault in zip(heads, turns, faults, strict=True):
+    for head, turn, fault, miss in zip(heads, turns, faults, misses, strict=True):
         scale = _unit_factor(head.radius / usual_radius)
         move = Similarity(_in_quarter_turns(usual_turn.T @ turn), scale or 1.0, np.zeros(3))
         if not (scale or fault):
             fault = _size_fault(head.radius / usual_radius)
-        moves.append(Correction(move, _changes_of(move), fault))
+        doubt = _doubt(move.scale * head.radius / usual_radius, miss)
+        moves.append(Correction(move, _changes_of(move), fault, doubt))
     return _at_origin(heads, moves, usual_radius)
 
 
@@ -105,7 +112,7 @@ def place_expression(expression: Cloud, rest: Cloud, placement: Correction) -> C
     is_sound = (
         np.quantile(misses, STILL_SHARE) < NEARLY_STILL and misses.max() < LARGEST_VERTEX_MISS
     )
-    return replace(placement, fault=None if is_sound else MISSHAPEN)
+    return replace(placement, fault=None if is_sound else MISSHAPEN, doubt=None)
 
 
 def most_alike(mesh: Cloud, heads: Sequence[Cloud], triangles: Ints) -> int:
@@ -187,8 +194,10 @@ def _at_origin(heads: Sequence[Cloud], moves: list[Correction], radius: float) -
     usual = np.median(centres[as_given] if as_given.any() else centres, axis=0)
     far = as_given & (np.linalg.norm(centres - usual, axis=1) > FAR_AWAY * radius)
     return [
-        Correction(
-            replace(one.move, shift=-centre), ("moved",) if is_far else one.changes, one.fault
+        replace(
+            one,
+            move=replace(one.move, shift=-centre),
+            changes=("moved",) if is_far else one.changes,
         )
         for one, centre, is_far in zip(moves, centres, far, strict=True)
     ]
@@ -208,8 +217,13 @@ def _changes_of(move: Similarity, beside: Similarity | None = None) -> tuple[str
     return tuple(changes)
 
 
-def _shape_fault(head: Cloud, typical: Cloud, fit: Similarity) -> str | None:
-    misses = np.linalg.norm(fit(head.unit_arms) - typical.unit_arms, axis=1)
+def _doubt(size: float, misses: Floats) -> str | None:
+    if abs(np.log(size)) > np.log(USUAL_SIZE):
+        return f"is {size:.2g} times the size of the others"
+    return "is shaped unlike the others" if np.sqrt((misses**2).mean()) > USUAL_MISS else None
+
+
+def _shape_fault(misses: Floats) -> str | None:
     is_sound = np.sqrt((misses**2).mean()) < LARGEST_MISS and misses.max() < LARGEST_VERTEX_MISS
     return None if is_sound else MISSHAPEN
 
