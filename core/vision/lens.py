@@ -11,6 +11,8 @@ from numbers import Real
 
 from PIL import ExifTags, Image
 
+from ..options import FOCALS
+
 FILM_DIAGONAL = math.hypot(36, 24)  # mm, what EXIF's equivalent focal length refers to
 SENSOR_SHAPES = (4 / 3, 3 / 2)  # a camera's square and 16:9 pictures are cut from these
 SHAPE_TOLERANCE = 0.01  # sensors are not exact: 4080 by 3072, or 4928 by 3264
@@ -30,7 +32,7 @@ def focal_over_diagonal(exif: Image.Exif, size: tuple[int, int]) -> float | None
         ExifTags.TAGS.get(tag): value for tag, value in exif.get_ifd(ExifTags.IFD.Exif).items()
     }
     on_film = tags.get("FocalLengthIn35mmFilm")
-    if not isinstance(on_film, int) or on_film <= 0:
+    if not isinstance(on_film, int) or not FOCALS[0] <= on_film <= FOCALS[1]:
         return None
 
     # Either way round, as a turned frame is still whole. A smaller copy of the whole frame cannot

@@ -162,6 +162,8 @@ DOUBTFUL_FRAMES = {
     "by an editor": ((1600, 1200), recorded(1600, 1200) | {"Software": "Adobe Photoshop 25.0"}),
     "saved later": ((1600, 1200), recorded(1600, 1200) | {"DateTime": "2024:06:01 09:00:00"}),
     "digital zoom": ((4032, 3024), {"DigitalZoomRatio": 2.0}),
+    "an impossible lens": ((4032, 3024), {"FocalLengthIn35mmFilm": 1}),
+    "a lens that stands for none": ((4032, 3024), {"FocalLengthIn35mmFilm": 65535}),
     "an unknown lens": ((4032, 3024), {"FocalLengthIn35mmFilm": 0}),
 }
 

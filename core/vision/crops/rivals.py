@@ -4,6 +4,7 @@ A search for all faces takes several times as long as placing one. So the detect
 first, and most photos end there.
 """
 
+import cmath
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,7 +39,7 @@ def main_face(
     location = locate(photo, pyramid, hurried, strict)
     at = location.placement
     own = Window(
-        at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across), np.angle(at.across)
+        at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across), cmath.phase(at.across)
     )
     if not (location.found and (others := possible_rivals(pyramid, own, location=location))):
         return MainFace(at, location.found)
