@@ -8,6 +8,7 @@ becomes `King Jr%2E`. Only a name that is too long loses its end, for a digest o
 import hashlib
 import re
 import unicodedata
+from urllib.parse import unquote
 
 # File systems allow 255 bytes. The rest is for suffixes, and for Windows' limit on a whole path.
 LONGEST_BYTES = 150
@@ -48,6 +49,12 @@ def person_folder(name: str) -> str:
     if text.startswith("__"):  # Hugging Face passes over such folders, as it does __pycache__
         text = _escaped("_") + text[1:]
     return _shortened(text, name)
+
+
+def person_of_folder(folder: str) -> str:
+    """The name that `person_folder` gave this folder, and else the folder's own."""
+    name = unquote(folder)
+    return name if person_folder(name) == folder else folder
 
 
 def folded(name: str) -> str:

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..arguments import PhotoSource
 from ..errors import InputError
+from ..names import person_of_folder
 from ..notices import Notice
 from ..outputs import is_dataset
 from ..people import Roster, photos_under, read_roster
@@ -18,7 +20,10 @@ from ..vision.crops.placement import Placement, from_landmarks
 
 def people_in(source: Path) -> Roster:
     if not (dataset := _dataset_of(source)):
-        return read_roster(source)
+        # Such as a copy of some of a dataset's images, whose folders may have escaped names.
+        roster = read_roster(source)
+        people = (replace(one, name=person_of_folder(one.name)) for one in roster.people)
+        return replace(roster, people=tuple(people))
     store.read_manifest(dataset)  # one of a newer release may be laid out otherwise
     if not (dataset / store.METADATA).is_file():
         raise InputError(f"{dataset}: the dataset is unfinished; run its render again")

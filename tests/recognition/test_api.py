@@ -146,3 +146,8 @@ def test_linear_algebra_keeps_to_one_thread(home, tmp_path, monkeypatch):
         with threadpool_limits(2, user_api="blas"):
             call()
         assert threads == {1}
+
+
+def test_a_copy_of_a_datasets_images_keeps_the_true_names(home, names, tmp_path):
+    copy = shutil.copytree(home / "set/images", tmp_path / "copy")
+    assert api.train(copy).model.names == names
