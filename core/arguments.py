@@ -5,6 +5,7 @@ Light to import, for the options that the panel and `--help` read.
 
 import os
 from collections.abc import Iterable
+from io import IOBase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -57,7 +58,7 @@ def as_photo(value: PhotoLike, name: str = "the photo") -> PhotoSource:
 def as_photos(values: PhotosLike) -> list[PhotoSource]:
     """One photo, or any number of them. An array of four dimensions is a stack of photos."""
     given: Any = values
-    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    is_one = isinstance(given, str | bytes | IOBase) or not isinstance(given, Iterable)
     if is_one or getattr(given, "ndim", 4) < 4:
         return [as_photo(given)]
     return [as_photo(one, f"photo {number}") for number, one in enumerate(given, 1)]

@@ -1,12 +1,14 @@
 """Writing files so that a failure never leaves half of one, or costs the one that was there."""
 
 import errno
+import io
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from .claims import claiming, clear_abandoned, clear_if_old
 from .errors import InputError
@@ -34,8 +36,22 @@ def replacing(path: Path) -> Iterator[Path]:
     """Give a hidden path with the same suffix, which takes the place of `path` on success."""
     _clear_partials(path.absolute().parent)
     with claiming(path.parent, PARTIAL_PREFIX, path.suffix) as partial:
-        yield partial
+        try:
+            yield partial
+        except OSError as error:
+            if error.errno and not error.filename:  # a failed write names no file
+                error.filename = str(path)
+            raise
         retrying(partial.replace, path)
+
+
+def save_arrays(path: Path, arrays: Mapping[str, Any], compressed: bool = False) -> None:
+    """An .npz file. It is made in memory, as a zip archive that meets a full disk cannot close."""
+    import numpy as np
+
+    (np.savez_compressed if compressed else np.savez)(buffer := io.BytesIO(), **arrays)
+    with replacing(path) as partial:
+        partial.write_bytes(buffer.getbuffer())
 
 
 @contextmanager

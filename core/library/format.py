@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..files import replacing
+from ..files import save_arrays
 from ..geometry.mesh import SurfacePoints, Tissue, Topology
 
 VERSION = 1
@@ -64,30 +64,29 @@ def save_library(library: Library, path: Path) -> None:
 
     topology = library.topology
     expressions = np.reshape(list(library.expressions.values()), (-1, *library.mean.shape))
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(
-            file,
-            library_version=VERSION,
-            corners=topology.corners.astype(np.int32),
-            sizes=topology.sizes.astype(np.int32),
-            uv=topology.uv.astype(np.float32),
-            parts=topology.groups.astype(np.uint8),
-            mean=library.mean.astype(np.float32),
-            basis=steps(library.basis),
-            samples=library.samples.astype(np.float16),
-            embedding=library.embedding.astype(np.float32),
-            expression_names=np.array(list(library.expressions), str),
-            expressions=steps(expressions),
-            landmark_vertices=library.landmarks.vertices.astype(np.int32),
-            landmark_weights=library.landmarks.weights.astype(np.float32),
-            track_vertices=library.tracks.vertices.astype(np.int32),
-            track_weights=library.tracks.weights.astype(np.float32),
-            mirror_vertices=library.mirror.vertices.astype(np.int32),
-            mirror_weights=library.mirror.weights.astype(np.float32),
-            openness=library.openness.astype(np.float16),
-            ears=library.ears.astype(np.float16),
-            source_indices=library.source_indices.astype(np.int32),
-        )
+    arrays = {
+        "library_version": VERSION,
+        "corners": topology.corners.astype(np.int32),
+        "sizes": topology.sizes.astype(np.int32),
+        "uv": topology.uv.astype(np.float32),
+        "parts": topology.groups.astype(np.uint8),
+        "mean": library.mean.astype(np.float32),
+        "basis": steps(library.basis),
+        "samples": library.samples.astype(np.float16),
+        "embedding": library.embedding.astype(np.float32),
+        "expression_names": np.array(list(library.expressions), str),
+        "expressions": steps(expressions),
+        "landmark_vertices": library.landmarks.vertices.astype(np.int32),
+        "landmark_weights": library.landmarks.weights.astype(np.float32),
+        "track_vertices": library.tracks.vertices.astype(np.int32),
+        "track_weights": library.tracks.weights.astype(np.float32),
+        "mirror_vertices": library.mirror.vertices.astype(np.int32),
+        "mirror_weights": library.mirror.weights.astype(np.float32),
+        "openness": library.openness.astype(np.float16),
+        "ears": library.ears.astype(np.float16),
+        "source_indices": library.source_indices.astype(np.int32),
+    }
+    save_arrays(path, arrays, compressed=True)
 
 
 def built_in_files() -> list[Path]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arguments import PathLike, as_path, expect
 from ..arrays import Floats
 from ..errors import InputError
-from ..files import replacing
+from ..files import save_arrays
 from ..outputs import check_outputs
 from .gallery import Crops, Gallery
 from .recognisers import RECOGNISERS, Recogniser, recogniser_named
@@ -75,8 +75,7 @@ def save_model(model: Model, path: PathLike) -> None:
     precision = model.recogniser.precision
     arrays: dict[str, Any] = {name: one.astype(precision) for name, one in model.arrays.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, about=np.frombuffer(text.encode(), np.uint8), **arrays)
+    save_arrays(path, {"about": np.frombuffer(text.encode(), np.uint8), **arrays})
 
 
 def load_model(path: PathLike) -> Model:

@@ -15,14 +15,14 @@ import pytest
 
 from face_from_photo.core import retries
 from face_from_photo.core.errors import InputError
-from face_from_photo.core.files import replacing, scratch_folder
+from face_from_photo.core.files import replacing, save_arrays, scratch_folder
 from face_from_photo.core.workers.pool import run_tasks
 from face_from_photo.core.workers.process import Worker, wait_for
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
 WRITING = """
 import sys, time, pathlib
-from face_from_photo.core.files import replacing, scratch_folder
+from face_from_photo.core.files import replacing, save_arrays, scratch_folder
 with scratch_folder() as folder, replacing(pathlib.Path(sys.argv[1])) as partial:
     (folder / "atlas.png").write_text("a face")
     partial.write_text("half")
@@ -185,3 +185,14 @@ def test_a_full_temporary_folder_is_named(letter, temporary):
         with pytest.raises(InputError, match=f"temporary folder {temporary} is full.*TMPDIR"):
             work(worker)
     assert list(temporary.iterdir()) == []
+
+
+def test_arrays_that_meet_a_full_disk_name_their_file_and_keep_the_old_one(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "model.npz").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(OSError, match=r"No space left.*model\.npz"):
+        save_arrays(path, {"numbers": [1, 2]})
+    assert [one.read_text() for one in tmp_path.iterdir()] == ["old"]
