@@ -56,18 +56,21 @@ def train(
     *,
     output: PathLike | None = None,
     overwrite: bool = False,
+    same_person: bool = False,
     jobs: int | None = None,
     watch: Watch | None = None,
 ) -> Training:
     """Learn the people of a dataset, or of any folder of photos, from one picture each or more.
 
     With `output`, that path is checked before the work, and the model is saved there.
+    `same_person` takes each subfolder's photos for one person's, even where they seem not to be.
     """
     folder = as_path(folder, "the folder to learn from")
     recogniser_named(method)
     if output is not None:
         check_outputs([as_path(output, "the model's file")], overwrite, files_of([folder]))
-    training = learn(enrol(folder, people_in(folder), jobs, _advance(watch)), method)
+    enrolment = enrol(folder, people_in(folder), jobs, _advance(watch), compared=not same_person)
+    training = learn(enrolment, method)
     if output is not None:
         save_model(training.model, output)
     return training

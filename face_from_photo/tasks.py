@@ -122,10 +122,17 @@ def render_dataset(
     return Report([f"Rendered {images} to {folder}"], done.notices)
 
 
-def train(folder: Path, method: str, model: Path, overwrite: bool) -> Report:
+def train(folder: Path, method: str, model: Path, overwrite: bool, same_person: bool) -> Report:
     from . import api
 
-    done = api.train(folder, method, output=model, overwrite=overwrite, watch=_watch("Training"))
+    done = api.train(
+        folder,
+        method,
+        output=model,
+        overwrite=overwrite,
+        same_person=same_person,
+        watch=_watch("Training"),
+    )
     return Report([f"Learned {done.summary}"], done.notices)
 
 

@@ -84,6 +84,15 @@ def find_sightings(
     return _main_first([one.sighting for one in subjects], library, options)
 
 
+def check_photos_agree(photos: Sequence[PhotoSource], library: Library) -> None:
+    """Refuse photos of different people. Those that cannot be used are not compared."""
+    try:
+        candidates, _ = _survey(photos, library, HeadOptions(unattended=True))
+    except InputError:
+        return
+    _check_one_person(candidates)
+
+
 def _survey(
     photos: Sequence[PhotoSource], library: Library, options: HeadOptions
 ) -> tuple[list[_Candidate], list[Notice]]:

@@ -30,9 +30,13 @@ class Enrolment:
 
 
 def enrol(
-    folder: Path, roster: Roster, jobs: int | None = None, advance: Advance | None = None
+    folder: Path,
+    roster: Roster,
+    jobs: int | None = None,
+    advance: Advance | None = None,
+    compared: bool = False,
 ) -> Enrolment:
-    """Read the pictures of these people of the folder."""
+    """Read the pictures of these people of the folder. `compared` is as in `read_person`."""
     known, notices = labelled_placements(folder), list(roster.notices)
     behind = {path for path, placement in known.items() if not abs(placement.yaw) <= MOST_YAW}
     if count := len(behind.intersection(roster.photos)):
@@ -44,15 +48,15 @@ def enrol(
     ]
     unlabelled = sum(path not in known for path in roster.photos)
     workers = worker_count(jobs, unlabelled + LABELLED_COST * (len(roster.photos) - unlabelled))
-    read = partial(read_person, hurried=unlabelled > MANY_PHOTOS)
+    read = partial(read_person, hurried=unlabelled > MANY_PHOTOS, compared=compared)
     results, crops, images = map_groups(read, groups, workers, advance), {}, 0
     for person, group, (own, failed) in zip(roster.people, groups, results, strict=True):
         notices += failed
-        images += len(group) - len(failed)
         if own:
+            images += len(group) - len(failed)
             crops[person.name] = own
         elif len(group) != 1:  # the line on a single picture says enough
-            text = f"{person.name}: left out, as none of their pictures can be used"
+            text = f"{person.name}: left out, as their pictures cannot be used"
             notices.append(Notice(text, failed=True))
     if not crops:
         raise refusal(f"{folder}: nobody can be learnt", notices)

@@ -18,6 +18,9 @@ from .gallery import Crops, cut_crops
 # A person with fewer pictures gets shifted, turned and relit copies, up to this many in all.
 # Without them, nothing would say how one person's pictures differ.
 ENOUGH = 16
+# Comparing photos takes several times as long as learning them, and among more than this many a
+# stray one is outvoted.
+MOST_COMPARED = 5
 
 Picture = tuple[Path, Placement | None]  # a rendered view's labels give its placement
 
@@ -33,9 +36,14 @@ class Probe:
 
 
 def read_person(
-    pictures: Sequence[Picture], hurried: bool = False
+    pictures: Sequence[Picture], hurried: bool = False, compared: bool = False
 ) -> tuple[Crops | None, list[Notice]]:
-    """One person's crops, and a notice on each picture that cannot be used."""
+    """One person's crops, and a notice on each picture that cannot be used.
+
+    With `compared`, a few photos that seem to be of different people give no crops.
+    """
+    if compared and (disagreement := _disagreement(pictures)):
+        return None, [disagreement]
     faces, notices, has_enough = [], [], len(pictures) >= ENOUGH
     for picture in pictures:
         try:
@@ -69,6 +77,19 @@ def read_probes(sources: Sequence[PhotoSource], strict: bool = False) -> list[Pr
         except InputError as error:
             probes.append(Probe(str(source), None, notices=(Notice(str(error), failed=True),)))
     return probes
+
+
+def _disagreement(pictures: Sequence[Picture]) -> Notice | None:
+    photos = [path for path, labelled in pictures if not labelled]
+    if 1 < len(photos) == len(pictures) <= MOST_COMPARED:
+        from ..library.format import load_library
+        from ..pipeline.sightings import check_photos_agree  # slow to import, and seldom needed
+
+        try:
+            check_photos_agree(photos, load_library())
+        except InputError as error:
+            return Notice(str(error), failed=True)
+    return None
 
 
 def _only_face(picture: Picture, hurried: bool) -> tuple[Pyramid, Placement]:

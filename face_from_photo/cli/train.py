@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="; ".join(f"{name}: {what[0].lower()}{what[1:]}" for name, what in METHODS.items()),
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
+    parser.add_argument(
+        "--same-person",
+        action="store_true",
+        help="take each subfolder's photos for one person, however unlike they look",
+    )
     add_jobs_argument(parser)
 
 
@@ -38,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.method,
             output=arguments.output,
             overwrite=arguments.overwrite,
+            same_person=arguments.same_person,
             jobs=arguments.jobs,
             watch=bar.show,
         )

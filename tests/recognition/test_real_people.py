@@ -45,6 +45,20 @@ def test_side_photos_and_no_others_are_side_views(london):
         assert (find_side_view(read_photo(photo)) is not None) == ("profile" in photo.name), photo
 
 
+def test_two_people_in_one_subfolder_are_not_enrolled_as_one(london, tmp_path, run):
+    photos, model = tmp_path / "photos", tmp_path / "model.npz"
+    for name, people in {"mixed": london[:2], "true": london[2:3] * 2}.items():
+        (photos / name).mkdir(parents=True)
+        for folder, mood in zip(people, ("neutral", "smiling"), strict=True):
+            shutil.copy(folder / f"{mood}_front.jpg", photos / name)
+    status, printed, errors = run("train", photos, "-o", model)
+    assert (status, api.load_model(model).names) == (1, ("true",))
+    assert "2 different people" in errors
+    assert "1 person from 2 images" in printed
+    assert run("train", photos, "-o", model, "--overwrite", "--same-person")[0] == 0
+    assert api.load_model(model).names == ("mixed", "true")
+
+
 @pytest.mark.parametrize("view", ["front", "left_3quarter", "right_profile"])
 def test_a_couple_is_not_enrolled_as_one_of_them(view, london, tmp_path):
     one, other = (Image.open(folder / f"smiling_{view}.jpg") for folder in london[:2])

@@ -81,9 +81,9 @@ def test_two_people_are_refused_in_the_panels_words(settings, shown):
     choose(
         ops.choose_photos, Path(data, "london"), ["003/neutral_front.jpg", "042/neutral_front.jpg"]
     )
-    with pytest.raises(RuntimeError, match="tick Same Person under Options"):
+    with pytest.raises(RuntimeError, match="tick Same Person"):
         ops.create_head()
-    assert "tick Same Person under Options" in shown()[0]
+    assert "tick Same Person" in shown()[0]
     settings.same_person = True
     ops.create_head()
     assert len(stored_fit(bpy.context.object).sightings) == 2

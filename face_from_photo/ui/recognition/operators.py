@@ -82,7 +82,9 @@ class FFP_OT_train(_Recognising, bpy.types.Operator):
         settings, path = _settings(context), _model_path(context)
         check_destinations(context, [path], self.overwrite)
         folder = absolute_path(settings.dataset)
-        yield from self._run_and_show(tasks.train, folder, settings.method, path, self.overwrite)
+        yield from self._run_and_show(
+            tasks.train, folder, settings.method, path, self.overwrite, settings.same_person
+        )
 
 
 class FFP_OT_identify(_Recognising, AsksForPhotos, bpy.types.Operator):

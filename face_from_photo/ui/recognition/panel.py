@@ -1,7 +1,7 @@
 """The Recognition sub-panel and its settings, which are not saved in the .blend."""
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
 
 from ...core.recognition.methods import METHODS
 from ..jobs.stepping import draw_progress
@@ -38,6 +38,10 @@ class FFP_Recognition(bpy.types.PropertyGroup):
         options=RELATIVE,
     )
 
+    same_person: BoolProperty(
+        name="Same Person",
+        description="Take each subfolder's photos for one person, however unlike their faces are",
+    )
     result: StringProperty()  # the last results as text, for scripts
 
 
@@ -54,7 +58,7 @@ class FFP_PT_recognition(bpy.types.Panel):
         layout, settings = self.layout, context.window_manager.face_from_photo_recognition
         layout.use_property_split, layout.use_property_decorate = True, False
         for operator, icon, names in (
-            (FFP_OT_train, "COMMUNITY", ("dataset", "method", "model")),
+            (FFP_OT_train, "COMMUNITY", ("dataset", "method", "same_person", "model")),
             (FFP_OT_identify, "VIEWZOOM", ()),
             (FFP_OT_evaluate, "GRAPH", ("probes",)),
             (FFP_OT_remove_person, "TRASH", ()),
