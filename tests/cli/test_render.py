@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from local_cluster import isolated
 from PIL import Image
 
 from face_from_photo import api
@@ -210,11 +211,6 @@ def test_the_batch_script_renders_with_cycles(repository, astronaut, tmp_path, c
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(photos, finished, tmp_path):
-    pytest.importorskip("distributed")
-    isolated = ["unshare", "--map-root-user", "--net"]
-    if not shutil.which("unshare") or subprocess.run([*isolated, "true"]).returncode:
-        pytest.skip("needs a network namespace")
-    script = Path(__file__).with_name("losing_cluster.py")
-    line = [*isolated, sys.executable, script, photos, tmp_path / "set", *SMALL]
+    line = [*isolated("losing_cluster.py"), photos, tmp_path / "set", *SMALL]
     subprocess.run(line, check=True, timeout=180, cwd=tmp_path)
     assert contents(tmp_path / "set") == contents(finished)

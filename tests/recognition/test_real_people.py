@@ -1,15 +1,16 @@
 """Recognition on the London set, where FACE_FROM_PHOTO_DATA names a folder that holds it."""
 
-import os
 import shutil
-from pathlib import Path
 
 import pytest
 from PIL import Image
+from real_people import DATA, needs_data
 
 from face_from_photo import api
 from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.side_view import find_side_view
+
+pytestmark = needs_data
 
 PEOPLE = 8
 
@@ -17,9 +18,7 @@ PEOPLE = 8
 @pytest.fixture(scope="module")
 def london():
     """The folders of the first people."""
-    if not (data := os.environ.get("FACE_FROM_PHOTO_DATA")):
-        pytest.skip("needs photos of real people, in the folder that FACE_FROM_PHOTO_DATA names")
-    return sorted(path.parent for path in Path(data).glob("london/*/neutral_front.jpg"))[:PEOPLE]
+    return sorted(path.parent for path in DATA.glob("london/*/neutral_front.jpg"))[:PEOPLE]
 
 
 def test_views_from_one_front_photo_teach_the_side(london, tmp_path):

@@ -6,11 +6,10 @@ fitted to the scans.
 """
 
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
+from real_people import DATA, needs_data
 from scipy.ndimage import map_coordinates
 from scipy.optimize import least_squares
 from scipy.spatial import KDTree
@@ -30,11 +29,7 @@ from face_from_photo.core.units import MM
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.photo import read_photo
 
-DATA = Path(os.environ.get("FACE_FROM_PHOTO_DATA", ""))
-pytestmark = pytest.mark.skipif(
-    "FACE_FROM_PHOTO_DATA" not in os.environ,
-    reason="needs FACE_FROM_PHOTO_DATA, a folder that holds london/ and scans/",
-)
+pytestmark = needs_data
 
 SIDE, PIXEL = 500, 0.5  # pixels across a front view of the face, and mm across each
 THREE = ("front", "left_3quarter", "right_3quarter")

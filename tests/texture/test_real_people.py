@@ -1,12 +1,11 @@
 """Textures and hair of real people, from the folder that FACE_FROM_PHOTO_DATA names."""
 
-import os
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from real_people import DATA, needs_data
 
 from face_from_photo.core.colour import LUMINANCE
 from face_from_photo.core.head import HAIR_KEY
@@ -15,8 +14,7 @@ from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.vision.masks import filled
 from face_from_photo.core.vision.photo import read_photo
 
-DATA = os.environ.get("FACE_FROM_PHOTO_DATA")
-pytestmark = pytest.mark.skipif(not DATA, reason="needs photos of people in FACE_FROM_PHOTO_DATA")
+pytestmark = needs_data
 
 LIBRARY = load_library()
 ZONES = zones_of(LIBRARY)
@@ -28,7 +26,7 @@ UNDER_JAW = ZONES.skin & (Y < -0.06) & (ZONES.from_face > 0.01) & (ZONES.from_fa
 
 @pytest.fixture(scope="module")
 def head(head_of):
-    return cache(lambda name: head_of(read_photo(Path(DATA, name)).pixels))
+    return cache(lambda name: head_of(read_photo(DATA / name).pixels))
 
 
 @pytest.fixture(scope="module")

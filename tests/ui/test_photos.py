@@ -1,15 +1,14 @@
 """Photos as artists have them: oddly named, damaged, too many, or of two people."""
 
-import os
 import shutil
 import sys
-from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from real_people import DATA, needs_data
 
 from face_from_photo import api
 from face_from_photo.core.vision.landmarks import CHIN
@@ -75,12 +74,9 @@ def test_the_focal_length_gives_the_head_that_the_api_gives(astronaut, astronaut
     assert abs(found.posed() - astronaut_head.posed()).max() > 5e-4
 
 
+@needs_data
 def test_two_people_are_refused_in_the_panels_words(settings, shown):
-    if not (data := os.environ.get("FACE_FROM_PHOTO_DATA")):
-        pytest.skip("needs FACE_FROM_PHOTO_DATA")
-    choose(
-        ops.choose_photos, Path(data, "london"), ["003/neutral_front.jpg", "042/neutral_front.jpg"]
-    )
+    choose(ops.choose_photos, DATA / "london", ["003/neutral_front.jpg", "042/neutral_front.jpg"])
     with pytest.raises(RuntimeError, match="tick Same Person"):
         ops.create_head()
     assert "tick Same Person" in shown()[0]

@@ -1,18 +1,11 @@
 import os
-import shutil
 import subprocess
-import sys
-from pathlib import Path
 
-import pytest
+from local_cluster import isolated
 
 
 def test_a_cluster_says_that_it_has_no_workers_and_stops_with_its_client(tmp_path):
-    pytest.importorskip("distributed")
-    isolated = ["unshare", "--map-root-user", "--net"]
-    if not shutil.which("unshare") or subprocess.run([*isolated, "true"]).returncode:
-        pytest.skip("needs a network namespace")
-    line = [*isolated, sys.executable, Path(__file__).with_name("stopping_cluster.py")]
+    line = isolated("stopping_cluster.py")
     own = os.environ | {"TMPDIR": str(tmp_path)}
     said = subprocess.check_output(line, timeout=180, cwd=tmp_path, env=own, text=True).splitlines()
     assert said[0].startswith("tcp://127.0.0.1:8786: waiting, as it has no workers")
