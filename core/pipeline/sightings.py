@@ -17,8 +17,8 @@ from ..vision.photo import Photo
 from ..vision.sighting import Sighting
 from .photo_set.appearance import Appearance, describe
 from .photo_set.mirroring import mirror_sighting, mirrored_among
-from .photo_set.resemblance import load_person_statistics, margins
-from .photo_set.same_person import check_same_person
+from .photo_set.resemblance import load_person_statistics, margins, one_sitting
+from .photo_set.same_person import check_same_person, weak_check_notices
 from .photo_set.selection import MOST_FUSED, Merit, merit_of, select
 from .photo_set.subject import Subject, find_subject
 
@@ -64,6 +64,7 @@ def gather_sightings(
     if len(chosen) < len(candidates):
         notices.append(_choice_notice(chosen, len(candidates)))
     notices += [Notice(one.crowd) for one in chosen if one.crowd]
+    notices += _weakly_checked(chosen)
     sightings = [
         one.sighting or Sighting(_load(photos[one.number], options), one.face) for one in chosen
     ]
@@ -116,7 +117,8 @@ def _survey(
 def _candidate(
     photos: Sequence[PhotoSource], number: int, library: Library, options: HeadOptions
 ) -> _Candidate:
-    subject = _subject(photos, number, library, options)
+    # With other photos to go on, it is better to leave a couple's out than to guess who is meant.
+    subject = _subject(photos, number, library, replace(options, unattended=True))
     sighting = subject.sighting
     merit = merit_of(sighting, first_pose(library, sighting))
     # Five clicks place a face too roughly for it to be compared.
@@ -132,6 +134,14 @@ def _check_one_person(candidates: Sequence[_Candidate]) -> None:
     if len(compared) > 1:
         names, appearances = zip(*compared, strict=True)
         check_same_person(names, margins(appearances, load_person_statistics()))
+
+
+def _weakly_checked(chosen: Sequence[_Candidate]) -> list[Notice]:
+    compared = [(one.name, one.appearance) for one in chosen if one.appearance]
+    if len(compared) < 2:
+        return []
+    names, appearances = zip(*compared, strict=True)
+    return weak_check_notices(names, one_sitting(appearances))
 
 
 def _choice_notice(chosen: Sequence[_Candidate], usable: int) -> Notice:

@@ -33,7 +33,9 @@ VIEWS = ("front", "three-quarter", "side")
 SET_SIZES, SETS_EACH = (3, 5), 20
 CFP_PHOTOS = (*(f"front{number:02}" for number in range(1, 7)), "side1")
 
-Tally = dict[str, list[bool]]
+ROOM = "least margins of true pairs"
+
+Tally = dict[str, list[float]]  # verdicts, or under ROOM the margins themselves
 
 
 def tally(counts: Tally, examples: Sequence[Example], statistics: PersonStatistics) -> None:
@@ -46,6 +48,8 @@ def tally(counts: Tally, examples: Sequence[Example], statistics: PersonStatisti
         kind = "true pairs refused" if people[pair[0]] == people[pair[1]] else "strangers caught"
         for which in ("all", views):
             counts[f"{label}: {kind}: {which}"].append(bool(scores[pair] < 0))
+        if people[pair[0]] == people[pair[1]] and scores[pair]:
+            counts[f"{label}: {ROOM}: {views}"].append(scores[pair])
 
     def groups(photos: Sequence[int]) -> list[list[int]]:
         return group_by_person(scores[np.ix_(photos, photos)])
@@ -86,7 +90,11 @@ def from_the_web(photos: Iterable[Path]) -> Tally:
 
 def show(counts: Tally) -> None:
     for name, verdicts in sorted(counts.items()):
-        print(f"{name}: {sum(verdicts)} of {len(verdicts)}, {np.mean(verdicts):.1%}", flush=True)
+        if ROOM in name:
+            found = ", ".join(f"{margin:.2f}" for margin in sorted(verdicts)[:3])
+        else:
+            found = f"{sum(verdicts)} of {len(verdicts)}, {np.mean(verdicts):.1%}"
+        print(f"{name}: {found}", flush=True)
 
 
 @one_blas_thread()

@@ -30,9 +30,9 @@ REGULARISATION = 0.03  # scikit-learn's C, on cosines of spread one
 # Within a sitting, refusal starts MARGIN deviations of strangers' scores below the mean of the
 # least alike TAIL of true pairs, and is never stricter than it takes to catch ENOUGH of strangers.
 TAIL, MARGIN, ENOUGH = 0.01, 0.5, 0.98
-# A front and a side share the least, and their true pairs have the longest tail: with MARGIN,
-# cross-validation refuses one of them.
-FRONT_SIDE_MARGIN = 0.85
+# A side shares the least with other views, and is the least surely placed. So those true pairs have
+# the longest tail: with MARGIN, blurring or cropping London's photos has a few of them refused.
+SIDE_MARGIN = 0.85
 # Between other photos, no examples are as hard as real ones: years apart, with other hair and
 # glasses. So nothing is fitted, and a pair is refused only where its mean cosine is below zero,
 # which says that the two faces depart from the usual face in opposite ways.
@@ -52,8 +52,12 @@ RECIPES = {
     "gradients": Recipe(1.6, 64, structure=True),
     "pattern": Recipe(0.3, 64, structure=True),
     "activations": Recipe(10, 24, structure=True),
-    "hair": Recipe(0.05, 10, mixed_units=True),
+    "tints": Recipe(1.5, 48),
+    "tones": Recipe(1.5, 48),
+    "hair": Recipe(0.5, 21, mixed_units=True),
     "palette": Recipe(1.2, 48),
+    "front palette": Recipe(1.5, 48),
+    "levels": Recipe(1.0, 48),
 }
 
 
@@ -120,7 +124,7 @@ def _sitting_weights(examples: Sequence[Example]) -> Floats:
         slopes /= (seen[these & ~same] @ slopes).std()
         true, strangers = seen[these & same] @ slopes, seen[these & ~same] @ slopes
         tail = true[true <= np.quantile(true, TAIL)].mean()
-        margin = FRONT_SIDE_MARGIN if (one, other) == (0, SIDE) else MARGIN
+        margin = SIDE_MARGIN if one < other == SIDE else MARGIN
         threshold = min(tail - margin, np.quantile(strangers, ENOUGH))
         weights[one, other] = weights[other, one] = np.r_[slopes, -threshold]
     return weights

@@ -2,6 +2,7 @@ import os
 from itertools import combinations, permutations
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -11,7 +12,7 @@ from face_from_photo.core.pipeline.photo_set.appearance import describe
 from face_from_photo.core.pipeline.photo_set.resemblance import load_person_statistics, margins
 from face_from_photo.core.pipeline.photo_set.same_person import check_same_person, group_by_person
 from face_from_photo.core.pipeline.sightings import find_sightings, gather_sightings
-from face_from_photo.core.vision.photo import read_photo
+from face_from_photo.core.vision.photo import Photo, read_photo
 
 VIEWS = ("neutral_front", "smiling_front", "smiling_left_3quarter", "neutral_right_profile")
 
@@ -82,7 +83,18 @@ def test_real_people_are_told_apart(data):
         same = one // len(VIEWS) == other // len(VIEWS)
         (true if same else strangers).append(scores[one, other] < 0)
     assert not any(true)
-    assert np.mean(strangers) > 0.85
+    assert np.mean(strangers) > 0.9
+
+
+@pytest.mark.parametrize("share", [1, 0.5])
+def test_a_trimmed_or_resized_photo_is_still_of_its_sitting(data, share):
+    one, other = sorted(data.glob("london/*/"))[:2]
+    pixels = read_photo(other / "neutral_front.jpg").pixels[:-90, 20:]
+    cropped = Photo("cropped", cv2.resize(pixels, None, None, share, share, cv2.INTER_AREA))
+    with pytest.raises(InputError, match="2 different people"):
+        gather_sightings([one / "neutral_front.jpg", cropped], load_library())
+    _, notices = gather_sightings([other / "smiling_left_profile.jpg", cropped], load_library())
+    assert not notices
 
 
 def test_a_real_stranger_is_named(data):

@@ -143,10 +143,34 @@ def test_nobody_is_picked_from_a_couple_unattended(views, couple):
     photo = side_by_side(*(views[name] for name in couple))
     with pytest.raises(InputError, match="group: 2 faces, and none stands out"):
         gather([photo], unattended=True)
-    used, (notice,) = gather([views["front"], photo], unattended=True)
+
+
+@pytest.mark.parametrize("unattended", [False, True])
+def test_a_couple_among_other_photos_is_left_out(views, unattended):
+    photo = side_by_side(views["front"], views["left"])
+    used, (notice,) = gather([photo, views["front"]], unattended=unattended)
     assert used == ["front"]
     assert notice.failed
     assert notice.text.startswith("group: 2 faces, and none stands out")
+
+
+@pytest.mark.parametrize("face", [1, 2])
+def test_a_couple_is_used_where_its_face_is_given(views, face):
+    photo = side_by_side(views["front"], views["left"])
+    used, notices = gather([photo, views["right"]], face=face)
+    assert sorted(used) == ["group", "right"]
+    assert not any(one.failed for one in notices)
+
+
+def test_a_photo_from_another_sitting_is_said_to_be_weakly_checked(views):
+    warm = Photo("warm", np.uint8(views["right"].pixels * [1, 0.9, 0.75]))
+    photos = [views["front"], warm, views["left"]]
+    _, (notice,) = gather(photos)
+    assert notice.text.startswith("warm: not clearly from the same sitting as the other photos")
+    assert not notice.failed
+    assert not gather(photos, same_person=True)[1]
+    _, (notice,) = gather(photos[:2])
+    assert notice.text.startswith("front, warm: not clearly from one sitting")
 
 
 @pytest.mark.parametrize("bystander", ["front", "left side"])
@@ -223,7 +247,9 @@ def test_another_days_light_does_not_make_a_stranger(views):
     dusk = (views["left"].pixels * [0.7, 0.55, 0.4]).astype(np.uint8)
     grey = views["right side"].pixels[..., [1, 1, 1]].copy()
     photos = [views["front"], Photo("dusk", dusk), Photo("grey", grey)]
-    assert gather(photos) == (["front", "dusk", "grey"], ())
+    used, (notice,) = gather(photos)
+    assert used == ["front", "dusk", "grey"]
+    assert not notice.failed
 
 
 @pytest.mark.parametrize("odd", ["front", "left"])

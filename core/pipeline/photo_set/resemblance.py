@@ -16,16 +16,16 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...vision.crops.descriptors import unit_rows
-from .appearance import Appearance, Setting
+from .appearance import Appearance
 from .face_map import UsualFace
 
 FILE = Path(__file__).with_name("statistics.npz")
-CUES = ("gradients", "pattern", "activations", "hair", "palette")
+FACE_CUES = ("gradients", "pattern", "activations", "tints", "tones")
+CUES = (*FACE_CUES, "hair", "palette", "front palette", "levels")
 VIEW_YAWS = np.array([0.0, 38.0, 90.0])  # front, three-quarter and side, as London's are read
-# Two photos are of one sitting if they differ by less than all of these, which are logarithms.
-# Nearly all pairs from London's studio do.
-SITTING_SCALE, SITTING_BACKDROP = 0.55, (0.22, 0.02, 0.02)
-SITTING_SHAPE = 0.01  # of the frame, which only rounding may change
+# Two photos are of one sitting if their backdrops' `log_colours` differ by less than this, as
+# nearly all of London's do. The framing plays no part, since people crop and resize photos.
+SITTING_BACKDROP = (0.22, 0.02, 0.02)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def margins(people: Sequence[Appearance], statistics: PersonStatistics) -> Float
     Below zero, two photos are of two people. At exactly zero, nobody can say.
     """
     views = np.array([view_of(one) for one in people])
-    together = one_sitting([one.setting for one in people])
+    together = one_sitting(people)
     judges = np.stack([statistics.anywhere, statistics.sitting])
     weights = judges[together.astype(int), views[:, None], views]
     return (cosines(people, statistics.whitenings) * weights[..., :-1]).sum(2) + weights[..., -1]
@@ -72,15 +72,11 @@ def cosines(people: Sequence[Appearance], whitenings: Mapping[str, Whitening]) -
     return found
 
 
-def one_sitting(settings: Sequence[Setting | None]) -> Mask:
-    """(n, n) which photos have the same framing, backdrop and light on it."""
-    tolerances = np.r_[SITTING_SHAPE, SITTING_SCALE, SITTING_BACKDROP]
-    traits = np.full((len(settings), len(tolerances)), np.nan)
-    for row, one in zip(traits, settings, strict=True):
-        if one:
-            height, width = one.frame
-            row[:] = *np.log([width / height, one.scale / height]), *one.backdrop
-    return (abs(traits[:, None] - traits) < tolerances).all(2)
+def one_sitting(people: Sequence[Appearance]) -> Mask:
+    """(n, n) which photos have the same backdrop, and the same light on it."""
+    unknown = np.full(3, np.nan)
+    backdrops = np.array([unknown if one.backdrop is None else one.backdrop for one in people])
+    return (abs(backdrops[:, None] - backdrops) < SITTING_BACKDROP).all(2)
 
 
 def view_of(appearance: Appearance) -> int:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...errors import InputError
+from ...notices import Notice
 
 OVERRIDE = "use --same-person"
 ROUNDING = 1e-4  # groups that cannot be compared have a margin of zero, and must be joined
@@ -31,6 +33,19 @@ def check_same_person(names: Sequence[str], margins: Floats) -> None:
         f"{', '.join(odd)}: this seems not to be the person of the other {len(most)} photos; "
         f"leave {'it' if len(odd) == 1 else 'them'} out, or {OVERRIDE}"
     )
+
+
+def weak_check_notices(names: Sequence[str], together: Mask) -> list[Notice]:
+    """One for the photos outside the main sitting, if any. `together` is from `one_sitting`."""
+    count, sittings = connected_components(together, directed=False)
+    if count < 2:
+        return []
+    sizes = np.bincount(sittings)
+    main = sizes.argmax() if (sizes == sizes.max()).sum() == 1 else None
+    apart = [name for name, sitting in zip(names, sittings, strict=True) if sitting != main]
+    which = "one sitting" if main is None else "the same sitting as the other photos"
+    doubt = "so the check that all show one person is weak"
+    return [Notice(f"{', '.join(apart)}: not clearly from {which}, {doubt}")]
 
 
 def group_by_person(margins: Floats) -> list[list[int]]:
