@@ -34,10 +34,11 @@ FAR_OFF = 6 * PIXELS_PER_MM
 # The search moves the profile by these pixels along each axis, and by these changes of its log size
 # and of its roll in radians.
 SHIFTS = np.arange(-12, 13, 1.5) * PIXELS_PER_MM
-CHANGES = np.linspace(-0.24, 0.24, 9)
-# A straight stretch of outline fits anywhere, so leaving the start has a cost. This shift, or this
-# change, costs as much as lying one pixel off the outline.
-COSTLY_SHIFT, COSTLY_CHANGE = 16 * PIXELS_PER_MM, 0.2**0.5
+SIZES, ROLLS = np.linspace(-0.12, 0.12, 9), np.linspace(-0.24, 0.24, 9)
+# A straight stretch of outline fits anywhere, so leaving the start has a cost. Each of these costs
+# as much as lying one pixel off the outline. On London, the outline says little more about the size
+# than the start does.
+COSTLY_SHIFT, COSTLY_SIZE, COSTLY_ROLL = 16 * PIXELS_PER_MM, 0.16, 0.45
 
 
 def side_sighting(library: Library, photo: Photo, view: SideView) -> Sighting:
@@ -88,10 +89,12 @@ def _onto_outline(line: Floats, off_outline: Floats) -> tuple[float, Floats]:
     # As complex numbers, a turn and a scale are one product.
     points = line @ [1, 1j]
     shifts = (SHIFTS + 1j * SHIFTS[:, None]).ravel()
-    changes = (CHANGES + 1j * CHANGES[:, None]).reshape(-1, 1)
+    changes = (SIZES + 1j * ROLLS[:, None]).reshape(-1, 1)
     tried = points.mean() + (points - points.mean()) * np.exp(changes)[..., None] + shifts[:, None]
     row, column = (part.astype(np.intp).clip(0, SIZE - 1) for part in (tried.imag, tried.real))
-    costs = off_outline[row, column].mean(2)
-    costs = costs + abs(changes / COSTLY_CHANGE) ** 2 + abs(shifts / COSTLY_SHIFT) ** 2
+    # Over the line's size, or a smaller one would always fit better.
+    costs = off_outline[row, column].mean(2) / np.exp(changes.real)
+    costs += (changes.real / COSTLY_SIZE) ** 2 + (changes.imag / COSTLY_ROLL) ** 2
+    costs += abs(shifts / COSTLY_SHIFT) ** 2
     best = tried.reshape(-1, len(line))[costs.argmin()]
     return float(costs.min()), np.column_stack([best.real, best.imag])

@@ -6,13 +6,14 @@ from itertools import takewhile
 import numpy as np
 
 from ..arrays import Floats, Mask
+from .crops.rivals import other_faces
 from .detection import MARGIN, detect, same_face
+from .face_mesh import Face
 from .windows import Pyramid, Window
 
 # Where faces are sought, as (across, side) in shares of the head's window.
 SEARCH_WINDOWS = ((-0.32, 0.8), (0.32, 0.8))
 FAINTEST = -0.5  # log-odds: a face that is half hidden counts too
-FAINTEST_BESIDE_PROFILE = 0.5  # the ear and hair of a side view pass for a faint face
 WHOLE_GROUP = 1.3  # times the head's window, for one search that sees all those faces
 # Between two heads, a pixel is the bystander's unless it is this many times further from theirs.
 GIVING_WAY = 1.3
@@ -20,16 +21,18 @@ GIVING_WAY = 1.3
 FACE, HEAD = (0.55, 0.7, 0.0), (0.85, 1.25, 0.2)
 
 
-def bystanders(pyramid: Pyramid, window: Window, own: Window, face: Mask, faintest: float) -> Mask:
+def bystanders(pyramid: Pyramid, window: Window, person: Face, face: Mask) -> Mask:
     """Which pixels of the head's `window` show another head.
 
-    `own` is the window of the person's face, and `face` its mask, whose size the result has.
+    `face` is the mask of the person's face, whose size the result has.
     """
-    found = []
+    own, found = person.window, []
     for across, side in SEARCH_WINDOWS:
         x, y = window.to_picture(np.array([0.5 + across, 0.5]))
-        found += detect(pyramid, Window(x, y, window.side * side, window.angle), faintest)
+        found += detect(pyramid, Window(x, y, window.side * side, window.angle), FAINTEST)
     others = [one for one in found if not same_face(one.window, own)]
+    if others and person.guessed:  # the ear and hair of a side view pass for a faint face
+        others = other_faces(pyramid, person)
     taken = np.zeros_like(face)
     if not others:
         return taken

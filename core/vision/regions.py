@@ -8,7 +8,7 @@ from scipy.ndimage import map_coordinates
 
 from ..arrays import Floats, Mask
 from ..ramp import Ramp
-from .bystanders import FAINTEST, FAINTEST_BESIDE_PROFILE, bystanders
+from .bystanders import bystanders
 from .face_mesh import Face
 from .head_window import PIXELS_PER_MM, SIZE, SQUARE, head_window
 from .masks import filled, grown, hull
@@ -62,8 +62,7 @@ def find_regions(pyramid: Pyramid, face: Face) -> Regions:
     points = window.to_window(face.points[:, :2]) * SIZE - 0.5
     pictured = window.pictured(pyramid.levels[0].shape[1::-1], SIZE)
     in_hull, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
-    faintest = FAINTEST_BESIDE_PROFILE if face.guessed else FAINTEST
-    pictured &= ~bystanders(pyramid, window, face.window, in_hull, faintest)
+    pictured &= ~bystanders(pyramid, window, face, in_hull)
     core = grown(in_hull, -SURELY_FACE)
     if not face.guessed:
         core |= grown(in_hull, -LIKELY_FACE) & (rough > SURE_PERSON)

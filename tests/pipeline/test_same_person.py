@@ -1,10 +1,9 @@
-import os
 from itertools import combinations, permutations
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from real_people import DATA, needs_data
 
 from face_from_photo.core.errors import InputError
 from face_from_photo.core.library.format import load_library
@@ -15,13 +14,6 @@ from face_from_photo.core.pipeline.sightings import find_sightings, gather_sight
 from face_from_photo.core.vision.photo import Photo, read_photo
 
 VIEWS = ("neutral_front", "smiling_front", "smiling_left_3quarter", "neutral_right_profile")
-
-
-@pytest.fixture
-def data():
-    if not (folder := os.environ.get("FACE_FROM_PHOTO_DATA")):
-        pytest.skip("needs FACE_FROM_PHOTO_DATA, a folder that holds london/")
-    return Path(folder)
 
 
 def margins_of(names):
@@ -69,8 +61,9 @@ def test_groups_do_not_depend_on_the_order():
         assert sorted(sorted(order[group]) for group in shuffled) == sorted(group_by_person(scores))
 
 
-def test_real_people_are_told_apart(data):
-    statistics, people = load_person_statistics(), sorted(data.glob("london/*/"))[::5]
+@needs_data
+def test_real_people_are_told_apart():
+    statistics, people = load_person_statistics(), sorted(DATA.glob("london/*/"))[::5]
     looks = [
         describe(sighting, statistics.usual)
         for person in people
@@ -87,8 +80,9 @@ def test_real_people_are_told_apart(data):
 
 
 @pytest.mark.parametrize("share", [1, 0.5])
-def test_a_trimmed_or_resized_photo_is_still_of_its_sitting(data, share):
-    one, other = sorted(data.glob("london/*/"))[:2]
+@needs_data
+def test_a_trimmed_or_resized_photo_is_still_of_its_sitting(share):
+    one, other = sorted(DATA.glob("london/*/"))[:2]
     pixels = read_photo(other / "neutral_front.jpg").pixels[:-90, 20:]
     cropped = Photo("cropped", cv2.resize(pixels, None, None, share, share, cv2.INTER_AREA))
     with pytest.raises(InputError, match="2 different people"):
@@ -97,8 +91,9 @@ def test_a_trimmed_or_resized_photo_is_still_of_its_sitting(data, share):
     assert not notices
 
 
-def test_a_real_stranger_is_named(data):
-    one, other = sorted(data.glob("london/*/"))[:2]
+@needs_data
+def test_a_real_stranger_is_named():
+    one, other = sorted(DATA.glob("london/*/"))[:2]
     photos = [other / "neutral_left_3quarter.jpg", *(one / f"{view}.jpg" for view in VIEWS)]
     with pytest.raises(InputError, match="not to be the person of the other 4") as refusal:
         gather_sightings(photos, load_library())

@@ -144,3 +144,16 @@ def test_the_back_of_a_head_seen_from_the_side_is_no_bystander(person):
     regions = find_sightings([front, photo], load_library())[1].regions
     in_photo = regions.window.pictured(photo.pixels.shape[1::-1], len(regions.pictured))
     assert regions.pictured[in_photo].mean() > 0.99
+
+
+def test_a_face_is_as_large_from_the_side_as_from_the_front():
+    """London's cameras all stand at one distance."""
+    errors = []
+    for folder in sorted(DATA.glob("london/*/"))[::3]:
+        photos = [read_photo(folder / f"neutral_{view}.jpg") for view in ("front", "left_profile")]
+        front, side = (
+            np.linalg.norm(np.diff(one.face.points[[lm.BETWEEN_BROWS, lm.CHIN], :2], axis=0))
+            for one in find_sightings(photos, load_library())
+        )
+        errors.append(np.log(side / front))
+    assert np.sqrt(np.mean(np.square(errors))) < 0.075

@@ -1,12 +1,12 @@
 """Whom one photo is of, whether it shows them from the front or from the side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...errors import InputError, NoFaceError
 from ...library.format import Library
 from ...shape.side_views import side_sighting
-from ...vision.crops.rivals import confirm_rival, possible_rivals
-from ...vision.faces import BYSTANDER, RIVAL, choose_face, none_stands_out
+from ...vision.crops.rivals import other_faces
+from ...vision.faces import RIVAL, choose_face, none_stands_out
 from ...vision.photo import Photo
 from ...vision.side_view import find_side_view
 from ...vision.sighting import Sighting
@@ -35,7 +35,8 @@ def find_subject(
     if number:
         return Subject(sighting)
     # The search for faces to read passes over those that are seen from the side.
-    others = _other_faces(sighting)
+    side = sighting.face.window.side
+    others = [one.window.side / side for one in other_faces(sighting.pyramid, sighting.face)]
     among, largest = max(sighting.face.among, 1 + len(others)), max(others, default=0)
     if unattended and largest > RIVAL:
         raise InputError(none_stands_out(photo.name, among))
@@ -48,13 +49,3 @@ def find_subject(
 def _side_sighting(photo: Photo, library: Library) -> Sighting | None:
     view = find_side_view(photo)
     return side_sighting(library, photo, view) if view else None
-
-
-def _other_faces(sighting: Sighting) -> list[float]:
-    """The sizes of the other faces, as shares of the subject's."""
-    face, pyramid = sighting.face, sighting.pyramid
-    # The eyes of a side view overlap, so the line through them does not say which way is up.
-    own = replace(face.window, angle=0.0) if face.guessed else face.window
-    possible = possible_rivals(pyramid, own, 1 / BYSTANDER)
-    sizes = [one.window.side / own.side for one in possible if confirm_rival(pyramid, one)]
-    return [size for size in sizes if size > 1 / BYSTANDER]

@@ -11,7 +11,8 @@ import numpy as np
 
 from .. import landmarks as lm
 from ..detection import MARGIN, Detection, detect, same_face
-from ..faces import FACES_PER_WINDOW, RIVAL, SURE_DETECTION, find_faces, has_rival, tiles
+from ..face_mesh import Face
+from ..faces import BYSTANDER, FACES_PER_WINDOW, RIVAL, SURE_DETECTION, find_faces, has_rival, tiles
 from ..photo import Photo
 from ..windows import Pyramid, Window
 from .cascade import SECOND_LOOK, SURE_ALONE, USUAL_TYPICALITY, place_by_cascade
@@ -41,7 +42,7 @@ def main_face(
     own = Window(
         at.centre.real, at.centre.imag, WINDOW_PER_CROP * abs(at.across), cmath.phase(at.across)
     )
-    if not (location.found and (others := possible_rivals(pyramid, own, location=location))):
+    if not (location.found and (others := _possible_rivals(pyramid, own, location=location))):
         return MainFace(at, location.found)
 
     faces = [(one.window, from_landmarks(one.points[lm.MULTI_PIE])) for one in find_faces(photo)]
@@ -52,7 +53,7 @@ def main_face(
     if is_new(own):
         faces.append((own, at))
     for one in others:
-        placement = confirm_rival(pyramid, one) if is_new(one.window) else None
+        placement = _confirmed(pyramid, one) if is_new(one.window) else None
         if placement:
             faces.append((one.window, placement))
     window, largest = max(faces, key=lambda face: face[0].side)
@@ -60,7 +61,16 @@ def main_face(
     return MainFace(at if same_face(window, own) else largest, True, contested)
 
 
-def possible_rivals(
+def other_faces(pyramid: Pyramid, face: Face) -> list[Detection]:
+    """Those that are surely faces, down to a bystander's size, from the front or the side."""
+    # The eyes of a side view overlap, so the line through them does not say which way is up.
+    own = replace(face.window, angle=0.0) if face.guessed else face.window
+    possible = _possible_rivals(pyramid, own, 1 / BYSTANDER)
+    large = (one for one in possible if one.window.side > own.side / BYSTANDER)
+    return [one for one in large if _confirmed(pyramid, one)]
+
+
+def _possible_rivals(
     pyramid: Pyramid, own: Window, smallest: float = RIVAL, location: Location | None = None
 ) -> list[Detection]:
     """All else that the detector sees again from close up, down to `smallest` times `own`'s size.
@@ -90,7 +100,7 @@ def possible_rivals(
     return others
 
 
-def confirm_rival(pyramid: Pyramid, possible: Detection) -> Placement | None:
+def _confirmed(pyramid: Pyramid, possible: Detection) -> Placement | None:
     """Its placement if it is a face, which the mesh network need not be able to read."""
     if possible.score <= SURE_DETECTION:
         return None
