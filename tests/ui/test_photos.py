@@ -64,6 +64,17 @@ def test_bad_photos_are_all_named_and_pins_count_only_those_used(astronaut, tmp_
     assert np.array_equal(tool.canvas._pixels, np.array(photo)[top:bottom, left:right])
 
 
+def test_the_face_that_the_panel_shows_is_used_though_it_has_a_rival(astronaut, tmp_path):
+    photo, couple = Image.open(astronaut).convert("RGB"), Image.new("RGB", (1024, 512))
+    couple.paste(photo)
+    couple.paste(photo, (512, 0))
+    couple.save(tmp_path / "a.png")
+    photo.save(tmp_path / "b.png")
+    choose(ops.choose_photos, tmp_path, ["a.png", "b.png"])
+    ops.create_head()
+    assert len(sources.photos_of(bpy.context.object)) == 2
+
+
 def test_the_focal_length_gives_the_head_that_the_api_gives(astronaut, astronaut_head, settings):
     ops.choose_photos(filepath=str(astronaut))
     settings.focal = 16

@@ -27,10 +27,12 @@ def chosen_order(
     context: bpy.types.Context, clicks: tuple[tuple[float, float], ...] = ()
 ) -> tasks.Order:
     settings = context.window_manager.face_from_photo
+    # Among several faces, the panel has shown which is taken, so even the largest is a choice.
+    is_chosen = settings.face > 1 or (len(settings.photos) > 1 and settings.photos[0].faces > 1)
     options = HeadOptions(
         method=settings.method,
         library=chosen_library(context),
-        face=settings.face if settings.face > 1 else None,
+        face=settings.face if is_chosen else None,
         atlas_size=int(settings.atlas_size),
         clicks=clicks,
         focal=settings.focal or None,
