@@ -76,6 +76,11 @@ def test_guessed_landmarks_move_their_photos_camera_and_nothing_else(portrait):
     rows = guess_rows(estimate, 0, sighting.face)
     back = estimate.moved(np.linalg.lstsq(rows.jacobian, rows.gap, rcond=1e-6)[0])
     assert abs(back.identity).max() < 1e-4
-    seen = back.poses[0].camera.project(library.landmarks.on(library.mean))[:, :2]
-    misses = np.linalg.norm(seen - sighting.face.points[: lm.MESH_COUNT, :2], axis=1)
-    assert portrait(0).in_mm(misses.mean()) < 0.7
+
+    def miss(one):
+        seen = one.camera.project(library.landmarks.on(library.mean))[:, :2]
+        gaps = np.linalg.norm(seen - sighting.face.points[: lm.MESH_COUNT, :2], axis=1)
+        return portrait(0).in_mm(gaps.mean())
+
+    # The guess need not be of the mean head, so even the best pose misses it a little.
+    assert miss(back.poses[0]) < miss(pose) + 0.5 < miss(strayed) / 4
