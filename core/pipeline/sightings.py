@@ -88,7 +88,7 @@ def find_sightings(
 def check_photos_agree(photos: Sequence[PhotoSource], library: Library) -> None:
     """Refuse photos of different people. Those that cannot be used are not compared."""
     try:
-        candidates, _ = _survey(photos, library, HeadOptions(unattended=True))
+        candidates, _ = _survey(photos, library, DEFAULTS)
     except InputError:
         return
     _check_one_person(candidates)
@@ -129,19 +129,20 @@ def _candidate(
     return _Candidate(number, name, sighting.face, subject.crowd, merit, appearance, kept)
 
 
+def _compared(candidates: Sequence[_Candidate]) -> tuple[list[str], list[Appearance]]:
+    names = [one.name for one in candidates if one.appearance]
+    return names, [one.appearance for one in candidates if one.appearance]
+
+
 def _check_one_person(candidates: Sequence[_Candidate]) -> None:
-    compared = [(one.name, one.appearance) for one in candidates if one.appearance]
-    if len(compared) > 1:
-        names, appearances = zip(*compared, strict=True)
+    names, appearances = _compared(candidates)
+    if len(names) > 1:
         check_same_person(names, margins(appearances, load_person_statistics()))
 
 
 def _weakly_checked(chosen: Sequence[_Candidate]) -> list[Notice]:
-    compared = [(one.name, one.appearance) for one in chosen if one.appearance]
-    if len(compared) < 2:
-        return []
-    names, appearances = zip(*compared, strict=True)
-    return weak_check_notices(names, one_sitting(appearances))
+    names, appearances = _compared(chosen)
+    return weak_check_notices(names, one_sitting(appearances)) if len(names) > 1 else []
 
 
 def _choice_notice(chosen: Sequence[_Candidate], usable: int) -> Notice:
