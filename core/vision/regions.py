@@ -11,6 +11,7 @@ from ..ramp import Ramp
 from .bystanders import bystanders
 from .face_mesh import Face
 from .head_window import PIXELS_PER_MM, SIZE, SQUARE, head_window
+from .labels import Label
 from .masks import filled, grown, hull
 from .matte import NEUTRAL, matte
 from .person import person_within
@@ -41,6 +42,11 @@ class Regions:
     pictured: Floats  # is inside the photo, and not on somebody else's head
     hair_colour: Floats | None  # (3,) sRGB codes; None on a bald head
     coloured: bool  # False in a black-and-white photo
+    shares: Floats  # (labels, SIZE, SIZE), summing to one in the photo and to zero beyond it
+
+    def of(self, *labels: Label) -> Floats:
+        """How likely each pixel is to show one of these."""
+        return self.shares[list(labels)].sum(0)
 
     def at(self, region: Floats, pixels: Floats) -> Floats:
         """A map over the window, of any size, at (..., 2) pixels of the photo."""
@@ -76,7 +82,12 @@ def find_regions(pyramid: Pyramid, face: Face) -> Regions:
     maps = person, clean, skin, hair * (person > FAINT), pictured
     person, clean, skin, hair, framed = (one.astype(np.float32) for one in maps)
     hair_colour = np.median(cut[seeds], axis=0) if hair.any() else None
-    return Regions(window, person, clean, skin, hair, framed, hair_colour, coloured)
+    shares = np.zeros((len(Label), *SQUARE), np.float32)
+    shares[Label.HAIR] = person * (hair > skin) * (hair > FAINT) * ~core
+    shares[Label.SKIN] = (person - shares[Label.HAIR]) * np.maximum(core, skin > FAINT)
+    shares[Label.CLOTHES] = person - shares.sum(0)
+    shares[Label.BACKGROUND] = framed - person
+    return Regions(window, person, clean, skin, hair, framed, hair_colour, coloured, shares)
 
 
 def _clean(person: Floats, backdrop: Floats) -> Floats:
