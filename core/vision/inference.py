@@ -13,7 +13,8 @@ from ..arrays import Floats, Pixels
 from .tflite import with_outputs
 
 TABLE = Path(__file__).with_name("networks.toml")
-FOLDER = TABLE.with_suffix("")
+FOLDER, TRAINED = TABLE.with_suffix(""), TABLE.with_name("trained")
+OWN = "own"  # the source of the networks in TRAINED
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,10 @@ class Network:
 
     @cached_property
     def _net(self) -> cv2.dnn.Net:
-        model = with_outputs(self.file.read_bytes(), list(self.outputs.values()))
+        model = self.file.read_bytes()  # OpenCV cannot open every path on Windows
+        if self.file.suffix == ".onnx":
+            return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+        model = with_outputs(model, list(self.outputs.values()))
         return cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))
 
 
@@ -43,7 +47,8 @@ def _read_table() -> dict[str, Network]:
     networks = {}
     for name, row in tomllib.loads(TABLE.read_text("utf-8"))["networks"].items():
         size, (darkest, brightest) = row["input"]["size"], row["input"]["range"]
-        networks[name] = Network(FOLDER / row["file"], size, darkest, brightest, row["outputs"])
+        file = (TRAINED if row["source"] == OWN else FOLDER) / row["file"]
+        networks[name] = Network(file, size, darkest, brightest, row["outputs"])
     return networks
 
 

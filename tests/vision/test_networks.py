@@ -4,7 +4,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from face_from_photo.core.vision.inference import FOLDER, NETWORKS, TABLE
+from face_from_photo.core.vision.inference import FOLDER, NETWORKS, OWN, TABLE, TRAINED
 
 ROWS = tomllib.loads(TABLE.read_text("utf-8"))["networks"]
 LENGTHS = {
@@ -22,14 +22,16 @@ LENGTHS = {
 
 
 def test_the_files_are_those_of_the_table():
-    files = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in FOLDER.iterdir()}
+    paths = [*FOLDER.iterdir(), *TRAINED.glob("*")]
+    files = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
     assert files == {row["file"]: row["sha256"] for row in ROWS.values()}
 
 
 @pytest.mark.parametrize("name", ROWS)
 def test_each_network_is_credited_and_its_licence_is_included(repository, name):
     assert NETWORKS[name].file.stem in (repository / "NOTICE").read_text("utf-8")
-    assert (repository / "LICENSES" / f"{ROWS[name]['licence']}.txt").is_file()
+    licence = f"LICENSES/{ROWS[name]['licence']}.txt"
+    assert (repository / ("LICENSE" if ROWS[name]["source"] == OWN else licence)).is_file()
 
 
 @pytest.mark.parametrize("name", ROWS)

@@ -1,0 +1,80 @@
+"""The parser's layers: ResNet-18's first three stages, a wider view, and a light decoder."""
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn.functional import interpolate, relu
+
+from face_from_photo.core.vision.labels import Label
+
+from .features import IMAGENET_DEVIATION, IMAGENET_MEAN
+
+BACKBONE = "timm/resnet18.a1_in1k"
+STRIDE = 2  # pixels of the picture for each of the result
+
+
+def _convolution(before: int, after: int, side: int = 3, stride: int = 1) -> nn.Sequential:
+    layer = nn.Conv2d(before, after, side, stride, side // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(after))
+
+
+def _doubled(maps: Tensor) -> Tensor:
+    return interpolate(maps, scale_factor=2, mode="bilinear")
+
+
+class Block(nn.Module):
+    """A residual block, with the names that the backbone's weights have."""
+
+    def __init__(self, before: int, after: int, stride: int = 1) -> None:
+        super().__init__()
+        self.conv1, self.bn1 = _convolution(before, after, 3, stride)
+        self.conv2, self.bn2 = _convolution(after, after)
+        self.downsample = _convolution(before, after, 1, stride) if stride > 1 else nn.Identity()
+
+    def forward(self, maps: Tensor) -> Tensor:
+        change = self.bn2(self.conv2(relu(self.bn1(self.conv1(maps)))))
+        return relu(self.downsample(maps) + change)
+
+
+class Parser(nn.Module):
+    """(n, 3, size, size) RGB from 0 to 1 -> the log-odds of each label, at half that size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
+        self.register_buffer("gain", 1 / torch.tensor(IMAGENET_DEVIATION).view(1, 3, 1, 1))
+        self.conv1, self.bn1 = _convolution(3, 64, 7, 2)
+        self.pool = nn.MaxPool2d(3, 2, 1)
+        self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
+        self.layer2 = nn.Sequential(Block(64, 128, 2), Block(128, 128))
+        self.layer3 = nn.Sequential(Block(128, 256, 2), Block(256, 256))
+        # ResNet's fourth stage would triple the file. This narrow one sees the whole head too.
+        self.wide = nn.Sequential(Block(256, 128, 2), Block(128, 128))
+        self.from_wide, self.from_third = _convolution(128, 128, 1), _convolution(256, 128, 1)
+        self.at_16, self.from_second = _convolution(128, 64), _convolution(128, 64, 1)
+        self.at_8, self.from_first = _convolution(64, 48), _convolution(64, 48, 1)
+        self.at_4 = _convolution(48, 48)
+        # Each cell gives the labels of its four quarters.
+        self.labels = nn.Sequential(nn.Conv2d(48, len(Label) * 4, 1), nn.PixelShuffle(2))
+
+    def stages(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-odds, and the (n, 128, size / 16, size / 16) maps that they come from."""
+        stem = self.pool(relu(self.bn1(self.conv1((pictures - self.mean) * self.gain))))
+        first = self.layer1(stem)
+        second = self.layer2(first)
+        third = self.layer3(second)
+        deep = relu(self.from_third(third) + _doubled(self.from_wide(self.wide(third))))
+        maps = relu(self.from_second(second) + _doubled(self.at_16(deep)))
+        maps = relu(self.from_first(first) + _doubled(self.at_8(maps)))
+        return self.labels(relu(self.at_4(maps))), deep
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.stages(pictures)[0]
+
+
+def untrained_parser() -> Parser:
+    """With the backbone's weights from ImageNet, and the rest at random."""
+    parser = Parser()
+    parser.load_state_dict(load_file(hf_hub_download(BACKBONE, "model.safetensors")), strict=False)
+    return parser
