@@ -31,6 +31,7 @@ class Mesh:
     photo_uv: Floats | None = None
     # Where on the skin's mesh each vertex hangs, so that it follows refits. None on that mesh.
     binding: SurfacePoints | None = None
+    rigid: bool = False  # as a Piece may be
 
     @property
     def uv_maps(self) -> dict[str, Floats]:
@@ -66,7 +67,6 @@ class FitRecord:
     adjustments: Adjustments
     textured_pins: tuple[Pin, ...]  # the pins that the texture and the hair were made for
     places: Floats  # (vertices, 3) on the library's head, by `refit.library_places`
-    hair: Floats  # (vertices, 3) the hair's key as it was grown: before scaling and sculpting
     shape: str | None  # as `fitted_shape.encode_shape` gives it; a head of format 1 has none
 
 

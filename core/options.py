@@ -9,6 +9,7 @@ from .arguments import as_path
 from .errors import InputError
 
 METHODS = ("alle", "paper", "pca")
+WORN = ("keep", "none")  # what becomes of the glasses or the headwear in a photo
 ATLAS_SIZES = (256, 512, 1024, 2048, 4096)
 STRONGEST_EXPRESSION = 2.0
 EYE_DISTANCES = (10.0, 1000.0)  # mm, from a doll's to a monument's; an adult's is about 63
@@ -60,7 +61,7 @@ class HeadOptions:
     face: int | None = None  # counted from 1, largest first; None: the largest
     unattended: bool = False  # refuse a photo where it is not obvious which face is meant
     neutral: bool = False  # leave the photo's expression off
-    hair: float = 1.0  # the value of the hair's shape key
+    hair: float = 1.0  # the value of the hair's shape key; at 0 the head is bald, with no hair part
     atlas_size: int = 2048
     likeness: float = Adjustments.likeness
     expression: float = Adjustments.expression
@@ -69,10 +70,13 @@ class HeadOptions:
     clicks: tuple[tuple[float, float], ...] = ()
     focal: float | None = None  # mm on full frame, for the picture as given; None: from its EXIF
     same_person: bool = False  # take all the photos for one person, however unlike they are
+    glasses: str = "keep"
+    headwear: str = "keep"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.method, str) or self.method not in METHODS:
-            raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method}")
+        _choice("the method", self.method, METHODS)
+        _choice("glasses", self.glasses, WORN)
+        _choice("headwear", self.headwear, WORN)
         adjustments = Adjustments(self.likeness, self.expression, self.eye_distance)
         _keep(
             self,
@@ -107,6 +111,11 @@ def _keep(options: object, **values: object) -> None:
     """Put checked values in a frozen dataclass. As plain types, they can be hashed and stored."""
     for name, value in values.items():
         object.__setattr__(options, name, value)
+
+
+def _choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value}")
 
 
 def _real(name: str, value: Any) -> float:

@@ -37,6 +37,11 @@ class Skeleton:
         return np.einsum("nij,nj->ni", blended[..., :3], vertices) + blended[..., 3]
 
 
+def on_head_joint(count: int) -> Floats:
+    """(count, joints) skin weights of what turns with the head as one body."""
+    return np.tile(np.array([name == "head" for name in PARENTS], np.float32), (count, 1))
+
+
 def fit_skeleton(
     topology: Topology, vertices: Floats, landmarks: Floats
 ) -> tuple[Skeleton, Floats]:

@@ -78,7 +78,7 @@ def patch_head():
 @pytest.fixture(scope="session")
 def with_cards():
     """Gives a head two more parts: a red card beside it, and a checked one before its brow."""
-    from face_from_photo.core.parts.attachment import attach
+    from face_from_photo.core.parts.attachment import Piece, attach
 
     square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
     quad = Topology(np.arange(4), np.array([4]), square, np.array([0]))
@@ -88,8 +88,11 @@ def with_cards():
 
     def attached(head):
         red = Material(0.8, 1.2, colour=(0.5, 0.0, 0.0))
-        head = attach(head, "Red", quad, corners + np.array([0.11, 0, 0.02]), red, "occluder")
-        place = corners + np.array([-0.02, 0.04, 0.13])
-        return attach(head, "Checked", quad, place, checked, "occluder")
+        cards = ("Red", red, [0.11, 0, 0.02]), ("Checked", checked, [-0.02, 0.04, 0.13])
+        pieces = (
+            Piece(name, quad, corners + place, {name: material}, "occluder", rigid=False)
+            for name, material, place in cards
+        )
+        return attach(head, pieces)
 
     return attached

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask
 
@@ -63,12 +64,18 @@ class Topology:
 class SurfacePoints:
     """Points fixed to a mesh, which follow it through any change of shape."""
 
-    vertices: Ints  # (n, 3)
-    weights: Floats  # (n, 3) barycentric
+    vertices: Ints  # (n, k), where k is 3 for points on the triangles
+    weights: Floats  # (n, k), each row summing to one
 
     def on(self, values: Floats) -> Floats:
         """Interpolate (..., vertices, d) values to (..., n, d)."""
         return np.einsum("...nkd,nk->...nd", values[..., self.vertices, :], self.weights)
+
+    def matrix(self, vertex_count: int) -> sparse.csr_matrix:
+        """`on` as an (n, vertices) matrix, which is quicker for many values."""
+        starts = np.arange(len(self.vertices) + 1) * self.vertices.shape[1]
+        entries = self.weights.ravel(), self.vertices.ravel(), starts
+        return sparse.csr_matrix(entries, shape=(len(self.vertices), vertex_count))
 
     def __getitem__(self, which: Ints | Mask) -> "SurfacePoints":
         return SurfacePoints(self.vertices[which], self.weights[which])

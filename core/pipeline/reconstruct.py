@@ -9,11 +9,13 @@ from ..head import HAIR_KEY, FitRecord, Head
 from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
+from ..parts.attachment import Piece, attach, carried
 from ..parts.hair import grow_hair
 from ..parts.tissues import head_of_tissues
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
 from ..shape.labels import labels_of
+from ..shape.shape import Shape
 from ..shape.statistics import ShapeStatistics, load_statistics
 from ..texture.atlas import bake_atlas
 from ..texture.photo_texture import photo_texture
@@ -88,7 +90,7 @@ def fit_to(
 
 
 def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -> Head:
-    """Give a fit its hair and texture. Of the options, only those of hair and atlas count."""
+    """Give a fit its texture and pieces. The options that choose the fit play no part."""
     # `refit` caches its arguments, which would keep the photos in memory.
     bare = without_photos(fit)
     # The photos are mapped onto the head that is most like them, whatever the sliders say.
@@ -96,18 +98,18 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     sightings = with_marks(fit, exact.marks)
     shape, hair = grow_hair(exact.shape, sightings)
     atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
-    library, grown = shape.library, shape.keys[HAIR_KEY]
+    library = exact.shape.library
     photo = photo_texture(atlas.main, library)
-    keys = {**final.shape.keys, HAIR_KEY: grown}
+    # On the skin the hair's key moves nothing. It is the handle that leads the hair's own.
+    keys = {**final.shape.keys, HAIR_KEY: 0 * library.mean}
     record = FitRecord(
         fit=to_text(fit),
         adjustments=adjustments,
         textured_pins=adjustments.pins,
         places=library_places(library),
-        hair=grown,
         shape=encode_shape(fitted_shape(final), library),
     )
-    return head_of_tissues(
+    head = head_of_tissues(
         topology=library.topology,
         vertices=final.shape.vertices * final.scale,
         shape_keys={name: offsets * final.scale for name, offsets in keys.items()},
@@ -118,3 +120,11 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
         camera=final.camera_like(photo.camera, exact.shape.cameras[0].focal),
         source=record,
     )
+    move = library.topology, exact.shape.vertices, final.shape.vertices, final.scale
+    return attach(head, (carried(one, *move) for one in _pieces(exact.shape, sightings, options)))
+
+
+def _pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:
+    """What the person wears in the photos, of all that the options keep."""
+    pieces: list[Piece] = []
+    return pieces

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..core.options import ATLAS_SIZES, METHODS, STRONGEST_EXPRESSION, HeadOptions
+from ..core.options import ATLAS_SIZES, METHODS, STRONGEST_EXPRESSION, WORN, HeadOptions
 from .messages import checking_usage
 
 
@@ -16,8 +16,15 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=defaults.hair,
         metavar="0..1",
-        help="how much of the hair's volume to keep (default: %(default)s)",
+        help="how much of the hair's volume to keep; 0 is a bald head (default: %(default)s)",
     )
+    for name in ("glasses", "headwear"):
+        group.add_argument(
+            f"--{name}",
+            choices=WORN,
+            default=getattr(defaults, name),
+            help=f"make a part of the photo's {name}, or leave it off (default: %(default)s)",
+        )
     group.add_argument(
         "--likeness",
         type=float,
@@ -78,6 +85,8 @@ def head_options(arguments: argparse.Namespace) -> HeadOptions:
             face=arguments.face,
             neutral=arguments.neutral,
             hair=arguments.hair,
+            glasses=arguments.glasses,
+            headwear=arguments.headwear,
             atlas_size=arguments.atlas_size,
             likeness=arguments.likeness,
             expression=arguments.expression_strength,

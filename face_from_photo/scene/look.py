@@ -59,7 +59,7 @@ def _skin(mesh: bpy.types.Mesh) -> bpy.types.NodeTree:
     for tree in _trees(mesh):
         if _PHOTO in tree.nodes:
             return tree
-    names = ", ".join(f'"{kind.label}"' for kind in MAPS.values())
+    names = ", ".join(f'"{label}"' for label in (_ALBEDO, _LIT, _PHOTO))
     raise InputError(f'{mesh.name}: no material has the nodes {names} and "{MIX}"')
 
 

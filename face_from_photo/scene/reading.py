@@ -14,8 +14,8 @@ from ..core.arrays import Floats, Pixels
 from ..core.errors import InputError
 from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
 from ..core.head import Head, Part
-from ..core.material import ATLAS_UV, MAPS, PHOTO_UV
-from ..core.parts.attachment import bound_mesh
+from ..core.material import ATLAS_UV, PHOTO_UV, SKIN_MAPS
+from ..core.parts.attachment import Piece, bound_mesh
 from ..core.parts.tissues import MATERIALS, head_of_tissues
 from .applied import applied_transform, shape_points
 from .arrays import read_array, read_vectors, require_layers
@@ -74,7 +74,7 @@ def _read_tissues(mesh: bpy.types.Mesh, name: str, read: ReadImage) -> Head:
         vertices=geometry.vertices,
         shape_keys=geometry.shape_keys,
         photo_uv=read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
-        maps={kind: read(skin_image(mesh, kind)) for kind in MAPS},
+        maps={kind: read(skin_image(mesh, kind)) for kind in SKIN_MAPS},
         landmarks=SurfacePoints(nearest, np.array(record["landmark_weights"]).reshape(-1, 3)),
         key_values=geometry.key_values,
         camera=read_camera(mesh),
@@ -89,7 +89,18 @@ def _read_tissues(mesh: bpy.types.Mesh, name: str, read: ReadImage) -> Head:
 def _with_attached(head: Head, mesh: bpy.types.Mesh, read: ReadImage) -> Head:
     geometry, record = _read_geometry(mesh), json.loads(mesh[ATTACHED])
     topology = geometry.topology
-    own = bound_mesh(head, record["name"], topology, geometry.vertices, geometry.shape_keys)
+    own = bound_mesh(
+        head,
+        Piece(
+            record["name"],
+            topology,
+            geometry.vertices,
+            {},
+            "",
+            record["rigid"],
+            geometry.shape_keys,
+        ),
+    )
     parts = []
     for part in record["parts"]:
         made = _material_of(mesh, topology, part["group"])

@@ -21,7 +21,8 @@ GROUPS = "head_part"  # each polygon's group, which says whose part it is
 # Where the fit has each vertex. Unlike an index this survives deleting, sorting and subdividing, so
 # the landmarks can be found again on an edited mesh.
 ORIGINS = "head_origin"
-PLACES, HAIR = "head_place", "head_hair"  # as FitRecord describes them
+PLACES = "head_place"  # as FitRecord describes them
+HAIR = "head_hair"  # on a head whose skin has the hair's key: that key, before any sculpting
 
 
 def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
@@ -38,7 +39,6 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
             write_shape(mesh, source.shape)
         write_adjustments(mesh, source.adjustments, source.textured_pins)
         write_vectors(mesh, PLACES, source.places)
-        write_vectors(mesh, HAIR, source.hair)
 
 
 def write_attached_record(mesh: bpy.types.Mesh, head: Head, own: Mesh) -> None:
@@ -47,7 +47,9 @@ def write_attached_record(mesh: bpy.types.Mesh, head: Head, own: Mesh) -> None:
         {"name": part.name, "group": part.group, "mask_class": part.mask_class}
         for part in head.parts_of(own)
     ]
-    mesh[ATTACHED] = json.dumps({"name": own.name, "order": head.meshes.index(own), "parts": parts})
+    mesh[ATTACHED] = json.dumps(
+        {"name": own.name, "order": head.meshes.index(own), "rigid": own.rigid, "parts": parts}
+    )
     if head.source and own.binding is not None:
         write_vectors(mesh, PLACES, own.binding.on(head.source.places))
 
@@ -66,11 +68,11 @@ def read_shape(mesh: bpy.types.Mesh) -> str | None:
 
 
 def read_source(mesh: bpy.types.Mesh, vertex_count: int) -> FitRecord | None:
-    if "fit" not in mesh[RECORD] or not all(name in mesh.attributes for name in (PLACES, HAIR)):
+    if "fit" not in mesh[RECORD] or PLACES not in mesh.attributes:
         return None
-    places, hair = (read_vectors(mesh, name)[:vertex_count] for name in (PLACES, HAIR))
+    places = read_vectors(mesh, PLACES)[:vertex_count]
     adjustments, pins = read_adjustments(mesh), textured_pins(mesh)
-    return FitRecord(mesh[RECORD]["fit"], adjustments, pins, places, hair, read_shape(mesh))
+    return FitRecord(mesh[RECORD]["fit"], adjustments, pins, places, read_shape(mesh))
 
 
 def write_camera(mesh: bpy.types.Mesh, camera: Camera) -> None:

@@ -5,19 +5,19 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.geometry.mesh import Tissue
-from ..core.head import HAIR_KEY, Head
-from ..core.material import MAPS, PHOTO_UV
+from ..core.head import Head
+from ..core.material import MAPS, PHOTO_UV, SKIN_MAPS
 from ..core.pipeline.refit import Refit
-from .arrays import read_array, read_vectors, require_layers, write_array, write_vectors
+from .arrays import read_array, require_layers, write_array
 from .images import is_painted, pack_image
 from .look import skin_image
-from .record import GROUPS, HAIR
-from .refitting import Transfer, mesh_axes, move_camera, transfer_to
+from .record import GROUPS
+from .refitting import Transfer, move_camera, transfer_to
 from .stored import find_photo_camera, read_adjustments, write_adjustments
 
 
 def painted_images(mesh: bpy.types.Mesh) -> list[bpy.types.Image]:
-    images = (skin_image(mesh, kind) for kind in MAPS)
+    images = (skin_image(mesh, kind) for kind in SKIN_MAPS)
     return [image for image in images if is_painted(image)]
 
 
@@ -27,12 +27,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     mesh, painted = owner.data, painted_images(owner.data)
     require_layers(mesh, PHOTO_UV, GROUPS)
     transfer = transfer_to(mesh, fitted.shape.library)
-    hair, uv = transfer(head.source.hair), _photo_uv(mesh, head, transfer)
-    growth = (hair - read_vectors(mesh, HAIR)) * fitted.scale @ mesh_axes(mesh)
-
-    if key := mesh.shape_keys and mesh.shape_keys.key_blocks.get(HAIR_KEY):
-        write_array(key.points, "co", read_array(key.points, "co", np.float32, 3) + growth)
-    write_vectors(mesh, HAIR, hair)
+    uv = _photo_uv(mesh, head, transfer)
     write_array(mesh.uv_layers[PHOTO_UV].uv, "vector", uv)
     for index, material in enumerate(mesh.materials):
         if material and material.users > 1:  # a duplicate of the head keeps its own texture

@@ -16,6 +16,7 @@ OVERSAMPLING = 2  # fragments along a pixel's side
 MASK_CLASSES = (
     *("background", "skin", "eyes", "teeth", "mouth"),
     *("nose", "brows", "upper lip", "lower lip", "occluder"),
+    *("hair", "ears", "neck", "clothes", "glasses", "headwear"),
 )
 
 
