@@ -17,7 +17,6 @@ from ..vision.sighting import Sighting
 from .blending import Blend, Contribution, blend_layers, is_one_sided, shares_of
 from .filling import fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
-from .highlights import highlight_removal
 from .layers import Layer, layer_of
 from .light import estimate_light
 from .mapping import PhotoMapping, map_photo, mirrored
@@ -55,9 +54,8 @@ def bake_atlas(shape: Shape, hair: Hairstyle, sightings: Sequence[Sighting], siz
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], gain_codes(relit), size, box)
 
-    matt = highlight_removal(blend, fill, grid, library)
     for one, share in zip(contributions, shares_of(contributions, from_photos), strict=True):
-        gain = one.gain * matt * _as_rgb(share)
+        gain = one.gain * _as_rgb(share)
         lit_gain = gain * relit + (as_it_is if one is main else 0)
         _add_photo(one.layer, (albedo, gain), (colours, lit_gain))
 
@@ -71,7 +69,7 @@ def _blend_photos(
 ) -> tuple[Blend, list[Contribution]]:
     library = shape.library
     layers = [layer_of(mapping, grid) for mapping in mappings]
-    lights = [estimate_light(layer, grid, library, hair) for layer in layers]
+    lights = [estimate_light(layer, grid, library) for layer in layers]
     if is_one_sided(layers, grid, library):
         layers += [layer_of(mirrored(mapping, library), grid) for mapping in mappings]
         lights += [library.mirror.on(light) for light in lights]

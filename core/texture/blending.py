@@ -11,6 +11,7 @@ from ..library.format import Library
 from ..library.zones import zones_of
 from ..ramp import Ramp
 from ..shape.shape import Shape
+from .delighting import delighting_gain
 from .grid import Grid
 from .layers import Layer
 
@@ -65,7 +66,7 @@ def blend_layers(
 ) -> tuple[Blend, list[Contribution]]:
     """The first `photos` layers are the photos themselves, and the rest their mirror images."""
     main, zones = layers[0], zones_of(shape.library)
-    gain = grid.spread(np.exp(-lights[0]))
+    gain = delighting_gain(main, lights[0], grid, shape.library)
     contributions = [Contribution(main, gain, np.ones_like(main.weight))]
     blend = Blend(main.colours * gain, main.weight, main.skin, main.hair, main.grazing)
     favour = MAIN_QUALITY + MAIN_FEATURE_BONUS * zones.eyes_and_mouth
@@ -99,9 +100,10 @@ def _matching_gain(
     """(n, n, 3) takes the layer's light off, and evens out what still differs from the blend."""
     both = blend.weight * layer.weight * grid.skin
     wanted, weight = grid.gather(blend.colours, both)
-    own = grid.gather(layer.colours, both)[0] * np.exp(-light)
+    gain = delighting_gain(layer, light, grid, library)
+    own = grid.gather(layer.colours * gain, both)[0]
     step = (np.log(wanted + BLACK) - np.log(own + BLACK)).clip(-LARGEST_MATCH, LARGEST_MATCH)
-    return grid.spread(np.exp(zones_of(library).membrane.fit(step, weight, MATCH_REACH) - light))
+    return gain * grid.spread(np.exp(zones_of(library).membrane.fit(step, weight, MATCH_REACH)))
 
 
 def _covered(blend: Blend, top: Contribution) -> Blend:

@@ -11,7 +11,6 @@ from ..arrays import Floats
 from ..colour import LUMINANCE
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..parts.hair import Hairstyle
 from ..ramp import Ramp
 from .grid import Grid
 from .layers import Layer
@@ -41,14 +40,10 @@ REMAINDER_SHARE = 0.65  # on the face; the rest is taken for stubble, blush and 
 OFF_FACE = Ramp(0.0, 0.015)  # metres
 TURNED_ASIDE = Ramp(0.75, 0.45)  # the normal's z
 BEARD_SHARE = 0.45  # of the darkness where a beard may grow, which may be the beard itself
-TRUE_TONE = 0.6  # the skin has its own tone where it is lit more than this share of the face
-ON_HAIR = Ramp(-0.015, 0.01)  # metres inside the hairline
-HAIR_SHARE = 0.6  # how much of the skin's light is also taken off the hair
-STRONGEST = 1.1  # no code is changed by more than about three times
 
 
-def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hairstyle) -> Floats:
-    """(vertices, 3) the logarithm of the gain."""
+def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
+    """(vertices, 3) the logarithm of the gain, but for a constant."""
     zones, normals = zones_of(library), layer.mapping.normals
     colours, weight = grid.gather(layer.colours, layer.weight * LIKE_SKIN(layer.skin) * grid.skin)
     weight *= OFF_FEATURES(zones.from_features)
@@ -70,11 +65,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library, hair: Hairstyle) 
     off_face = np.maximum(OFF_FACE(zones.from_face), TURNED_ASIDE(normals[:, 2]))[:, None]
     evened = REMAINDER_SHARE * (1 - off_face) * _grey(remainder) + off_face * remainder
     beard = BEARD_SHARE * zones.beard[:, None] * (shading + _grey(remainder)).clip(max=0)
-    light = shading + asymmetry + evened - beard
-    light -= _weighted_quantile(light @ LUMINANCE, face_area, TRUE_TONE)
-    if hair.colour is not None:
-        light += (HAIR_SHARE * _grey(light) - light) * ON_HAIR(hair.in_hairline)[:, None]
-    return np.clip(light, -STRONGEST, STRONGEST) * zones.skin[:, None]
+    return (shading + asymmetry + evened - beard) * zones.skin[:, None]
 
 
 def _soft_light_terms(normals: Floats, openness: Floats) -> Floats:
@@ -105,8 +96,3 @@ def _asymmetry(colours: Floats, weight: Floats, library: Library) -> Floats:
 
 def _grey(colours: Floats) -> Floats:
     return (colours @ LUMINANCE)[:, None]
-
-
-def _weighted_quantile(values: Floats, weights: Floats, share: float) -> float:
-    order = np.argsort(values)
-    return float(values[order[np.searchsorted(np.cumsum(weights[order]), share * weights.sum())]])
