@@ -1,7 +1,7 @@
 """The finished head: what reconstruction gives, and what Blender and the renderers take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from .geometry.camera import Camera
 from .geometry.mesh import SurfacePoints, Topology
 from .material import ATLAS_UV, PHOTO_UV, Material
 from .notices import Notice
-from .options import Adjustments, Pin
+from .options import Adjustments, Grade, Pin
 from .skeleton import Skeleton
 
 HAIR_KEY = "Hair Volume"
@@ -80,6 +80,7 @@ class Head:
     key_values: Mapping[str, float]  # 0..1 for every key: the photo's expression, and the hair
     camera: Camera  # sees the posed head as the skin's photo map does
     source: FitRecord | None = None
+    grade: Grade = field(default_factory=Grade)  # which the colour maps already have
     # The rest tells of the run that made the head, and is stored in no file.
     notices: tuple[Notice, ...] = ()
     photo_names: tuple[str, ...] = ()  # of those that were used, in the order that pins count in

@@ -1,6 +1,6 @@
 """What a user can choose about a reconstruction. Light to import, for the panel and `--help`."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,9 @@ ATLAS_SIZES = (256, 512, 1024, 2048, 4096)
 STRONGEST_EXPRESSION = 2.0
 EYE_DISTANCES = (10.0, 1000.0)  # mm, from a doll's to a monument's; an adult's is about 63
 FOCALS = (8.0, 2000.0)  # mm on full frame, from a fisheye to a small crop of a long lens's picture
+MOST_EXPOSURE = 3.0  # stops, either way
+# The stops by which a warmth and a tint of 1 change red, green and blue. Both keep grey's luminance.
+WARMTH, TINT = (0.6, -0.08, -0.97), (0.4, -0.16, 0.4)
 # What is clicked where no face is found. Left and right are the picture's, and may be swapped.
 CLICKS = (
     "outer corner of the eye on the left",
@@ -55,6 +58,33 @@ class Adjustments:
 
 
 @dataclass(frozen=True)
+class Grade:
+    """How a head's colours differ from its photos'."""
+
+    exposure: float = 0.0  # stops
+    warmth: float = 0.0  # from -1, bluer, to 1, yellower
+    tint: float = 0.0  # from -1, greener, to 1, pinker
+    correct_colour: bool = True  # the photos' own exposure and cast are corrected first
+
+    def __post_init__(self) -> None:
+        _keep(
+            self,
+            exposure=_number("the exposure in stops", self.exposure, -MOST_EXPOSURE, MOST_EXPOSURE),
+            warmth=_number("warmth", self.warmth, -1, 1),
+            tint=_number("tint", self.tint, -1, 1),
+            correct_colour=_switch("correct_colour", self.correct_colour),
+        )
+
+    def gains_over(self, other: "Grade") -> tuple[float, ...]:
+        """On linear red, green and blue, from the other grade to this one."""
+        exposure, warmth = self.exposure - other.exposure, self.warmth - other.warmth
+        return tuple(
+            2 ** (exposure + warmth * warmer + (self.tint - other.tint) * pinker)
+            for warmer, pinker in zip(WARMTH, TINT, strict=True)
+        )
+
+
+@dataclass(frozen=True)
 class HeadOptions:
     method: str = "alle"
     library: Path | None = None  # None: the built-in sample heads
@@ -72,6 +102,10 @@ class HeadOptions:
     same_person: bool = False  # take all the photos for one person, however unlike they are
     glasses: str = "keep"
     headwear: str = "keep"
+    exposure: float = Grade.exposure
+    warmth: float = Grade.warmth
+    tint: float = Grade.tint
+    correct_colour: bool = Grade.correct_colour
 
     def __post_init__(self) -> None:
         _choice("the method", self.method, METHODS)
@@ -89,6 +123,7 @@ class HeadOptions:
             eye_distance=adjustments.eye_distance,
             clicks=_clicks(self.clicks),
             same_person=_switch("same_person", self.same_person),
+            **asdict(self.grade),
         )
         if self.atlas_size not in ATLAS_SIZES:
             sizes = ", ".join(map(str, ATLAS_SIZES))
@@ -105,6 +140,10 @@ class HeadOptions:
     @property
     def adjustments(self) -> Adjustments:
         return Adjustments(self.likeness, 0 if self.neutral else self.expression, self.eye_distance)
+
+    @property
+    def grade(self) -> Grade:
+        return Grade(self.exposure, self.warmth, self.tint, self.correct_colour)
 
 
 def _keep(options: object, **values: object) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..arguments import PhotosLike, as_photos, expect
+from ..balance.grading import regraded
 from ..head import HAIR_KEY, FitRecord, Head
 from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
@@ -121,7 +122,8 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
         source=record,
     )
     move = library.topology, exact.shape.vertices, final.shape.vertices, final.scale
-    return attach(head, (carried(one, *move) for one in _pieces(exact.shape, sightings, options)))
+    head = attach(head, (carried(one, *move) for one in _pieces(exact.shape, sightings, options)))
+    return regraded(head, options.grade)
 
 
 def _pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:

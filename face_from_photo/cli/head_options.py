@@ -52,6 +52,18 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
         help="the lens's 35 mm equivalent for the picture as given (default: from its EXIF)",
     )
     group.add_argument(
+        "--no-correct-colour",
+        dest="correct_colour",
+        action="store_false",
+        help="keep the photo's own exposure and colour cast",
+    )
+    for flag, span, meaning in (
+        ("--exposure", "STOPS", "make the colours brighter, or darker below 0"),
+        ("--warmth", "-1..1", "make them bluer or yellower"),
+        ("--tint", "-1..1", "make them greener or pinker"),
+    ):
+        group.add_argument(flag, type=float, default=0.0, metavar=span, help=meaning)
+    group.add_argument(
         "--same-person",
         action="store_true",
         help="take the photos for one person, however unlike they look",
@@ -93,4 +105,8 @@ def head_options(arguments: argparse.Namespace) -> HeadOptions:
             eye_distance=arguments.eye_distance,
             focal=arguments.focal,
             same_person=arguments.same_person,
+            exposure=arguments.exposure,
+            warmth=arguments.warmth,
+            tint=arguments.tint,
+            correct_colour=arguments.correct_colour,
         )

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..core.arrays import Floats, Pixels
+from ..core.balance.grading import regraded
 from ..core.errors import InputError
 from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
 from ..core.head import Head, Part
@@ -20,6 +21,7 @@ from ..core.parts.tissues import MATERIALS, head_of_tissues
 from .applied import applied_transform, shape_points
 from .arrays import read_array, read_vectors, require_layers
 from .frames import from_blender
+from .grade import read_grade, textured_grade
 from .images import read_image
 from .look import skin_image
 from .materials import images_of, read_values
@@ -47,7 +49,7 @@ def read_head(owner: bpy.types.Object) -> Head:
         with _readable(child) as mesh:
             if mesh.polygons:
                 head = _with_attached(head, mesh, read)
-    return head
+    return regraded(replace(head, grade=textured_grade(owner.data)), read_grade(owner.data))
 
 
 @contextmanager

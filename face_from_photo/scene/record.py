@@ -8,6 +8,7 @@ import numpy as np
 from ..core.geometry.camera import Camera
 from ..core.head import FitRecord, Head, Mesh
 from .arrays import read_vectors, write_array, write_vectors
+from .grade import write_textured_grade
 from .stored import (
     ATTACHED,
     FORMAT_VERSION,
@@ -33,6 +34,7 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
         "landmark_weights": head.landmarks.weights.ravel().tolist(),
     }
     write_camera(mesh, head.camera)
+    write_textured_grade(mesh, head.grade)
     if source := head.source:
         mesh[RECORD]["fit"] = source.fit
         if source.shape:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...head import Head
 from ...material import ALBEDO, LIT
-from ...options import HeadOptions
+from ...options import Grade, HeadOptions
 from ..plan.presets import preset_json
 from ..render.backgrounds import background_files
 from ..settings import ViewOptions
@@ -27,6 +27,8 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
     del shaping["unattended"], shaping["same_person"]
     if head.focal is None:  # as in the datasets of a release that lacked the option
         del shaping["focal"]
+    if head.grade == Grade():  # likewise
+        shaping = {name: value for name, value in shaping.items() if name not in asdict(Grade())}
     return {
         "views": options.views,
         "size": options.frame,

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...scene.grade import read_grade, textured_grade
 from ...scene.look import has_look
 from ...scene.stored import (
     find_photo_camera,
@@ -40,7 +41,7 @@ def draw_head(
             main_button(layout, FFP_OT_edit_pins, text, "PINNED")
     _draw_shape(layout, context, head)
     if has_look(head.data):
-        _draw_look(layout, context)
+        _draw_look(layout, context, head)
 
     comparing, buttons = (
         is_view_through(context, find_photo_camera(head)),
@@ -82,11 +83,17 @@ def _draw_shape(
             box.prop(settings, "library", text="")
 
 
-def _draw_look(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+def _draw_look(
+    layout: bpy.types.UILayout, context: bpy.types.Context, head: bpy.types.Object
+) -> None:
     sliders, column = context.scene.face_from_photo_look, layout.column(align=True)
     column.row(align=True).prop(sliders, "texture", expand=True)
     row = column.row(align=True)
     row.active = sliders.texture == "atlas"
     row.prop(sliders, "delighting")
-    if 0 < sliders.delighting < 1 and context.space_data.shading.type == "SOLID":
-        layout.label(text="Material Preview shows the blend", icon="INFO")
+    grade = layout.column(align=True)
+    for name in ("exposure", "warmth", "tint"):
+        grade.prop(sliders, name)
+    needs_nodes = 0 < sliders.delighting < 1 or read_grade(head.data) != textured_grade(head.data)
+    if needs_nodes and context.space_data.shading.type == "SOLID":
+        layout.label(text="Material Preview shows the change", icon="INFO")

@@ -75,6 +75,12 @@ class FFP_Settings(bpy.types.PropertyGroup):
         precision=0,
         update=_start_early,
     )
+    correct_colour: BoolProperty(
+        name="Correct Colour",
+        description="Correct a wrong exposure and a colour cast, from the whites in the photo",
+        default=HeadOptions.correct_colour,
+        update=_start_early,
+    )
     same_person: BoolProperty(
         name="Same Person",
         description="Take all the photos for one person, however unlike their faces are",

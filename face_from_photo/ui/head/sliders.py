@@ -1,13 +1,15 @@
 """The head's sliders. They store nothing, but read and write the active head."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty, PointerProperty
 
 from ...core.errors import InputError
 from ...core.material import DEFAULT_LOOK, TEXTURES, Look
-from ...core.options import EYE_DISTANCES, STRONGEST_EXPRESSION, Adjustments
+from ...core.options import EYE_DISTANCES, MOST_EXPOSURE, STRONGEST_EXPRESSION, Adjustments, Grade
+from ...scene.grade import read_grade, set_grade
 from ...scene.look import has_look, read_look, set_look
 from ...scene.stored import (
     active_head,
@@ -28,6 +30,28 @@ def active_look() -> Look:
 def _set_look(look: Look) -> None:
     if head := active_head(bpy.context):
         set_look(head.data, look)
+
+
+def _grade_slider(field: str, description: str, most: float) -> Any:
+    def get(_: object) -> float:
+        head = active_head(bpy.context)
+        return getattr(read_grade(head.data) if head else Grade(), field)
+
+    def set_to(_: object, value: float) -> None:
+        if head := active_head(bpy.context):
+            changes: dict[str, Any] = {field: value}
+            set_grade(head, replace(read_grade(head.data), **changes))
+
+    return FloatProperty(
+        name=field.title(),
+        description=description,
+        subtype="FACTOR",
+        min=-most,
+        max=most,
+        options=set(),
+        get=get,
+        set=set_to,
+    )
 
 
 def _adjustments() -> Adjustments:
@@ -76,6 +100,9 @@ class FFP_Sliders(bpy.types.PropertyGroup):
         get=lambda _: active_look().delighting,
         set=lambda _, value: _set_look(replace(active_look(), delighting=value)),
     )
+    exposure: _grade_slider("exposure", "Stops brighter or darker, for all the head", MOST_EXPOSURE)
+    warmth: _grade_slider("warmth", "From bluer to yellower, for all the head", 1)
+    tint: _grade_slider("tint", "From greener to pinker, for all the head", 1)
     likeness: FloatProperty(
         name="Likeness",
         description="From a smooth, average head to all that the photo shows of this person",

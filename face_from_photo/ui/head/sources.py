@@ -37,6 +37,7 @@ def chosen_order(
         clicks=clicks,
         focal=settings.focal or None,
         same_person=settings.same_person,
+        correct_colour=settings.correct_colour,
     )
     return tasks.order_of(tuple(Path(photo.path) for photo in settings.photos), options)
 

@@ -1,6 +1,6 @@
 """Taking adjustments back, and bringing the texture up to date with the pins."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import bpy
@@ -10,6 +10,7 @@ from ...core.errors import InputError
 from ...core.material import ALBEDO
 from ...core.notices import Notice
 from ...core.options import ATLAS_SIZES, Adjustments, HeadOptions
+from ...scene.grade import read_grade, set_grade, textured_grade
 from ...scene.look import skin_image
 from ...scene.stored import RECORD, active_head, read_adjustments, required_head, why_fixed
 from .. import messages
@@ -108,6 +109,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         options = HeadOptions(
             library=None if fit.estimate.model.library is load_library() else library,
             atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
+            **asdict(textured_grade(owner.data)),
         )
         try:
             head = yield from run_job(tasks.retexture, *refitted, photos, options)
@@ -119,6 +121,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         if owner is None or why_fixed(owner) or _state_of(owner) != refitted:
             raise InputError("the head changed while its texture was being made; update it again")
         painted = retexture(owner, head, refit(fit, refitted[1]))
+        set_grade(owner, read_grade(owner.data))  # for the materials of new parts
         sources.note_used(owner, head.photo_names)
         if painted:
             names = ", ".join(f'"{image.name}"' for image in painted)
