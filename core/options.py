@@ -15,7 +15,7 @@ STRONGEST_EXPRESSION = 2.0
 EYE_DISTANCES = (10.0, 1000.0)  # mm, from a doll's to a monument's; an adult's is about 63
 FOCALS = (8.0, 2000.0)  # mm on full frame, from a fisheye to a small crop of a long lens's picture
 MOST_EXPOSURE = 3.0  # stops, either way
-# The stops by which a warmth and a tint of 1 change red, green and blue. Both keep grey's luminance.
+# The stops by which a warmth or a tint of 1 changes red, green and blue. Grey keeps its luminance.
 WARMTH, TINT = (0.6, -0.08, -0.97), (0.4, -0.16, 0.4)
 # What is clicked where no face is found. Left and right are the picture's, and may be swapped.
 CLICKS = (
