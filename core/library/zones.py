@@ -51,8 +51,18 @@ LONG_HAIRLINE = np.array([
 ])
 # fmt: on
 HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths
-# A beard's upper edge, as |x| and y: from the corner of the mouth up to the sideburn.
-BEARD_EDGE = (0.03, 0.055, 0.07), (-0.022, -0.022, 0.005)
+# A beard's upper edge, as |x| and y: from under the nose, across the cheek and up to the sideburn.
+BEARD_EDGE = (0.02, 0.034, 0.05, 0.062, 0.069), (-0.019, -0.028, -0.027, -0.012, 0.022)
+# Its back edge, as y and z: down the front of the ear, behind the jaw's angle and to the throat.
+BEARD_BACK = (-0.12, -0.085, -0.05, -0.025, 0.02), (0.035, 0.012, -0.002, 0.004, 0.006)
+# A smile's creases, as lines through (|x|, y) with a half width: from the nose's wing round the
+# mouth, under the eye, and at its outer corner.
+CREASES = (
+    (((0.025, -0.009), (0.035, -0.024), (0.04, -0.042), (0.036, -0.064)), 0.009),
+    (((0.024, 0.012), (0.038, 0.009), (0.052, 0.016), (0.058, 0.026)), 0.005),
+)
+# The chart of the average face: its corner and its size, as |x| and -y.
+CHART_CORNER, CHART_SIZE = np.array([0.0, -0.08]), np.array([0.075, 0.17])
 
 FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
 OUTLINE_SLACK = 2  # mm outside the landmarks' outline that still count as face
@@ -82,6 +92,11 @@ class Zones:
     def membrane(self) -> Membrane:
         """Smooths values over the skin."""
         return membrane_over(self.library.mean, self.library.skin)
+
+    @cached_property
+    def areas(self) -> Floats:
+        """The square metres of skin around each vertex."""
+        return np.bincount(self.membrane.used, self.membrane.areas, self.membrane.count)
 
     @cached_property
     def from_face(self) -> Floats:
@@ -119,15 +134,94 @@ class Zones:
         return self._inside_hairline(LONG_HAIRLINE)
 
     @cached_property
+    def scalp(self) -> Floats:
+        """Where short hair grows."""
+        return (
+            Ramp(-0.008, 0.008)(self.in_short_hair) * Ramp(0.003, 0.012)(self.from_ears) * self.skin
+        )
+
+    @cached_property
+    def near_scalp(self) -> Floats:
+        """The same, and as far beyond as anybody's hairline lies."""
+        return Ramp(-0.035, -0.025)(self.in_short_hair) * self.skin
+
+    @cached_property
+    def balding(self) -> Floats:
+        """The top of the head, which may be bald while the sides and the back are not."""
+        return Ramp(0.06, 0.095)(self._up + 0.25 * np.minimum(-self._ahead, 0.04))
+
+    @cached_property
     def beard(self) -> Floats:
-        """Where one may grow: below its edge, on the face and just under the jaw."""
+        """Where a full one grows: from sideburn to sideburn, and under the jaw."""
         below = np.interp(self._aside, *BEARD_EDGE) - self._up
-        return Ramp(-0.005, 0.015)(below) * Ramp(0.03, 0.012)(self.from_face)
+        ahead = self._ahead - np.interp(self._up, *BEARD_BACK)
+        inside = Ramp(-0.005, 0.009)(below) * Ramp(-0.006, 0.008)(ahead)
+        return inside * Ramp(0.05, 0.028)(self.from_face) * (1 - self.lips) * self.skin
+
+    @cached_property
+    def goatee(self) -> Floats:
+        """The beard's zone around the mouth."""
+        return self.beard * Ramp(0.036, 0.026)(self._aside) * Ramp(0.025, 0.012)(self.from_face)
+
+    @cached_property
+    def lips(self) -> Floats:
+        outline = self.library.landmarks[lm.OUTER_LIPS].on(self.library.mean)[:, :2]
+        inside = _inside(outline * 1000, self.library.mean[:, :2] * 1000) / 1000
+        return Ramp(-0.002, 0.0)(inside) * self.eyes_and_mouth
+
+    @cached_property
+    def off_features(self) -> Floats:
+        """Clear of the lips, lids, brows and nostrils."""
+        return Ramp(0.003, 0.006)(self.from_features) * (1 - self.lips) * (1 - self.nostrils)
+
+    @cached_property
+    def plain_face(self) -> Floats:
+        """The face's skin that is in the open, and well clear of its features."""
+        clear = Ramp(0.006, 0.01)(self.from_features) * Ramp(0.7, 0.85)(self.library.openness)
+        return clear * (self.from_face == 0)
+
+    @cached_property
+    def cheeks(self) -> Floats:
+        """The plain face from the nose's base up, where no beard grows."""
+        return self.plain_face * Ramp(-0.015, -0.005)(self._up)
+
+    @cached_property
+    def under_strands(self) -> Floats:
+        """Skin that has no upright lines of its own: all but the middle of the face."""
+        outside = np.maximum(Ramp(0.024, 0.03)(self._aside), Ramp(0.058, 0.064)(self._up))
+        return outside * (1 - self.creases)
+
+    @cached_property
+    def creases(self) -> Floats:
+        """Where a smile folds the skin."""
+        places, near = np.column_stack([self._aside, self._up]) * 1000, []
+        for line, width in CREASES:
+            away = abs(_inside(np.array([*line, *line[::-1]]) * 1000, places)) / 1000
+            near.append(Ramp(1.6 * width, 0.8 * width)(away))
+        return np.max(near, axis=0) * self.front
+
+    @cached_property
+    def charted(self) -> Floats:
+        """What the average face's chart holds: the face, as far as it shows from the front."""
+        within = Ramp(0.072, 0.06)(self._aside) * Ramp(0.08, 0.065)(self._up)
+        return within * Ramp(-0.088, -0.075)(self._up) * Ramp(0.035, 0.055)(self._ahead) * self.skin
+
+    @cached_property
+    def throat_and_ears(self) -> Floats:
+        """All off the face but the scalp. The head's own shadows fall there."""
+        return Ramp(0.0, 0.008)(self.from_face) * (1 - self.scalp) * Ramp(0.06, 0.04)(self._up)
+
+    @cached_property
+    def ear_rims(self) -> Floats:
+        """The part of each ear that stands furthest off the head."""
+        return self.library.ears * Ramp(0.015, 0.03)(
+            self._distance_from(self.skin & ~self.ears) * 2
+        )
 
     @cached_property
     def beside_chin(self) -> Floats:
         """The beard's zone along the jaw, clear of the lips and of a goatee."""
-        return self.beard * (self._aside > 0.032) * (self._up < -0.045)
+        return self.beard * (self._aside > 0.032) * (self._up < -0.035)
 
     @cached_property
     def jaw(self) -> Floats:

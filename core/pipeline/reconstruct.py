@@ -11,7 +11,6 @@ from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.attachment import Piece, attach, carried
-from ..parts.hair import grow_hair
 from ..parts.tissues import head_of_tissues
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
@@ -97,10 +96,9 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     # The photos are mapped onto the head that is most like them, whatever the sliders say.
     exact, final = refit(bare, Adjustments(pins=adjustments.pins)), refit(bare, adjustments)
     sightings = with_marks(fit, exact.marks)
-    shape, hair = grow_hair(exact.shape, sightings)
-    atlas = bake_atlas(shape, hair, sightings, options.atlas_size)
+    atlas = bake_atlas(exact.shape, sightings, options.atlas_size, False)
     library = exact.shape.library
-    photo = photo_texture(atlas.main, library)
+    photo = photo_texture(atlas, library)
     # On the skin the hair's key moves nothing. It is the handle that leads the hair's own.
     keys = {**final.shape.keys, HAIR_KEY: 0 * library.mean}
     record = FitRecord(

@@ -5,25 +5,31 @@ from dataclasses import dataclass
 from typing import Any
 
 import cv2
+import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Pixels
 from ..parts.eyes.colours import measure_eyes
 from ..parts.eyes.painting import paint_eyes
-from ..parts.hair import Hairstyle
 from ..parts.mouth import mouth_colours
+from ..shape.expressions import SMILE_KEYS
 from ..shape.shape import Shape
+from ..vision.head_window import SIZE
+from ..vision.labels import Label
 from ..vision.sighting import Sighting
 from .blending import Blend, Contribution, blend_layers, is_one_sided, shares_of
-from .filling import fill_unseen
+from .evening import even_out
+from .filling import doubt_of, fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
+from .logarithms import to_log
 from .mapping import PhotoMapping, map_photo, mirrored
-from .painting import paint_fill, straightness
+from .painting import paint_fill
 
 FACE_DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 LARGEST_GRID = 512  # cells a side
+LEAST_HAIR = 0.002  # of the head's window; with less, the hair's colour is not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,41 +37,59 @@ class Atlas:
     albedo: Pixels
     colours: Pixels  # in the main photo's light
     main: PhotoMapping
+    as_it_is: Floats  # (n, n) 1 where `colours` is the main photo, unchanged
 
 
-def bake_atlas(shape: Shape, hair: Hairstyle, sightings: Sequence[Sighting], size: int) -> Atlas:
-    """The first sighting is the main photo. `size` is the atlas's texels a side."""
+def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: bool) -> Atlas:
+    """The first sighting is the main photo. `size` is the atlas's texels a side.
+
+    The head is bald, unless it is `shaved`: then its hair is stubble, which stays in the skin.
+    """
     library, grid = shape.library, grid_of(shape.library, min(LARGEST_GRID, size // 2))
     detail = FACE_DETAIL * size
-    mappings = [map_photo(shape, n, one, hair, detail) for n, one in enumerate(sightings)]
-    blend, contributions = _blend_photos(mappings, shape, hair, grid)
+    mappings = [map_photo(shape, n, one, shaved, detail) for n, one in enumerate(sightings)]
+    blend, contributions = blend_photos(mappings, shape, grid)
+    doubt = doubt_of(blend, grid, library)
+    fill = fill_unseen(blend, doubt, hair_colour(sightings[0]), shaved, grid, library)
+    smile = float(np.mean([shape.values[0].get(name, 0) for name in SMILE_KEYS]))
+    evening = even_out(blend, doubt, fill, smile, grid, library)
 
-    fill = fill_unseen(blend, grid, library, hair)
     eyes = measure_eyes(shape, sightings[0], fill.skin_tone)
     mouth = mouth_colours(library, sightings[0], eyes.exposure)
-    painted = paint_fill(fill, mouth, grid, library, size, straightness(mappings[0]))
+    main, from_photos = contributions[0], blend.weight * evening.kept * grid.skin
+    painted = paint_fill(fill, mouth, from_photos, mappings[0], grid, library, size)
 
     # Both textures are sums: the fill where no photo is trusted, plus each photo's share.
-    # In the lit one the main photo counts as it is, and all the rest is given that photo's light.
-    main, from_photos = contributions[0], blend.weight * grid.skin
-    as_it_is, from_fill = _as_rgb(main.layer.shown), _as_rgb(1 - from_photos)
-    relit = (1 - as_it_is) / main.gain
+    # In the lit one the main photo keeps its light, and all the rest is given that light.
+    from_main, from_fill = main.layer.shown * evening.kept, _as_rgb(1 - from_photos)
+    relit = _as_rgb(1 - from_main) / main.gain
     albedo, colours = painted.times(from_fill), painted.times(from_fill * relit)
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], gain_codes(relit), size, box)
 
     for one, share in zip(contributions, shares_of(contributions, from_photos), strict=True):
-        gain = one.gain * _as_rgb(share)
-        lit_gain = gain * relit + (as_it_is if one is main else 0)
-        _add_photo(one.layer, (albedo, gain), (colours, lit_gain))
+        gain = one.gain * evening.gain * _as_rgb(share)
+        lit_gain = gain * relit + (_as_rgb(from_main) * evening.lit_gain if one is main else 0)
+        _add_photo(
+            one.layer, from_main * (one is main) + share, (albedo, gain), (colours, lit_gain)
+        )
 
     if not any(one.regions.coloured for one in sightings):  # the gums and ears were painted red
         albedo, colours = _without_colour(albedo), _without_colour(colours)
-    return Atlas(albedo, colours, mappings[0])
+    return Atlas(albedo, colours, mappings[0], from_main * (1 - blend.shaded))
 
 
-def _blend_photos(
-    mappings: Sequence[PhotoMapping], shape: Shape, hair: Hairstyle, grid: Grid
+def hair_colour(sighting: Sighting) -> Floats | None:
+    """(3,) the median of the logarithms of its codes; None if the photo shows no hair."""
+    is_hair = sighting.regions.of(Label.HAIR)[::4, ::4] > 0.5
+    if is_hair.mean() < LEAST_HAIR:
+        return None
+    pixels = sighting.pyramid.cut(sighting.regions.window, SIZE // 4)
+    return to_log(np.median(pixels[is_hair], axis=0))
+
+
+def blend_photos(
+    mappings: Sequence[PhotoMapping], shape: Shape, grid: Grid
 ) -> tuple[Blend, list[Contribution]]:
     library = shape.library
     layers = [layer_of(mapping, grid) for mapping in mappings]
@@ -76,11 +100,11 @@ def _blend_photos(
     return blend_layers(layers, lights, len(mappings), grid, shape)
 
 
-def _add_photo(layer: Layer, *targets: tuple[Pixels, Floats]) -> None:
-    """Add the photo to each atlas in place, times the (n, n, 3) gain that is paired with it."""
+def _add_photo(layer: Layer, used: Floats, *targets: tuple[Pixels, Floats]) -> None:
+    """Add the photo to each atlas in place where it is `used`, times that atlas's gain."""
     coded = [(atlas, gain_codes(gain)) for atlas, gain in targets]
     size = len(targets[0][0])
-    for box in boxes_over(layer.shown > 0, size):
+    for box in boxes_over(used > 0.01, size):
         texels = layer.texels(size, box)
         for atlas, codes in coded:
             atlas[box] = cv2.add(atlas[box], gained(texels, codes, size, box))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from ..arrays import Floats
@@ -14,9 +15,11 @@ from ..shape.shape import Shape
 from .delighting import delighting_gain
 from .grid import Grid
 from .layers import Layer
+from .logarithms import to_log
 
 # Mirror images are used if this many square metres of skin are seen so much less than their twins.
 ONE_SIDED_AREA, ONE_SIDED_WEIGHT = 0.002, 0.6
+FACE_WORTH = 6  # on the face, each square metre counts this many times
 
 # A layer's quality at a spot is its weight times the cosine to its camera, and the best one wins.
 BETTER = Ramp(-0.12, 0.12)  # the difference in quality over which two layers cross-fade
@@ -31,7 +34,6 @@ TURNED = Ramp(0.3, 0.6)  # the sine of the head's turn
 # A further layer takes on the colours of those before it, so that no seam shows.
 MATCH_REACH = 0.008  # metres
 LARGEST_MATCH = 0.5  # the logarithm of a gain; more than that is no difference in light
-BLACK = 8  # codes that are added before the logarithm, which would enlarge the noise in the dark
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,12 @@ class Blend:
 
     colours: Floats  # (n, n, 3)
     weight: Floats
+    shown: Floats
+    oblique: Floats
+    shaded: Floats
     skin: Floats
-    hair: Floats
-    grazing: Floats
+    growth: Floats
+    features: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +62,9 @@ def is_one_sided(layers: Sequence[Layer], grid: Grid, library: Library) -> bool:
     best = np.max([layer.weight for layer in layers], axis=0)
     seen = grid.gather(best, best)[1]
     lacking = library.mirror.on(seen[:, None])[:, 0] - seen > ONE_SIDED_WEIGHT
-    membrane = zones_of(library).membrane
-    return bool(lacking[membrane.used] @ membrane.areas > ONE_SIDED_AREA)
+    zones = zones_of(library)
+    worth = 1 + (FACE_WORTH - 1) * zones.charted
+    return bool((lacking * worth) @ zones.areas > ONE_SIDED_AREA)
 
 
 def blend_layers(
@@ -68,14 +74,14 @@ def blend_layers(
     main, zones = layers[0], zones_of(shape.library)
     gain = delighting_gain(main, lights[0], grid, shape.library)
     contributions = [Contribution(main, gain, np.ones_like(main.weight))]
-    blend = Blend(main.colours * gain, main.weight, main.skin, main.hair, main.grazing)
+    blend = Blend(main.colours * gain, main.weight, main.shown, *_masks(main))
     favour = MAIN_QUALITY + MAIN_FEATURE_BONUS * zones.eyes_and_mouth
     best = main.weight * grid.spread(main.mapping.visibility.facing * favour)
     turn = abs(unit(shape.cameras[0].position)[0])
     for number, (layer, light) in enumerate(zip(layers[1:], lights[1:], strict=True), 1):
         quality = layer.weight * grid.spread(layer.mapping.visibility.facing)
         if number >= photos:
-            quality *= MIRROR_QUALITY + MIRROR_TURNED_BONUS * TURNED(turn)
+            quality *= MIRROR_QUALITY + MIRROR_TURNED_BONUS * float(TURNED(turn))
         wins = BETTER(quality - best)
         # Where only one of the two shows a spot, it counts whole, however poor.
         opacity = wins * layer.weight / (wins * layer.weight + (1 - wins) * blend.weight + 1e-6)
@@ -102,16 +108,21 @@ def _matching_gain(
     wanted, weight = grid.gather(blend.colours, both)
     gain = delighting_gain(layer, light, grid, library)
     own = grid.gather(layer.colours * gain, both)[0]
-    step = (np.log(wanted + BLACK) - np.log(own + BLACK)).clip(-LARGEST_MATCH, LARGEST_MATCH)
+    step = (to_log(wanted) - to_log(own)).clip(-LARGEST_MATCH, LARGEST_MATCH)
     return gain * grid.spread(np.exp(zones_of(library).membrane.fit(step, weight, MATCH_REACH)))
 
 
 def _covered(blend: Blend, top: Contribution) -> Blend:
     layer, opacity = top.layer, top.opacity
+    colours = cv2.blendLinear(layer.colours * top.gain, blend.colours, opacity, 1 - opacity)
+    masks = zip(_masks(blend), _masks(layer), strict=True)
     return Blend(
-        colours=blend.colours + (layer.colours * top.gain - blend.colours) * opacity[..., None],
-        weight=np.maximum(blend.weight, layer.weight),
-        skin=blend.skin + (layer.skin - blend.skin) * opacity,
-        hair=blend.hair + (layer.hair - blend.hair) * opacity,
-        grazing=blend.grazing + (layer.grazing - blend.grazing) * opacity,
+        colours,
+        np.maximum(blend.weight, layer.weight),
+        np.maximum(blend.shown, layer.weight),
+        *(under + (over - under) * opacity for under, over in masks),
     )
+
+
+def _masks(maps: Layer | Blend) -> tuple[Floats, ...]:
+    return maps.oblique, maps.shaded, maps.skin, maps.growth, maps.features

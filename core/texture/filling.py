@@ -1,77 +1,116 @@
-"""The fill: skin and hair for what no photo shows, continued from what one does."""
+"""The fill: the skin that this person is expected to have, all over the head.
+
+It is their tone, plus the likeliest face, their beard and the colours of ears, plus a smooth
+remainder by which it meets the photos. Colours are logarithms.
+"""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from ..arrays import Floats
 from ..library.format import Library
-from ..library.zones import FAR, zones_of
-from ..parts.hair import Hairstyle
+from ..library.zones import zones_of
 from ..ramp import Ramp
+from .average_face import chart_of, likeliest_face, load_average_face, traits_of
 from .blending import Blend
 from .grid import Grid
-from .hair_fill import fill_hair, find_hair, fit_hairline
-from .seen_colours import CONTRAST, SeenColours, seen_colours
+from .growth import Growth, Seen, find_beard, find_stubble
+from .logarithms import from_log, grey_of, to_log
 
-# Metres after which a continued colour has mostly given way to the person's usual one. A beard
-# carries further than skin, and lips and lids go on into the mouth and the eye all the way.
-SKIN_FADE, BEARD_FADE, LINING_FADE = 0.016, 0.048, 0.2
-EAR_TINT = np.array([0.99, 0.93, 0.92])  # thin skin shows more blood
+DOUBTED_WEIGHT = 0.01  # of a colour that may be a shadow's, beside a sure one's 1
+FEATURE_WEIGHT = 0.02  # of brows and lips, whose colour is not to run out into the skin
+FEWEST_CELLS = 20
+MOST_CONTRAST = 0.2  # more than this is an edge, and no detail
+REACH = 0.003  # metres over which the remainder is smoothed
+# Metres after which it has mostly died away. Lips and lids go on into the mouth and the eye.
+SKIN_FADE, LINING_FADE = 0.016, 0.2
+
+# Gains on the codes. Thin skin shows more blood, most of all at the ear's rim.
+EAR_TINT, RIM_TINT = np.log([0.99, 0.95, 0.94]), np.log([1.0, 0.94, 0.94])
 IN_FOLD = Ramp(0.95, 0.1)  # openness
-FOLD_TINT = np.array([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
-NOSTRIL_TINT = np.array([0.5, 0.4, 0.4])
-# A beard has this many times the skin's contrast. A smooth jaw that is darker is only in the shade.
-BEARDED = Ramp(1.3, 2.0)
-SMOOTHEST_SKIN = 0.004  # contrast that is added to the skin's, as a retouched face has none
-GRAZING_WEIGHT = 0.7  # of scalp that is seen edge-on, where only its colour is asked for
+FOLD_TINT = np.log([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
+NOSTRIL_TINT = np.log([0.5, 0.4, 0.4])
 
 
 @dataclass(frozen=True, eq=False)
 class Fill:
-    """The colours of every vertex as skin and as hair: sRGB codes, and the detail's contrast."""
+    colours: Floats  # (n, n, 3) logarithms
+    tone: Floats  # (3,) of the person's plain skin, likewise
+    face: Floats  # (n, n, 3) the part of the colours that is the likeliest face
+    beard: Growth
+    stubble: Growth
 
-    skin: Floats  # (vertices, 4)
-    hair: Floats  # (vertices, 4)
-    in_hairline: Floats  # (vertices,) metres; negative outside
-    skin_tone: Floats  # (3,) the person's usual colour
-    hair_tone: Floats
-
-
-def fill_unseen(blend: Blend, grid: Grid, library: Library, hair: Hairstyle) -> Fill:
-    seen, known = seen_colours(blend.colours, grid, library), blend.weight * grid.skin
-    tone = seen.usual(known * blend.skin * grid.spread(zones_of(library).from_face == 0))
-    if tone is None:
-        tone = np.median(seen.colours[grid.skin], axis=0)
-    is_hair = find_hair(seen, blend, tone, hair)
-    skin = _fill_skin(seen, known, is_hair, tone)
-    if hair.colour is None:
-        return Fill(skin, skin, np.full(len(skin), -FAR), tone[:3], tone[:3])
-    glanced = np.maximum(known, GRAZING_WEIGHT * blend.grazing * grid.skin)
-    strands, hair_tone = fill_hair(seen, blend, glanced, is_hair, tone, hair)
-    return Fill(skin, strands, fit_hairline(seen, is_hair, glanced, hair), tone[:3], hair_tone[:3])
+    @property
+    def skin_tone(self) -> Floats:
+        """(3,) sRGB codes."""
+        return from_log(self.tone)
 
 
-def _fill_skin(seen: SeenColours, known: Floats, is_hair: Floats, tone: Floats) -> Floats:
-    library, zones = seen.library, zones_of(seen.library)
-    usual = tone + _beard(seen, known, tone) * zones.beard[:, None]
-    fade = SKIN_FADE + (BEARD_FADE - SKIN_FADE) * zones.beard
-    fade = np.where(zones.inside_lids_and_lips, LINING_FADE, fade)
-    skin = seen.continued(known * (1 - is_hair), usual, fade)
-    for where, tint in (
-        (library.ears, EAR_TINT),
-        (library.ears * IN_FOLD(library.openness), FOLD_TINT),
-        (zones.nostrils, NOSTRIL_TINT),
-    ):
-        skin[:, :3] *= 1 + where[:, None] * (tint - 1)
-    return skin
+def doubt_of(blend: Blend, grid: Grid, library: Library) -> Floats:
+    """(n, n) 1 where the photos' detail is the skin's, but their colour may be the light's."""
+    doubt = np.maximum(blend.shaded, blend.oblique)
+    return np.maximum(doubt, grid.spread(zones_of(library).throat_and_ears)) * (1 - blend.growth)
 
 
-def _beard(seen: SeenColours, known: Floats, tone: Floats) -> Floats:
-    """(4,) what a beard adds to the skin's colour and contrast."""
-    colours, weight = seen.grid.gather(seen.colours, known)
-    weight *= zones_of(seen.library).beside_chin
-    if weight.sum() < 1:
-        return np.zeros(4)
-    jaw = np.average(colours, axis=0, weights=weight)
-    return (jaw - tone) * BEARDED(jaw[CONTRAST] / (tone[CONTRAST] + SMOOTHEST_SKIN))
+def tone_of(blend: Blend, doubt: Floats, grid: Grid, library: Library) -> Floats:
+    """(3,) the median of the face's bare skin, of the best cells that there are enough of."""
+    zones = zones_of(library)
+    face = grid.spread(zones.plain_face)[::4, ::4]
+    known, colours = face * blend.weight[::4, ::4], blend.colours[::4, ::4]
+    bare = known * blend.skin[::4, ::4]
+    choices = (one > 0.5 for one in (bare * (1 - doubt[::4, ::4]), bare, known))
+    chosen = next((one for one in choices if one.sum() >= FEWEST_CELLS), face > 0.5)
+    return to_log(np.median(colours[chosen], axis=0))
+
+
+def fill_unseen(
+    blend: Blend, doubt: Floats, hair: Floats | None, shaved: bool, grid: Grid, library: Library
+) -> Fill:
+    """`hair` is the (3,) colour of the person's hair, which their brows go with."""
+    zones, tone = zones_of(library), tone_of(blend, doubt, grid, library)
+    colours, known = cv2.subtract(to_log(blend.colours), _scalar(tone)), blend.weight * grid.skin
+    sure = known * (1 - (1 - DOUBTED_WEIGHT) * doubt)
+    chart = chart_of(library, grid, load_average_face())
+    # Shade hardly hides how dark a brow is, so here it has more say.
+    weight = known * (1 - blend.growth) * (1 - doubt / 2)
+    face = likeliest_face(chart, colours, weight, traits_of(tone, hair))
+
+    plain = sure * (1 - (1 - FEATURE_WEIGHT) * blend.features)
+    seen = _gathered(colours - face, blend.growth, plain, grid, library)
+    beard, stubble = find_beard(seen, zones), find_stubble(seen, zones, shaved)
+    usual = beard.share[:, None] * beard.colour + stubble.share[:, None] * stubble.colour
+    usual = usual + _thin_skin(library)
+    total = (
+        seen.weight + (REACH / np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)) ** 2
+    )
+    remainder = (seen.colours - usual) * (seen.weight / total)[:, None]
+    smooth = tone + usual + zones.membrane.fit(remainder, total, REACH)
+    return Fill(grid.spread(smooth) + face, tone, face, beard, stubble)
+
+
+def _gathered(
+    colours: Floats, growth: Floats, weight: Floats, grid: Grid, library: Library
+) -> Seen:
+    grey = grey_of(colours)
+    contrast = np.minimum(abs(grey - cv2.blur(grey, (5, 5))), MOST_CONTRAST)
+    means, weight = grid.gather(cv2.merge([colours, contrast, growth]), weight)
+    return Seen(means[:, :3], means[:, 3], means[:, 4], weight, weight * zones_of(library).areas)
+
+
+def _thin_skin(library: Library) -> Floats:
+    """(vertices, 3) the tints of the ears and the nostrils."""
+    zones = zones_of(library)
+    places = [
+        library.ears,
+        zones.ear_rims,
+        library.ears * IN_FOLD(library.openness),
+        zones.nostrils,
+    ]
+    return np.column_stack(places) @ [EAR_TINT, RIM_TINT, FOLD_TINT, NOSTRIL_TINT]
+
+
+def _scalar(colour: Floats) -> tuple[float, ...]:
+    """As OpenCV takes one, which applies it to a picture far quicker than numpy does."""
+    return (*colour.tolist(), 0.0)

@@ -16,6 +16,7 @@ from ..arrays import Floats, Ints, Mask, Pixels, Values
 from ..geometry.mesh import Tissue, flipped
 from ..geometry.raster import rasterise
 from ..library.format import Library
+from ..library.zones import zones_of
 
 Box = tuple[slice, slice]  # rows and columns of texels, in whole cells
 BAND = 32  # rows of cells that are worked on at a time, to stay in the processor's cache
@@ -29,6 +30,7 @@ class Grid:
     blend: sparse.csr_matrix  # (size * size, vertices); a cell between islands copies its nearest
     pool: sparse.csr_matrix  # (vertices, size * size) each vertex's mean over the cells around it
     skin: Mask  # (size, size)
+    pitch: float  # metres of the face's skin across a cell, on average
 
     def spread(self, values: Floats | Mask) -> Floats:
         """(vertices,) or (vertices, d) -> (size, size) or (size, size, d)."""
@@ -60,7 +62,11 @@ def grid_of(library: Library, size: int) -> Grid:
     )
     triangles = triangles.reshape(size, size)
     skin = topology.triangle_groups[triangles] == Tissue.SKIN
-    return Grid(size, blend, _pool(blend, triangles, covered), skin)
+    zones = zones_of(library)
+    on_face = zones.from_face == 0
+    area = zones.areas @ on_face
+    pitch = float(np.sqrt(area / ((blend @ on_face) @ covered.ravel())))
+    return Grid(size, blend, _pool(blend, triangles, covered), skin, pitch)
 
 
 def _pool(blend: sparse.csr_matrix, triangles: Ints, covered: Mask) -> sparse.csr_matrix:

@@ -10,11 +10,10 @@ from ..ramp import Ramp
 from .grid import Box, Grid, enlarged
 from .mapping import PhotoMapping
 
-# These read the photo's masks of hair and skin.
-NOT_HAIR, NOT_SKIN = Ramp(0.8, 0.5), Ramp(0.85, 0.5)
 # These read a vertex's trust: the albedo asks for much, and the lit texture takes all it can get.
 WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.4)
 AMONG_USABLE = Ramp(0.35, 0.95)  # the mean weight of a cell and its eight neighbours
+OTHER_PART = Ramp(0.15, 0.5)  # the parser's share of a part that the mesh does not have there
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +25,12 @@ class Layer:
     colours: Floats  # (n, n, 3)
     weight: Floats  # 1 where the photo shows this spot well
     shown: Floats  # and where it shows it at all, out to the edge of the face
-    skin: Floats  # 1 where its pixel is like skin
-    hair: Floats
-    grazing: Floats  # 1 where the scalp's colour shows, though maybe too edge-on for its detail
+    oblique: Floats  # 1 where it shows it from so far aside that rim light and sheen colour it
+    # These are the photo's masks.
+    shaded: Floats
+    skin: Floats
+    growth: Floats
+    features: Floats
 
     def texels(self, size: int, box: Box) -> Pixels:
         """The photo at full sharpness, on a box of an atlas of this size."""
@@ -37,29 +39,30 @@ class Layer:
 
 def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     places, seen = grid.spread(mapping.places), mapping.visibility
-    for_skin, for_eyes, skin, hair = cv2.split(_sample(mapping.masks, places))
-    stacked = [seen.trust, seen.only_skin, seen.only_hair, seen.grazing, seen.jaw_edge]
-    trust, only_skin, only_hair, grazing, jaw_edge = cv2.split(
-        grid.spread(np.column_stack(stacked))
-    )
-    usable = np.where(grid.skin, for_skin, for_eyes) * (1 - only_hair * NOT_HAIR(hair))
+    pixels = cv2.convertMaps(places * len(mapping.small) - 0.5, None, cv2.CV_16SC2)
+    masks = mapping.masks.each(lambda mask: cv2.remap(mask, *pixels, cv2.INTER_LINEAR))
+    stacked = [seen.trust, seen.oblique, seen.ear, seen.jaw_edge]
+    trust, oblique, ear, jaw_edge = cv2.split(grid.spread(np.column_stack(stacked)))
+    usable = np.where(grid.skin, masks.for_skin, masks.for_eyes)
+    usable *= 1 - OTHER_PART(abs(masks.ears - ear))
 
-    def weight(trusted: Floats, like_skin: Floats) -> Floats:
-        hard = usable * trusted * (1 - only_skin * NOT_SKIN(like_skin))
+    def weight(trusted: Floats) -> Floats:
+        hard = usable * trusted
         # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
         return np.minimum(hard, AMONG_USABLE(cv2.blur(hard, (3, 3))))
 
-    # The masks are blurred, so skin is only sure a little inside its edge.
-    sure = weight(WELL_SEEN(trust), cv2.erode(skin, np.ones((5, 5), np.uint8)))
     return Layer(
         mapping=mapping,
         places=places,
         colours=_sample(mapping.small, places).astype(np.float32),
-        weight=sure * (1 - jaw_edge),
-        shown=np.maximum(sure, weight(SEEN_AT_ALL(trust), skin)),
-        skin=skin,
-        hair=hair,
-        grazing=grazing * for_skin,
+        # A beard has no edge at the jaw.
+        weight=weight(WELL_SEEN(trust)) * (1 - jaw_edge * (1 - masks.growth)),
+        shown=weight(SEEN_AT_ALL(trust)),
+        oblique=np.maximum(oblique, masks.neck),
+        shaded=masks.shaded,
+        skin=masks.skin,
+        growth=masks.growth,
+        features=masks.features,
     )
 
 

@@ -10,24 +10,22 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Mask, Pixels
+from ..arrays import Floats, Pixels
 from ..geometry.camera import Camera
-from ..geometry.mesh import Tissue, vertex_normals
-from ..geometry.surface import depth_map
+from ..geometry.mesh import Tissue, flipped, vertex_normals
+from ..geometry.raster import rasterise
 from ..library.format import Library
 from ..library.zones import CHEEK_PLANE, zones_of
-from ..parts.hair import Hairstyle
-from ..shape.contours import LIPS_MEET, carried, edge_misses
+from ..shape.contours import carried, edge_misses
 from ..shape.shape import Shape
-from ..vision import landmarks as lm
-from ..vision.masks import filled, grown, hull
+from ..vision.masks import filled, hull
 from ..vision.sighting import Sighting
 from ..vision.windows import Window
+from .photo_masks import PhotoMasks, photo_masks
 from .visibility import MASK_DETAIL, Visibility, visibility_of
 
 CROP = 1.04  # the square that is cut from the photo, over the head's extent in it
 MOST_ENLARGED = 3  # a small face is enlarged smoothly up to this, so that it shows no blocks
-TEETH_MARGIN = 0.0012  # metres of lip around parted ones, where teeth may show
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,8 @@ class PhotoMapping:
 
     picture: Pixels  # the photo around the head, as sharp as the atlas can use
     small: Pixels  # the same at the masks' size
-    masks: Floats  # (n, n, 4) over it: usable on skin, usable on eyes, like skin, like hair
-    head_mask: Floats  # (n, n) 1 where it shows the person's head, and nothing else
+    masks: PhotoMasks  # over it
+    drawn: Floats  # (n, n, 2) where each of its pixels is in the atlas; negative off the head
     camera: Camera  # of the masks
     places: Floats  # (vertices, 2)
     normals: Floats  # (vertices, 3)
@@ -45,7 +43,7 @@ class PhotoMapping:
 
 
 def map_photo(
-    shape: Shape, photo: int, sighting: Sighting, hair: Hairstyle, detail: float
+    shape: Shape, photo: int, sighting: Sighting, shaved: bool, detail: float
 ) -> PhotoMapping:
     """`detail` is the pixels per metre that the atlas resolves."""
     library, posed, camera = shape.library, shape.posed(photo), shape.cameras[photo]
@@ -66,23 +64,23 @@ def map_photo(
 
     zoom, square = size / side, (size, size)
     small_camera = camera.cropped(corner, zoom, square)
-    maps = regions.clean, regions.skin, regions.hair
-    clean, like_skin, like_hair = (regions.warped(one, corner, zoom, square) for one in maps)
-    lips_parted = lm.lip_gap(points) * metres > LIPS_MEET
-    face, eyes, holes = _face_masks((points[:, :2] - corner) * zoom - 0.5, square, lips_parted)
+    face = filled(hull((points[:, :2] - corner) * zoom - 0.5), square)
 
     topology = library.topology
-    outer = topology.triangles[np.isin(topology.triangle_groups, (Tissue.SKIN, Tissue.EYES))]
-    depth, normals = depth_map(posed, outer, small_camera), vertex_normals(posed, outer)
+    is_outer = np.isin(topology.triangle_groups, (Tissue.SKIN, Tissue.EYES))
+    outer = topology.triangles[is_outer]
+    fragments = rasterise(small_camera.project(posed), outer, square)
+    depth, normals = fragments.image(fragments.depth, np.inf), vertex_normals(posed, outer)
+    drawn = fragments.interpolate(flipped(topology.uv), topology.triangle_corners[is_outer])
     return PhotoMapping(
         picture=picture,
         small=sighting.pyramid.cut(window, size),
-        masks=cv2.merge([clean * ~holes, clean * eyes, like_skin, like_hair]),
-        head_mask=clean * (np.isfinite(depth) | face),  # `face` adds the gap between the lips
+        masks=photo_masks(regions, points[:, :2], corner, zoom, size, shaved),
+        drawn=fragments.image(drawn, -1),
         camera=small_camera,
         places=(pixels - corner) / side,
         normals=normals,
-        visibility=visibility_of(library, posed, normals, hair, small_camera, depth, face),
+        visibility=visibility_of(library, posed, normals, small_camera, depth, face),
     )
 
 
@@ -96,14 +94,3 @@ def _rbf_correction(shape: Shape, photo: int, points: Floats) -> Floats:
     """(vertices, 2) pixels that bring the skin's lids, lips and nostrils onto the photo's."""
     misses = carried(shape.library, edge_misses(shape, photo, points))
     return misses * zones_of(shape.library).skin[:, None]
-
-
-def _face_masks(
-    points: Floats, size: tuple[int, int], lips_parted: bool
-) -> tuple[Mask, Mask, Mask]:
-    """The landmarks' hull, the eyes, and the holes in the skin: the eyes and an open mouth."""
-    eyes = filled(points[lm.RIGHT_EYE], size) | filled(points[lm.MIRROR[lm.RIGHT_EYE]], size)
-    holes = grown(eyes, -1)
-    if lips_parted:
-        holes |= grown(filled(points[lm.INNER_LIPS], size), TEETH_MARGIN * MASK_DETAIL)
-    return filled(hull(points), size), eyes, holes

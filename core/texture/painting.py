@@ -1,91 +1,104 @@
-"""The fill on the atlas: smooth colours at half its size, times detail noise at its full size."""
+"""The fill on the atlas: its colours, times the person's own detail at the atlas's full size."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..library.format import Library
-from ..library.zones import FAR, zones_of
-from ..ramp import Ramp
-from .detail_noise import DEVIATION, Noise, detail_noise_of, plus_128
+from ..library.zones import zones_of
+from .detail import quilt, tile_places, with_blurs
 from .filling import Fill
-from .grid import Grid, boxes_over, enlarged, gain_codes, gained
-from .hair_fill import HAIRLINE
+from .grid import Grid, boxes_over, enlarged
+from .logarithms import from_log
 from .mapping import PhotoMapping
-from .seen_colours import CONTRAST
 
-# The noise's strength over the contrast that was measured on the grid, which misses the finest.
-SKIN_NOISE, HAIR_NOISE = 1.5, 2.2
-STRONGEST_NOISE = 0.2  # its standard deviation, as a share of the colour
-RAGGED = 0.14  # of the hairline's width, that a strand of usual strength moves it by
+UNIT = 128  # the code of a detail that changes nothing
+STRONGEST = 2.5  # times a tile's own strength
+EAR_DETAIL = 0.5  # ears are smoother than cheeks
 
-SURELY_HAIR = 0.6  # the photo's mask, a few pixels inside its edge
-STRAIGHT = Ramp(0.38, 0.6)  # the coherence of the structure tensor
+# Skin is mottled, in brightness and in how much blood shows. Each kind is a size in metres and
+# the logarithms of its gains at one standard deviation.
+MOTTLES = (
+    (0.003, (0.004, 0.009, 0.009)),
+    (0.005, (0.005, 0.005, 0.006)),
+    (0.012, (0.002, 0.008, 0.007)),
+    (0.025, (0.006, 0.008, 0.010)),
+)
+WAVES = 24  # that are summed to make one kind
 
 
 @dataclass(frozen=True, eq=False)
 class PaintedFill:
-    colours: Pixels  # (size / 2, size / 2, 3)
-    detail: Pixels  # (size, size) a gain, where the code 128 is 1
+    colours: Floats  # (n, n, 3) sRGB codes
+    detail: Pixels  # (size, size) a gain, where the code UNIT is 1
 
     def times(self, gain: Floats) -> Pixels:
         """The whole atlas, times the (n, n, 3) gain."""
-        size = len(self.detail)
-        small = gained(self.colours, gain_codes(gain), size // 2)
+        size, small = len(self.detail), cv2.convertScaleAbs(self.colours * gain)
         atlas = np.empty((size, size, 3), np.uint8)
         for box in boxes_over(np.ones(gain.shape[:2], bool), size):
             detail = cv2.cvtColor(self.detail[box], cv2.COLOR_GRAY2RGB)
-            cv2.multiply(enlarged(small, size, box), detail, atlas[box], scale=1 / 128)
+            cv2.multiply(enlarged(small, size, box), detail, atlas[box], scale=1 / UNIT)
         return atlas
 
 
 def paint_fill(
-    fill: Fill, mouth: Floats, grid: Grid, library: Library, size: int, straightness: float
+    fill: Fill,
+    mouth: Floats,
+    from_photos: Floats,
+    mapping: PhotoMapping,
+    grid: Grid,
+    library: Library,
+    size: int,
 ) -> PaintedFill:
-    """`mouth` holds the (vertices, 3) colours of what is not skin."""
-    noise, on_skin = detail_noise_of(library, grid, size), zones_of(library).skin
-    # The squares of the two weights sum to one, so the mix is as strong as either.
-    straight, curly = np.sqrt([straightness, 1 - straightness])
-    fibres = cv2.addWeighted(noise.strands, straight, noise.curls, curly, 0)
-    is_hair = _ragged_hairline(np.where(on_skin, fill.in_hairline, -FAR), fibres, grid)
-    skin = np.where(on_skin[:, None], fill.skin, np.pad(mouth, ((0, 0), (0, 1))))
+    """`mouth` holds the (vertices, 3) colours of what is not skin.
 
-    def at_half_size(codes: Floats) -> Pixels:
-        return enlarged(cv2.convertScaleAbs(grid.spread(codes)), size // 2)
+    `from_photos` is the (n, n) share that the photos will have in the atlas.
+    """
+    zones, masks = zones_of(library), mapping.masks
+    skin, colours = grid.spread(zones.skin), from_log(fill.colours + _mottles(library, grid))
+    colours = cv2.blendLinear(colours, grid.spread(mouth), skin, 1 - skin)
 
-    def scaled(pattern: Noise, strength: Floats, share: Floats) -> Noise:
-        codes = cv2.convertScaleAbs(at_half_size(strength * (255 / STRONGEST_NOISE)) * share)
-        scale = 128 * STRONGEST_NOISE / 255 / DEVIATION
-        return cv2.multiply(pattern, enlarged(codes, size), scale=scale, dtype=cv2.CV_8S)
-
-    colours = cv2.blendLinear(
-        at_half_size(fill.hair[:, :3]), at_half_size(skin[:, :3]), is_hair, 1 - is_hair
-    )
-    pores = scaled(noise.pores, skin[:, CONTRAST] * SKIN_NOISE, 1 - is_hair)
-    strands = scaled(fibres, fill.hair[:, CONTRAST] * HAIR_NOISE, is_hair)
-    return PaintedFill(colours, plus_128(cv2.add(pores, strands)))
-
-
-def straightness(mapping: PhotoMapping) -> float:
-    """1 for hair in strands, 0 for curls and stubble: how far its edges share a direction."""
-    usable, _, _, like_hair = np.moveaxis(mapping.masks, -1, 0)
-    inner = cv2.erode(usable * like_hair, np.ones((9, 9), np.uint8)) > SURELY_HAIR
-    if not inner.any():
-        return 0.0
-    x, y = cv2.spatialGradient(cv2.cvtColor(mapping.small, cv2.COLOR_RGB2GRAY))
-    xx, xy, yy = (
-        cv2.blur(cv2.multiply(one, other, dtype=cv2.CV_32F), (11, 11))[inner]
-        for one, other in ((x, x), (x, y), (y, y))
-    )
-    coherence = np.hypot(xx - yy, 2 * xy) / (xx + yy + 1e-9)
-    return float(STRAIGHT(float(np.median(coherence))))
+    # Two details that are cross-faded weaken each other, which would show as a smooth band.
+    boost = np.sqrt((1 + from_photos) / (1.001 - from_photos))
+    beard, stubble = fill.beard.share, fill.stubble.share
+    bare = (1 - beard - stubble).clip(0) * zones.skin * (1 - EAR_DETAIL * library.ears)
+    detail, places = np.full((size, size), UNIT, np.uint8), tile_places(library, grid, size)
+    for share, mask, zone, turn in (
+        (bare, masks.skin, zones.plain_face * (1 - zones.creases), True),
+        (beard, 1 - masks.features, beard, False),
+        (stubble, 1 - masks.features, stubble, True),
+    ):
+        if share.any():
+            tile = quilt(mapping, mask * masks.for_skin, zone, turn)
+            strength = np.sqrt(grid.spread(share)) * boost * (from_photos < 0.99)
+            _add_detail(detail, tile, strength, places)
+    return PaintedFill(colours, detail)
 
 
-def _ragged_hairline(in_hairline: Floats, fibres: Noise, grid: Grid) -> Floats:
-    """The hair's share at half the atlas's size. Strands reach over the line, and break it up."""
-    half, step = len(fibres) // 2, RAGGED / DEVIATION
-    share = enlarged(grid.spread(in_hairline / (HAIRLINE.one - HAIRLINE.zero) + 0.5), half)
-    codes = cv2.resize(plus_128(fibres), (half, half), interpolation=cv2.INTER_AREA)
-    return cv2.addWeighted(share, 1, codes, -step, 128 * step, dtype=cv2.CV_32F).clip(0, 1)
+def _add_detail(detail: Pixels, tile: Floats, strength: Floats, places) -> None:
+    # The tile's codes are four times as fine as the detail's, and about the middle one.
+    fine, size = 2, len(detail)
+    picture = with_blurs(cv2.convertScaleAbs((tile * UNIT * fine + 128).clip(0)))
+    codes = cv2.convertScaleAbs(strength, alpha=255 / STRONGEST)
+    for box in boxes_over(codes > 8, size):
+        laid = cv2.remap(picture, places[0][box], places[1][box], cv2.INTER_LINEAR)
+        signed = (laid ^ 128).view(np.int8)
+        scale = STRONGEST / 255 / fine
+        change = cv2.multiply(signed, enlarged(codes, size, box), scale=scale, dtype=cv2.CV_8S)
+        detail[box] = cv2.add(detail[box], change, dtype=cv2.CV_8U)
+
+
+@lru_cache(maxsize=2)
+def _mottles(library: Library, grid: Grid) -> Floats:
+    """(n, n, 3) logarithms. They are waves through space, and so run on across UV seams."""
+    random, places = np.random.default_rng(0), grid.spread(library.mean).reshape(-1, 3)
+    total = np.zeros_like(places)
+    for size, gains in MOTTLES:
+        rates = random.standard_normal((3, WAVES), np.float32) * np.float32(2 / size)
+        waves = np.sin(places @ rates + random.uniform(0, 2 * np.pi, WAVES).astype(np.float32))
+        total += np.outer(waves @ np.ones(WAVES, np.float32), gains) * np.sqrt(2 / WAVES)
+    return total.reshape(grid.size, grid.size, 3)

@@ -12,7 +12,6 @@ from ..geometry.mesh import Tissue, unit
 from ..geometry.surface import in_sight
 from ..library.format import Library
 from ..library.zones import zones_of
-from ..parts.hair import Hairstyle
 from ..ramp import Ramp
 
 MASK_DETAIL = 1500  # pixels per metre, of the masks and the depth map
@@ -23,24 +22,17 @@ EMPTY_DEPTH = 1e3  # metres; stands for infinity, so that depths can be subtract
 FACING = Ramp(0.27, 0.55)
 INNER_FACE_FACING = Ramp(-0.03, 0.2)
 EYE_FACING = 0.3
-GRAZING_FACING = Ramp(0.0, 0.25)
+ASKEW = Ramp(0.65, 0.4)
 # Metres that a vertex may lie behind the nearest surface around it, and still be in sight.
-DEPTH_SLACK, INNER_FACE_DEPTH_SLACK, GRAZING_DEPTH_SLACK = 0.007, 0.013, 0.025
+DEPTH_SLACK, INNER_FACE_DEPTH_SLACK = 0.007, 0.013
 
-ON_SCALP = Ramp(-0.015, 0.0)  # metres inside the hairline
-# These are metres from the face.
-ABOVE_COLLAR = Ramp(0.05, 0.025)  # collars begin a little below the jaw
-OFF_FACE = Ramp(0.002, 0.012)  # out here, the photo may show clothes or backdrop
-BEHIND_FACE = Ramp(-0.002, 0.006)
-# These are metres from the ears. A real ear is never quite where the mesh's is.
-OFF_EAR, WELL_OFF_EAR = Ramp(0.002, 0.008), Ramp(0.012, 0.02)
-AROUND_EAR = Ramp(0.022, 0.012)
+# A real ear is never quite where the mesh's is, and from the front its folds hide each other.
+EAR = Ramp(0.004, 0.0)  # metres from the mesh's
+FROM_ITS_SIDE = Ramp(0.5, 0.8)  # the sine of the camera's angle towards that ear
 
 # Where a turned face curves away at its outline, a small misfit reaches what is behind it.
 NEAR_OUTLINE = Ramp(0.012, 0.007)  # metres inside the landmarks' hull
-# These are how much less the skin faces the camera than it faces straight ahead, in cosines.
-TURNED_AWAY, SLIGHTLY_TURNED_AWAY = Ramp(0.12, 0.25), Ramp(0.04, 0.15)
-OBLIQUE = Ramp(0.8, 0.6)  # the cosine to the camera
+TURNED_AWAY = Ramp(0.12, 0.25)  # how much less the skin faces the camera than straight ahead
 
 # A real jaw ends a little before or after the mesh's, and beyond it lies the neck's shadow.
 JAW_STEP = 0.02  # metres in depth, from the jaw to the neck
@@ -53,9 +45,8 @@ class Visibility:
 
     facing: Floats  # the cosine to the camera
     trust: Floats  # in sight, and not edge-on
-    only_skin: Floats  # the photo counts here only if its pixel is like skin
-    only_hair: Floats  # or like hair
-    grazing: Floats  # the scalp's colour shows, though it may be too edge-on for its detail
+    oblique: Floats  # seen from well aside
+    ear: Floats
     jaw_edge: Floats  # beside the jaw's outline in the photo
 
     def mirrored(self, library: Library) -> "Visibility":
@@ -67,7 +58,6 @@ def visibility_of(
     library: Library,
     posed: Floats,
     normals: Floats,
-    hair: Hairstyle,
     camera: Camera,
     depth: Floats,
     face: Mask,
@@ -78,8 +68,7 @@ def visibility_of(
     # Beside an edge of the mesh, the photo may still show what is in front of it.
     depth = np.minimum(depth, EMPTY_DEPTH)
     nearest = cv2.erode(depth, np.ones((5, 5), np.uint8))
-    on_scalp, is_eye = ON_SCALP(hair.in_hairline), library.topology.vertices_of(Tissue.EYES)
-    bare = (1 - on_scalp) * ~is_eye
+    is_eye, ear = library.topology.vertices_of(Tissue.EYES), EAR(zones.from_ears)
 
     def eased(elsewhere: float, in_inner_face: float) -> Floats:
         return elsewhere + (in_inner_face - elsewhere) * zones.inner_face
@@ -88,21 +77,16 @@ def visibility_of(
         eased(FACING.zero, INNER_FACE_FACING.zero), eased(FACING.one, INNER_FACE_FACING.one), facing
     )
     trust *= in_sight(seen, nearest, eased(DEPTH_SLACK, INNER_FACE_DEPTH_SLACK))
-    trust *= np.maximum(ABOVE_COLLAR(zones.from_face), on_scalp)
-    trust *= np.maximum(hair.over_ears, OFF_EAR(zones.from_ears))
+    trust *= 1 - ear * (1 - FROM_ITS_SIDE(unit(camera.position)[0] * np.sign(posed[:, 0])))
     trust[is_eye] = facing[is_eye] > EYE_FACING
 
     near_outline, turned_away = NEAR_OUTLINE(_metres_inside(face, seen)), normals[:, 2] - facing
-    trust *= 1 - near_outline * TURNED_AWAY(turned_away) * bare
-    far_side = near_outline * SLIGHTLY_TURNED_AWAY(turned_away) * OBLIQUE(facing)
-    only_skin = np.maximum(OFF_FACE(zones.from_face), far_side) * bare
-    only_hair = AROUND_EAR(zones.from_ears) * BEHIND_FACE(zones.from_face)
+    trust *= 1 - near_outline * TURNED_AWAY(turned_away) * ~is_eye
+    oblique = ASKEW(facing) * (1 - zones.inner_face)
 
-    grazing = in_sight(seen, nearest, GRAZING_DEPTH_SLACK) * GRAZING_FACING(facing) * on_scalp
-    grazing *= np.maximum(hair.over_ears, WELL_OFF_EAR(zones.from_ears))
     stepless = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
     jaw_edge = zones.jaw * NEAR_JAW_STEP(_metres_inside(stepless, seen))
-    return Visibility(facing, trust, only_skin, only_hair, grazing, jaw_edge)
+    return Visibility(facing, trust, oblique, ear, jaw_edge)
 
 
 def _metres_inside(mask: Mask, seen: Floats) -> Floats:

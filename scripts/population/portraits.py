@@ -6,7 +6,6 @@ import numpy as np
 
 from face_from_photo.core.arrays import Floats, Pixels
 from face_from_photo.core.library.format import Library
-from face_from_photo.core.parts.hair import grow_hair
 from face_from_photo.core.pipeline.meshing import mesh_estimate
 from face_from_photo.core.shape.estimate import Estimate
 from face_from_photo.core.texture.atlas import bake_atlas
@@ -38,8 +37,8 @@ def portraits(
 ) -> Iterator[tuple[Sighting, Floats]]:
     """Each portrait with its identity. `own` is the person's, and `usual` their population's."""
     library = estimate.model.library
-    shape, hair = grow_hair(mesh_estimate(estimate, [sighting]), [sighting])
-    albedo, posed = bake_atlas(shape, hair, [sighting], ATLAS_SIZE).albedo, shape.posed(0)
+    shape = mesh_estimate(estimate, [sighting])
+    albedo, posed = bake_atlas(shape, [sighting], ATLAS_SIZE, shaved=False).albedo, shape.posed(0)
     modes = library.landmarks.on(library.basis)
     # The changes of identity that part the lips at their middle and at either side of it.
     upper, lower = (lip[2:9:3] for lip in (lm.UPPER_INNER_LIP, lm.LOWER_INNER_LIP))

@@ -1,4 +1,4 @@
-"""Textures and hair of real people, from the folder that FACE_FROM_PHOTO_DATA names."""
+"""Textures of real people, from the folder that FACE_FROM_PHOTO_DATA names."""
 
 from functools import cache
 
@@ -8,7 +8,6 @@ import pytest
 from real_people import DATA, needs_data
 
 from face_from_photo.core.colour import LUMINANCE
-from face_from_photo.core.head import HAIR_KEY
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.vision.masks import filled
@@ -58,20 +57,9 @@ def test_a_beard_goes_on_under_the_jaw_and_a_shadow_does_not(against_cheeks):
     assert against_cheeks("london/001/neutral_front.jpg", UNDER_JAW) == pytest.approx(1, abs=0.15)
 
 
-def test_the_back_of_the_head_is_as_the_photo_suggests(against_cheeks):
-    assert against_cheeks("wild/bald_dark_skin_smile.jpg", BACK) == pytest.approx(1, abs=0.25)
-    assert against_cheeks("wild/full_dark_beard.jpg", BACK) < 0.5
-
-
-def test_long_hair_covers_the_ears_and_short_hair_does_not(against_cheeks):
-    assert against_cheeks("wild/over_shoulder_long_dark_hair.jpg", ZONES.ears) < 0.6
-    assert against_cheeks("wild/full_dark_beard.jpg", ZONES.ears) > 0.7
-
-
-def test_big_hair_has_volume_and_a_bald_head_has_none(head):
-    big, bald = (
-        np.linalg.norm(head(name).shape_keys[HAIR_KEY][ZONES.skin & (Y > 0.09)], axis=1).mean()
-        for name in ("wild/white_bouffant_hair.jpg", "wild/bald_dark_skin_smile.jpg")
-    )
-    assert bald < 0.003
-    assert big > 0.025
+@pytest.mark.parametrize(
+    "name", ["wild/bald_dark_skin_smile.jpg", "wild/over_shoulder_long_dark_hair.jpg"]
+)
+def test_the_scalp_and_the_ears_have_the_skins_tone(against_cheeks, name):
+    assert against_cheeks(name, BACK) == pytest.approx(1, abs=0.15)
+    assert against_cheeks(name, ZONES.ears) == pytest.approx(0.9, abs=0.15)

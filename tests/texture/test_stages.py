@@ -8,11 +8,9 @@ import pytest
 
 from face_from_photo.core.colour import LUMINANCE
 from face_from_photo.core.geometry.mesh import Tissue, flipped
-from face_from_photo.core.head import HAIR_KEY
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.options import Adjustments
-from face_from_photo.core.parts.hair import grow_hair
 from face_from_photo.core.pipeline.reconstruct import fit_to
 from face_from_photo.core.pipeline.refit import refit
 from face_from_photo.core.texture.mapping import map_photo
@@ -142,27 +140,12 @@ def test_a_further_photo_takes_on_the_main_ones_colours(marked, head_of, colour_
     np.testing.assert_allclose(from_further, from_main, rtol=0.06)
 
 
-@pytest.mark.parametrize("volume", [0.5, 1.3])
-def test_the_hair_reaches_its_outline_in_the_photo(untouched, head_of, draw, camera_at, volume):
-    def outline(vertices):
-        """The head's width and its height above the chin, in heights of the face."""
-        face = vertices[ZONES.from_face == 0, 1]
-        return np.array([np.ptp(vertices[:, 0]), vertices[:, 1].max() - face.min()]) / np.ptp(face)
-
-    head = head_of(draw(untouched, camera_at(0, width=0.45, side=450), **{HAIR_KEY: volume}))
-    truth = untouched.posed({**untouched.key_values, HAIR_KEY: volume})
-    np.testing.assert_allclose(outline(head.posed()), outline(truth), rtol=0.08)
-    assert outline(head.posed())[0] > 1.04 * outline(head.posed({}))[0]
-
-
 def test_the_mapping_puts_the_lips_on_the_photos_when_the_camera_misses_them(pixels, points):
     photo = Photo("photo", pixels)
     sighting = Sighting(photo, choose_face(photo))
     shape = refit(fit_to([sighting], LIBRARY)[0], Adjustments()).shape
-    shape, hair = grow_hair(
-        replace(shape, vertices=shape.vertices + np.array([0, 0.003, 0])), [sighting]
-    )
-    mapping, camera = map_photo(shape, 0, sighting, hair, 1000), shape.cameras[0]
+    shape = replace(shape, vertices=shape.vertices + np.array([0, 0.003, 0]))
+    mapping, camera = map_photo(shape, 0, sighting, False, 1000), shape.cameras[0]
     # The mapping's places and its own camera are both of a crop, which the photo's points go into.
     small, edges = mapping.camera, np.r_[lm.INNER_LIPS, lm.EYES]
     wanted = (points[edges] - camera.centre) * small.focal / camera.focal + small.centre
@@ -179,8 +162,8 @@ def test_the_mapping_puts_the_lips_on_the_photos_when_the_camera_misses_them(pix
 def test_the_photo_texture_has_a_smooth_margin_of_the_heads_colours(untouched, colour_of):
     picture = untouched.maps["photo"]
     corner = picture[: len(picture) // 12, : len(picture) // 12]
-    hair = colour_of(untouched, ZONES.skin & (Y > 0.1))
-    assert np.linalg.norm(corner.mean((0, 1)) - hair) < 30
+    scalp = colour_of(untouched, ZONES.skin & (Y > 0.1), "lit")
+    assert np.linalg.norm(corner.mean((0, 1)) - scalp) < 30
     assert cv2.Laplacian(corner, cv2.CV_32F).std() < 1.5
 
 

@@ -78,13 +78,13 @@ def test_side_light_goes_and_a_mole_stays_on_its_cheek(pixels, points, head_of):
     assert mole < 0.45 < 0.6 < mirror_image
 
 
-def test_the_back_has_hair_above_skin_and_no_seam(astronaut_head):
+def test_the_back_is_bald_and_has_no_seam(astronaut_head):
     head, topology = astronaut_head, astronaut_head.topology
     x, y, z = load_library().mean[topology.corners].T
     colours = corner_colours(cv2.blur(head.maps["albedo"], (5, 5)), topology.uv)
     cheek = head.maps["albedo"][at_landmark(head, head.maps["albedo"], 205)]
     assert np.linalg.norm(colours[(z < -0.05) & (y < -0.1)].mean(0) - cheek) < 40
-    assert np.linalg.norm(colours[(z < -0.07) & (y > 0.02)].mean(0) - cheek) > 50
+    assert np.linalg.norm(colours[(z < -0.07) & (y > 0.02)].mean(0) - cheek) < 40
     right, left = (
         (abs(x) < 1e-4) & (z < -0.03) & side
         for side in (topology.uv[:, 0] < 0.5, topology.uv[:, 0] > 0.5)

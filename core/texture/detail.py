@@ -1,0 +1,117 @@
+"""Fine detail for what no photo shows, quilted from patches of the person's own skin and beard.
+
+A tile holds logarithms of gains, and repeats without a seam.
+"""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats, Ints, Pixels
+from ..geometry.mesh import vertex_normals
+from ..library.format import Library
+from .grid import Grid, enlarged
+from .logarithms import to_log
+from .mapping import PhotoMapping
+from .visibility import MASK_DETAIL
+
+PIXEL = 0.0003  # metres of skin, in a tile
+PATCH, TILE = 32, 256  # pixels a side
+PATCHES = 32  # the most that are taken
+COARSEST = 0.0016  # metres; what is larger is left to the fill
+SQUARELY = 0.55  # the cosine to the camera, from which a patch is hardly foreshortened
+WHOLE = 0.85  # the share of a patch that has to be of the wanted kind
+CALMEST = 0.6  # this share of the patches is used. The others hold wrinkles, moles or edges.
+OUTLIER = 2.5  # standard deviations; a mole would be repeated all over the head
+# A small or retouched photo has no pores, so noise of this strength and size is added to its tile.
+LEAST_DETAIL, PORE = 0.009, 0.00025
+
+# Behind the ears a texel may span a millimetre. It reads a blurred copy of the tile, as it would
+# otherwise draw noise out into streaks. These are the copies' blurs, in pixels.
+BLURS = (0.0, 0.9, 1.8, 3.6)
+
+
+def quilt(mapping: PhotoMapping, mask: Floats, zone: Floats, turn: bool) -> Floats:
+    """(TILE, TILE) from where the photo has this mask, around the vertices of this zone.
+
+    Skin's patches may `turn`, but a beard's keep the way that it falls.
+    """
+    random = np.random.default_rng(0)
+    patches = _patches(mapping, mask, zone, random)
+    tile = np.zeros((TILE, TILE), np.float32)
+    if len(patches):
+        kinds = [patches, patches[..., ::-1]]
+        kinds += [np.rot90(one, k, (1, 2)) for one in kinds for k in (1, 2, 3) if turn]
+        # The squares of four overlapping windows sum to one, so the mix is as strong as any patch.
+        wave = np.sin(np.pi * (np.arange(PATCH, dtype=np.float32) + 0.5) / PATCH)
+        patches, count = np.concatenate(kinds) * np.outer(wave, wave), TILE // PATCH
+        for shift in np.ndindex(2, 2):
+            laid = patches[random.integers(len(patches), size=(count, count))].swapaxes(1, 2)
+            tile += np.roll(laid.reshape(TILE, TILE), np.multiply(shift, PATCH // 2), (0, 1))
+    pores = _wrapped_blur(random.standard_normal(tile.shape, np.float32), PORE / PIXEL)
+    return tile + pores * (LEAST_DETAIL / pores.std())
+
+
+def with_blurs(tile: Pixels) -> Pixels:
+    """The picture that `tile_places` point into: the tile's copies, each with a pixel to spare."""
+    copies = [_wrapped_blur(tile, blur) if blur else tile for blur in BLURS]
+    return np.vstack([np.pad(one, (0, 1), "wrap") for one in copies])
+
+
+@lru_cache(maxsize=2)
+def tile_places(library: Library, grid: Grid, size: int) -> tuple[Ints, Ints]:
+    """Where each texel is in a tile, as `cv2.remap` takes it.
+
+    The tile is projected along the axis that the skin faces most, so it runs on across UV seams.
+    """
+    cells = grid.spread(library.mean / PIXEL)
+    facing = abs(grid.spread(vertex_normals(library.mean, library.topology.triangles))).argmax(2)
+    span = np.maximum(*(np.linalg.norm(np.gradient(cells, axis=k), axis=2) for k in (0, 1)))
+    copy = np.searchsorted(np.add(BLURS[1:], BLURS[:-1]) * 1.5, span * grid.size / size)
+
+    def nearest(values: Ints) -> Pixels:
+        return cv2.resize(values.astype(np.uint8), (size, size), interpolation=cv2.INTER_NEAREST)
+
+    (x, y, z), axis = (enlarged(one, size) for one in cv2.split(cells)), nearest(facing)
+    places = cv2.merge([np.where(axis == 0, z, x), np.where(axis == 1, z, -y)])
+    whole, fractions = cv2.convertMaps(places, None, cv2.CV_16SC2)
+    whole &= TILE - 1
+    whole[..., 1] += nearest(copy) * np.int16(TILE + 1)
+    return whole, fractions
+
+
+def _patches(
+    mapping: PhotoMapping, mask: Floats, zone: Floats, random: np.random.Generator
+) -> Floats:
+    """(n, PATCH, PATCH), and n may be 0."""
+    side = round(PATCH * PIXEL * MASK_DETAIL)
+    places = mapping.places[(zone * mapping.visibility.trust > 0.5) & _is_square(mapping)]
+    columns, rows = (places * len(mask)).astype(np.intp).clip(0, len(mask) - 1).T
+    places = places[cv2.blur(mask, (side, side))[rows, columns] > WHOLE]
+    places = random.permutation(places)[: round(PATCHES / CALMEST)]
+    if not len(places):
+        return np.zeros((0, PATCH, PATCH), np.float32)
+    zoom = len(mapping.picture) / len(mask) * MASK_DETAIL * PIXEL
+    steps = (np.moveaxis(np.indices((PATCH, PATCH)), 0, -1)[..., ::-1] - PATCH / 2) * zoom
+    pixels = (places[:, None, None] * len(mapping.picture) + steps).astype(np.float32)
+    cut = cv2.remap(mapping.picture, pixels.reshape(-1, PATCH, 2), None, cv2.INTER_CUBIC)
+    grey = to_log(cv2.cvtColor(cut, cv2.COLOR_RGB2GRAY)).reshape(-1, PATCH, PATCH)
+    # A slope would leave a step at a patch's edge, where the blur sees only one side.
+    line = (np.arange(PATCH) - (PATCH - 1) / 2) / np.sqrt(PATCH * (PATCH**2 - 1) / 12)
+    grey -= (grey.mean(1) @ line)[:, None, None] * line
+    grey -= (grey.mean(2) @ line)[:, None, None] * line[:, None]
+    patches = np.array([one - cv2.GaussianBlur(one, (0, 0), COARSEST / PIXEL) for one in grey])
+    strengths = patches.std((1, 2))
+    patches = patches[strengths <= np.quantile(strengths, CALMEST)]
+    return patches.clip(-OUTLIER * patches.std(), OUTLIER * patches.std())
+
+
+def _is_square(mapping: PhotoMapping) -> Floats:
+    return mapping.visibility.facing > SQUARELY
+
+
+def _wrapped_blur(tile: Floats, pixels: float) -> Floats:
+    margin = int(3 * pixels) + 1
+    blurred = cv2.GaussianBlur(np.pad(tile, margin, "wrap"), (0, 0), pixels)
+    return blurred[margin:-margin, margin:-margin]

@@ -1,0 +1,94 @@
+"""Taking off the photos what is not the skin's own, by comparing them with the fill.
+
+The shadows beside hair, frames and hands, a lens's tint and a smile's creases are evened out, and
+the skin's detail stays. What the parser missed there, such as strands and glints, is left out.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats
+from ..library.format import Library
+from ..library.zones import zones_of
+from ..ramp import Ramp
+from .blending import Blend
+from .filling import Fill
+from .grid import Grid
+from .logarithms import grey_of, to_log
+
+SHADE_REACH = 0.003  # metres; anything smaller is detail
+STRONGEST = 0.7  # the logarithm of a gain
+# These read differences in the logarithms. Skin in so deep a shade has no detail left worth having,
+TOO_DEEP = Ramp(0.35, 0.6)
+FOREIGN = Ramp(0.1, 0.17)  # and what still differs by this much from the fill is no skin.
+STRAND = 0.055  # A strand is this much darker than the skin on both its sides,
+STRAND_WIDTH, STRAND_LENGTH = 0.003, 0.009  # and no wider and no shorter than these metres.
+MARGIN = 0.0012  # metres around all that is left out
+
+CREASE_WIDTH, CREASE_LENGTH = 0.001, 0.004  # metres over which a crease is smoothed
+CREASE_FADE = 0.8  # a face at rest keeps a trace of its creases
+SMILING = Ramp(0.08, 0.4)  # the value of the smile's keys
+
+
+@dataclass(frozen=True, eq=False)
+class Evening:
+    """Maps over the grid."""
+
+    kept: Floats  # 0 where the photos are left out after all
+    gain: Floats  # (n, n, 3) for the albedo
+    lit_gain: Floats  # (n, n, 3) leaves the photo's own light and expression
+
+
+def even_out(
+    blend: Blend, doubt: Floats, fill: Fill, smile: float, grid: Grid, library: Library
+) -> Evening:
+    zones = zones_of(library)
+    lacking = fill.colours - to_log(blend.colours)
+    off_features, creases, cheeks = cv2.split(
+        grid.spread(np.column_stack([zones.off_features, zones.creases, zones.under_strands]))
+    )
+    plain = off_features * (1 - blend.features) * (1 - blend.growth)
+    weight = plain * blend.shown * grid.skin
+    shade = _blurred(lacking, weight, SHADE_REACH / grid.pitch).clip(-STRONGEST, STRONGEST)
+
+    rest = lacking - shade
+    unlike = np.sqrt(grey_of(rest * rest))
+    foreign = FOREIGN(unlike) * blend.shaded * (1 - creases) + TOO_DEEP(abs(grey_of(shade))) * doubt
+    strands = _strands(grey_of(lacking), weight * cheeks > 0.5, blend.shaded, grid.pitch)
+    left_out = np.maximum(foreign * weight, strands).clip(0, 1)
+    side = 2 * round(MARGIN / grid.pitch) + 1
+    kept = 1 - cv2.blur(cv2.dilate(left_out, np.ones((side, side), np.uint8)), (side, side))
+
+    gain = shade * cv2.merge([doubt * grid.skin] * 3)
+    if strength := CREASE_FADE * SMILING(smile):
+        fold = _along_creases(lacking, grid.pitch)
+        gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
+    beside_things = blend.shaded * (1 - blend.growth) * grid.skin
+    return Evening(kept, np.exp(gain), np.exp(shade * cv2.merge([beside_things] * 3)))
+
+
+def _blurred(values: Floats, weight: Floats, cells: float) -> Floats:
+    """The weighted mean of (n, n, 3) values around each cell. It is worked out at half the size."""
+    half = (len(weight) // 2,) * 2
+    weighted = cv2.merge([values * cv2.merge([weight] * 3), weight])
+    small = cv2.resize(weighted, half, interpolation=cv2.INTER_AREA)
+    small = cv2.GaussianBlur(small, (0, 0), cells / 2)
+    return cv2.resize(small[..., :3] / (small[..., 3:] + 1e-3), weight.shape)
+
+
+def _strands(darkness: Floats, where: Floats, shaded: Floats, pitch: float) -> Floats:
+    """1 on thin dark lines that come out of hair. Wrinkles run across, and so are not found."""
+    across = np.ones((1, 2 * round(STRAND_WIDTH / pitch / 2) + 3), np.uint8)
+    thin = (cv2.morphologyEx(cv2.blur(darkness, (1, 3)), cv2.MORPH_TOPHAT, across) > STRAND) & where
+    count, lines, boxes, _ = cv2.connectedComponentsWithStats(thin.astype(np.uint8))
+    is_long = boxes[:, cv2.CC_STAT_HEIGHT] * pitch > STRAND_LENGTH
+    is_rooted = np.bincount(lines[thin & (shaded > 0.5)], minlength=count) > 0
+    return (is_long & is_rooted).astype(np.float32).take(lines)
+
+
+def _along_creases(lacking: Floats, pitch: float) -> Floats:
+    """(n, n, 3) what the photo lacks, without pores and moles. Creases run down the face."""
+    spots = cv2.medianBlur(lacking, 5)
+    return cv2.GaussianBlur(spots, (0, 0), CREASE_WIDTH / pitch / 2, sigmaY=CREASE_WIDTH / pitch)
