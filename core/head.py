@@ -13,9 +13,11 @@ from .geometry.mesh import SurfacePoints, Topology
 from .material import ATLAS_UV, PHOTO_UV, Material
 from .notices import Notice
 from .options import Adjustments, Grade, Pin
+from .shot import Shot
 from .skeleton import Skeleton
 
 HAIR_KEY = "Hair Volume"
+ZONES = ("ears", "neck", "scalp")  # of the skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Mesh:
     photo_uv: Floats | None = None
     # Where on the skin's mesh each vertex hangs, so that it follows refits. None on that mesh.
     binding: SurfacePoints | None = None
+    zones: Floats | None = None  # (vertices, ZONES) on the skin's mesh: over a half inside each
     rigid: bool = False  # as a Piece may be
 
     @property
@@ -84,6 +87,7 @@ class Head:
     # The rest tells of the run that made the head, and is stored in no file.
     notices: tuple[Notice, ...] = ()
     photo_names: tuple[str, ...] = ()  # of those that were used, in the order that pins count in
+    shots: tuple[Shot, ...] = ()  # of the same photos
     inputs: tuple[Path, ...] = ()  # every file that was given, which saving must not replace
 
     @property

@@ -7,6 +7,7 @@ Bad input raises `InputError`. Blender is imported only by the functions that ne
 """
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .batches import save_people
@@ -21,6 +22,7 @@ from .core.people import Person, find_people
 from .core.pipeline.reconstruct import reconstruct
 from .core.progress import Progress
 from .core.recognition.model import Model, load_model, save_model
+from .core.views.redraw import Redrawing, redraw
 from .core.views.settings import ViewOptions
 from .datasets import poll_dataset, render_dataset
 from .engines import as_head, render_samples
@@ -35,6 +37,7 @@ from .recognition import (
     identify_all,
     train,
 )
+from .redrawing import redrawn_files, write_redrawn
 from .removal import Removal, remove_people
 from .saving import saving_to
 
@@ -53,6 +56,7 @@ __all__ = [
     "Notice",
     "Person",
     "Progress",
+    "Redrawing",
     "Removal",
     "Training",
     "ViewOptions",
@@ -66,12 +70,14 @@ __all__ = [
     "poll_dataset",
     "read_head",
     "reconstruct",
+    "redraw",
     "remove_people",
     "render_dataset",
     "render_samples",
     "save_head",
     "save_model",
     "save_people",
+    "save_redrawn",
     "train",
 ]
 
@@ -107,3 +113,10 @@ def save_head(
     kept = [as_path(one, "an input") for one in inputs]
     with saving_to(path, expect(look, Look, "the look"), overwrite, kept) as save:
         save(head)
+
+
+def save_redrawn(head: Head, folder: PathLike, overwrite: bool = False) -> list[Path]:
+    """Write `<stem>.png` and `<stem>.classes.png` of `redraw` for each photo, and list them."""
+    head, folder = as_head(head), as_path(folder, "the redrawings' folder")
+    photos = [Path(shot.name) for shot in head.shots]
+    return write_redrawn(head, redrawn_files(photos, folder) if photos else {}, overwrite)

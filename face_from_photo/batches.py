@@ -15,6 +15,7 @@ from .core.options import HeadOptions
 from .core.outputs import check_outputs
 from .core.people import Person
 from .core.workers.pool import core_count, run_tasks
+from .redrawing import Redrawn, all_files, redrawn_files, write_redrawn
 from .saving import needs_blender, require_writer, save_here
 
 
@@ -25,6 +26,11 @@ class _Order:
     options: HeadOptions
     look: Look
     overwrite: bool
+    redrawn: Redrawn
+
+    @property
+    def files(self) -> list[Path]:
+        return [*files_of(self.path, self.look), *all_files(self.redrawn)]
 
 
 def save_people(
@@ -36,22 +42,31 @@ def save_people(
     overwrite: bool = False,
     jobs: int | None = None,
     tell: Tell = lambda notice: warnings.warn(notice.text, stacklevel=1),
+    redraw: PathLike | None = None,
+    root: PathLike | None = None,
 ) -> Iterator[tuple[Path, Exception | None]]:
     """Make `folder/<person>.<format>`, giving each path and its error as it ends.
 
     `tell` gets each head's notices. Nothing is made if a file would replace one of the photos.
+    `redraw` is a folder for the heads drawn over their photos, in subfolders like those of `root`,
+    which by default is the folder that holds all the photos.
     """
     folder, look = as_path(folder, "the heads' folder"), expect(look, Look, "the look")
     options = expect(options or HeadOptions(), HeadOptions, "the head's options")
     options = replace(options, unattended=True)
+    people = [expect(person, Person, "each of the people") for person in people]
+    if not people:
+        return
+    redrawn: Redrawn = {}
+    if redraw is not None:
+        photos = (photo for person in people for photo in person.photos)
+        top = None if root is None else as_path(root, "the photos' folder")
+        redrawn = redrawn_files(photos, as_path(redraw, "the redrawings' folder"), top)
     orders = []
     for person in people:
-        name = portable_name(expect(person, Person, "each of the people").name)
-        orders.append(
-            _Order(person.photos, folder / f"{name}.{file_format}", options, look, overwrite)
-        )
-    if not orders:
-        return
+        path = folder / f"{portable_name(person.name)}.{file_format}"
+        own = {name: redrawn[name] for name in map(str, person.photos) if name in redrawn}
+        orders.append(_Order(person.photos, path, options, look, overwrite, own))
     _check_files(orders)
     require_writer(orders[0].path)
     blender = needs_blender(orders[0].path)
@@ -63,9 +78,9 @@ def save_people(
 
 def _check_files(orders: list[_Order]) -> None:
     owners: dict[str, _Order] = {}
-    files = [(file, order) for order in orders for file in files_of(order.path, order.look)]
+    files = [(file, order) for order in orders for file in order.files]
     for file, order in files:
-        if (other := owners.setdefault(folded(file.name), order)) is not order:
+        if (other := owners.setdefault(folded(str(file)), order)) is not order:
             photos = f"{other.photos[0]} and {order.photos[0]}"
             raise InputError(f"the heads of {photos} would both write {file}; rename one")
     inputs = [orders[0].options.library, *(photo for order in orders for photo in order.photos)]
@@ -75,7 +90,9 @@ def _check_files(orders: list[_Order]) -> None:
 def _make_and_save(order: _Order) -> tuple[Notice, ...]:
     from .core.pipeline.reconstruct import reconstruct
 
-    check_outputs(files_of(order.path, order.look), order.overwrite)
+    check_outputs(order.files, order.overwrite)
     head = reconstruct(order.photos, order.options)
     save_here(head, order.path, order.look, order.overwrite)
+    if order.redrawn:
+        write_redrawn(head, order.redrawn, order.overwrite)
     return head.notices

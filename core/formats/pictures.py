@@ -15,9 +15,14 @@ PNG_HEADER = 33  # bytes: the signature and the IHDR chunk
 
 
 def encode_png(pixels: Pixels) -> bytes:
+    """Of grey, RGB or RGBA pixels."""
     # Skin and hair hardly repeat, so seeking repeats costs much time for a tenth of the size.
     quick = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY]
-    png = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quick)[1].tobytes()
+    if pixels.ndim == 3:
+        pixels = cv2.cvtColor(
+            pixels, {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}[pixels.shape[2]]
+        )
+    png = cv2.imencode(".png", pixels, quick)[1].tobytes()
     text = b"tEXtComment\0" + MARK.encode()
     chunk = struct.pack(">I", len(text) - 4) + text + struct.pack(">I", zlib.crc32(text))
     return png[:PNG_HEADER] + chunk + png[PNG_HEADER:]

@@ -103,9 +103,22 @@ def sphere_directions(count: int) -> Floats:
     return np.column_stack([across * np.sin(around), up, across * np.cos(around)])
 
 
+def uv_tangents(places: Floats, uv: Floats) -> tuple[Floats, Floats]:
+    """(triangles, 3) metres for each unit of U and of V, from their corners' places and UVs.
+
+    They are zero on a triangle that has no area in the map.
+    """
+    (a, b), (da, db) = (np.moveaxis(one[:, 1:] - one[:, :1], 1, 0) for one in (places, uv))
+    area = da[:, :1] * db[:, 1:] - db[:, :1] * da[:, 1:]
+    scale = np.divide(1, area, out=np.zeros_like(area), where=abs(area) > 1e-14)
+    return (a * db[:, 1:] - b * da[:, 1:]) * scale, (b * da[:, :1] - a * db[:, :1]) * scale
+
+
 def vertex_normals(vertices: Floats, triangles: Ints) -> Floats:
     """(vertices, 3) unit normals, weighted by area."""
-    a, b, c = (vertices[triangles[:, k]] for k in range(3))
-    areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)
-    sums = [np.bincount(triangles.ravel(), areas[:, k], len(vertices)) for k in range(3)]
+    corners = np.ascontiguousarray(triangles.T)
+    places = np.ascontiguousarray(vertices.T).take(corners, axis=1)  # numpy is quicker along rows
+    (ax, ay, az), (bx, by, bz) = places[:, 1] - places[:, 0], places[:, 2] - places[:, 0]
+    areas = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    sums = [np.bincount(corners.ravel(), np.tile(one, 3), len(vertices)) for one in areas]
     return unit(np.column_stack(sums))

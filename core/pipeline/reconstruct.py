@@ -11,7 +11,7 @@ from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.attachment import Piece, attach, carried
-from ..parts.tissues import head_of_tissues
+from ..parts.tissues import head_of_tissues, skin_zones
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
 from ..shape.labels import labels_of
@@ -23,6 +23,7 @@ from ..threads import one_blas_thread
 from ..vision.sighting import Sighting
 from .fitted_shape import encode_shape, fitted_shape
 from .refit import library_places, refit, with_marks
+from .shots import shots_of
 from .sightings import DEFAULTS, gather_sightings
 from .stored_fit import Fit, signature_of, to_text, without_photos
 
@@ -118,7 +119,9 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
         key_values={**final.key_values, HAIR_KEY: options.hair},
         camera=final.camera_like(photo.camera, exact.shape.cameras[0].focal),
         source=record,
+        zones=skin_zones(library),
     )
+    head = replace(head, shots=shots_of(final, [one.photo for one in fit.sightings], sightings))
     move = library.topology, exact.shape.vertices, final.shape.vertices, final.scale
     head = attach(head, (carried(one, *move) for one in _pieces(exact.shape, sightings, options)))
     return regraded(head, options.grade)

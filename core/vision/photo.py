@@ -31,6 +31,8 @@ class Photo:
     focal: float | None = (
         None  # pixels, where the camera recorded it and the picture is not cropped
     )
+    full_size: tuple[int, int] | None = None  # width and height, upright, if it was read smaller
+    mirrored: bool = False  # against its file
 
 
 def read_photo(path: Path) -> Photo:
@@ -75,7 +77,10 @@ def photo_of_image(image: Image.Image, name: str) -> Photo:
     picture = _in_srgb(image)
     factor = math.ceil(max(picture.size) / LONGEST_SIDE)
     pixels = np.asarray(picture.reduce(factor) if factor > 1 else picture)
-    return Photo(name, pixels, focal and focal * math.hypot(*pixels.shape[:2]))
+    height, width = pixels.shape[:2]
+    upright = size if (size[0] > size[1]) == (width > height) else size[::-1]
+    full_size = upright if max(size) > max(width, height) else None
+    return Photo(name, pixels, focal and focal * math.hypot(width, height), full_size)
 
 
 def _open(path: Path) -> Image.Image:

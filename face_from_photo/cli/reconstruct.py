@@ -12,6 +12,7 @@ from ..core.formats.names import FORMATS, files_of, format_of
 from ..core.material import DEFAULT_LOOK, TEXTURES, Look
 from ..core.options import HeadOptions
 from ..core.outputs import check_outputs
+from ..redrawing import all_files, redrawn_files, write_redrawn
 from .head_options import add_head_arguments, head_options
 from .messages import UsageError, checking_usage, report, tell
 
@@ -47,6 +48,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how much of the photo's light to take out of the atlas (default: %(default)s)",
     )
     parser.add_argument("--preview", type=Path, metavar="SHEET.png", help="also a sheet of views")
+    parser.add_argument(
+        "--redraw",
+        type=Path,
+        metavar="FOLDER",
+        help="also draw the head through each photo's camera, with a mask of its classes",
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
     add_head_arguments(parser)
 
@@ -69,7 +76,8 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
             raise UsageError(f"--format {arguments.format} does not match {output}")
     if preview and preview.suffix.lower() not in PREVIEW_SUFFIXES:
         raise UsageError(f"{preview}: the name must end in {', '.join(PREVIEW_SUFFIXES)}")
-    outputs = [*files_of(output, look), *filter(None, [preview])]
+    redrawn = redrawn_files(photos, arguments.redraw) if arguments.redraw else {}
+    outputs = [*files_of(output, look), *all_files(redrawn), *filter(None, [preview])]
     claimed = {photo.resolve() for photo in photos}
     for path in outputs:
         if path.resolve() in claimed:
@@ -92,6 +100,8 @@ def _run_person(arguments: argparse.Namespace, options: HeadOptions, look: Look)
 
         save_picture(preview_sheet(head), preview)
         print(preview)
+    if redrawn:
+        print(*write_redrawn(head, redrawn, arguments.overwrite), sep="\n")
     return status
 
 
@@ -122,6 +132,8 @@ def _run_folder(arguments: argparse.Namespace, options: HeadOptions, look: Look)
         look,
         arguments.overwrite,
         tell=lambda notice: statuses.append(tell([notice])),
+        redraw=arguments.redraw,
+        root=arguments.photos[0],
     ):
         if error is None:
             print(path, flush=True)

@@ -12,9 +12,10 @@ from ..core.arrays import Floats
 from ..core.colour import decode_srgb
 from ..core.files import scratch_folder
 from ..core.notices import Notice, Tell
+from ..core.views.render.batch import batch_of, vertices_of
 from ..core.views.render.denoise import CLEAN_SAMPLES, denoise
 from ..core.views.render.engine import Draw, Drawing
-from ..core.views.render.gbuffer import GBuffer, batch_of, vertices_of
+from ..core.views.render.gbuffer import GBuffer
 from ..core.views.render.raster import Raster
 from ..core.views.render.scene import Objects, Scene
 from .cycles_shaders import Sky, add_sky, add_surfaces, set_sky, wear
@@ -26,6 +27,7 @@ from .rig import add_camera, add_lamp, aim_lamp
 
 NAME = "Face from Photo Views"
 HEADROOM = 8  # the file holds this many times white, so that bright noise is not clipped
+DEEPEST_HAIR = 64  # cards that a ray may pass; past them it would end in black
 DATA_KINDS = ("scenes", "objects", "meshes", "cameras", "lights", "materials", "worlds", "images")
 
 
@@ -138,6 +140,7 @@ def _tune(scene: bpy.types.Scene, samples: int, threads: int) -> None:
     if threads:
         render.threads_mode, render.threads = "FIXED", threads
     cycles.device, cycles.samples, cycles.max_bounces = "CPU", samples, 1
+    cycles.transparent_max_bounces = DEEPEST_HAIR
     # The denoiser alone takes longer than all the rest, and some builds have none.
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False

@@ -8,16 +8,22 @@ import bpy
 import numpy as np
 
 from ..core.head import Part
-from ..core.material import Material
+from ..core.material import ALPHA, Material
 from ..core.views.plan.lighting import SKY_SHAPE, Lighting, environment
 from ..core.views.plan.presets import ENVIRONMENTS
-from ..core.views.render.engine import specular_share
+from ..core.views.render.engine import (
+    USUAL_ALBEDO,
+    has_own_highlight,
+    highlight_widths,
+    specular_share,
+)
 from ..core.views.render.scene import SceneObject
 from ..core.views.render.texturing import colour_map
 from .arrays import write_array
 from .images import image_packer
 from .mesh import slots_of
 
+Link = Callable[..., object]
 TEXTURES = ("albedo", "photo")  # materials for each: Cycles reloads an image that a node changes to
 
 
@@ -32,9 +38,9 @@ def add_surfaces(mesh: bpy.types.Mesh, parts: Sequence[Part]) -> None:
     pack = image_packer()
     for texture in TEXTURES:
         for part in parts:
-            pixels = colour_map(part.material, texture)
-            image = None if pixels is None else pack(texture, pixels)
-            mesh.materials.append(_surface(part.name, part.material, image))
+            maps = colour_map(part.material, texture), part.material.maps.get(ALPHA)
+            image, alpha = (None if pixels is None else pack(texture, pixels) for pixels in maps)
+            mesh.materials.append(_surface(part.name, part.material, image, alpha))
     mesh.attributes.new("material_index", "INT", "FACE")
 
 
@@ -63,46 +69,84 @@ def set_sky(sky: Sky, lighting: Lighting) -> None:
     sky.gain.inputs[1].default_value = lighting.ambient
 
 
-def _surface(name: str, material: Material, image: bpy.types.Image | None) -> bpy.types.Material:
-    """The shading that `specular_share` describes."""
+def _surface(
+    name: str, material: Material, image: bpy.types.Image | None, alpha: bpy.types.Image | None
+) -> bpy.types.Material:
     made = bpy.data.materials.new(name)
     nodes, link = _cleared(made)
-    colour = nodes.new("ShaderNodeTexImage" if image else "ShaderNodeRGB")
-    if image:
-        colour.image, colour.extension = image, "EXTEND"
-    else:
+    shader = _shading(nodes, link, material, image)
+    made.use_transparent_shadow = not material.solid
+    if not material.solid:
+        opacity = nodes.new("ShaderNodeMath")
+        opacity.operation = "MULTIPLY"
+        opacity.inputs[0].default_value, opacity.inputs[1].default_value = 1, material.opacity
+        if alpha:
+            link(_image_node(nodes, alpha).outputs[0], opacity.inputs[0])
+        clear = nodes.new("ShaderNodeBsdfTransparent").outputs[0]
+        shader = _mixed(nodes, link, opacity.outputs[0], clear, shader)
+    if not material.two_sided:
+        # The camera sees through back faces, as in the raster engine, or it would show the inside
+        # of the neck where the masks have background. They still cast shadows.
+        geometry, path, hidden, clear = (
+            nodes.new(f"ShaderNode{kind}")
+            for kind in "NewGeometry LightPath Math BsdfTransparent".split()
+        )
+        hidden.operation = "MULTIPLY"
+        link(geometry.outputs["Backfacing"], hidden.inputs[0])
+        link(path.outputs["Is Camera Ray"], hidden.inputs[1])
+        shader = _mixed(nodes, link, hidden.outputs[0], shader, clear.outputs[0])
+    link(shader, nodes.new("ShaderNodeOutputMaterial").inputs[0])
+    return made
+
+
+def _shading(
+    nodes: bpy.types.Nodes, link: Link, material: Material, image: bpy.types.Image | None
+) -> bpy.types.NodeSocket:
+    """The shading that `specular_share` describes."""
+    colour = _image_node(nodes, image) if image else nodes.new("ShaderNodeRGB")
+    if not image:
         colour.outputs[0].default_value = (*material.colour, 1)
-    luminance, diffuse, specular, mix = (
+    luminance, diffuse, specular, share = (
         nodes.new(f"ShaderNode{kind}")
-        for kind in "RGBToBW BsdfDiffuse BsdfAnisotropic MixShader".split()
+        for kind in "RGBToBW BsdfDiffuse BsdfAnisotropic Value".split()
     )
     specular.distribution = "GGX"
     specular.inputs["Roughness"].default_value = material.roughness
-    mix.inputs[0].default_value = specular_share(material)
+    specular.inputs["Color"].default_value = (USUAL_ALBEDO, USUAL_ALBEDO, USUAL_ALBEDO, 1)
+    share.outputs[0].default_value = specular_share(material)
     link(colour.outputs[0], diffuse.inputs[0])
-    link(colour.outputs[0], luminance.inputs[0])
-    link(luminance.outputs[0], specular.inputs[0])
-    link(diffuse.outputs[0], mix.inputs[1])
-    link(specular.outputs[0], mix.inputs[2])
-    # The camera sees through back faces, as in the raster engine, or it would show the inside of
-    # the neck where the masks have background. They still cast shadows.
-    geometry, path, hidden, clear, culled, output = (
-        nodes.new(f"ShaderNode{kind}")
-        for kind in "NewGeometry LightPath Math BsdfTransparent MixShader OutputMaterial".split()
-    )
-    hidden.operation, made.use_transparent_shadow = "MULTIPLY", False
-    link(geometry.outputs["Backfacing"], hidden.inputs[0])
-    link(path.outputs["Is Camera Ray"], hidden.inputs[1])
-    link(hidden.outputs[0], culled.inputs[0])
-    link(mix.outputs[0], culled.inputs[1])
-    link(clear.outputs[0], culled.inputs[2])
-    link(culled.outputs[0], output.inputs[0])
-    return made
+    if not has_own_highlight(material):
+        link(colour.outputs[0], luminance.inputs[0])
+        link(luminance.outputs[0], specular.inputs[0])
+    if material.anisotropy:
+        tangent = nodes.new("ShaderNodeTangent")
+        tangent.direction_type = "UV_MAP"
+        link(tangent.outputs[0], specular.inputs["Tangent"])
+        # Below zero, this node widens the highlight along its tangent, which is U.
+        across, along = highlight_widths(material)
+        specular.inputs["Anisotropy"].default_value = math.sqrt(along / across) - 1 if across else 0
+    return _mixed(nodes, link, share.outputs[0], diffuse.outputs[0], specular.outputs[0])
+
+
+def _mixed(
+    nodes: bpy.types.Nodes, link: Link, *sources: bpy.types.NodeSocket
+) -> bpy.types.NodeSocket:
+    """From the second shader's share, the first shader and the second."""
+    mix = nodes.new("ShaderNodeMixShader")
+    for source, socket in zip(sources, mix.inputs, strict=True):
+        link(source, socket)
+    return mix.outputs[0]
+
+
+def _image_node(nodes: bpy.types.Nodes, image: bpy.types.Image) -> bpy.types.Node:
+    node = nodes.new("ShaderNodeTexImage")
+    node.image, node.extension = image, "EXTEND"
+    return node
 
 
 def _cleared(
     owner: bpy.types.Material | bpy.types.World,
-) -> tuple[bpy.types.Nodes, Callable[..., object]]:
+) -> tuple[bpy.types.Nodes, Link]:
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     owner.node_tree.nodes.clear()

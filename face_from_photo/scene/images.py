@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.formats.pictures import encode_png
 
 CHECKSUM = "face_from_photo"  # the image's custom property, by which painting is noticed
+AS_DATA = "Non-Color"  # the colour space of an alpha map, which is not to be decoded as sRGB
 
 
 def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
@@ -20,6 +21,8 @@ def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
     image = bpy.data.images.new(name, 1, 1)
     image.pack(data=png, data_len=len(png))
     image.source = "FILE"
+    if pixels.ndim == 2:
+        image.colorspace_settings.name = AS_DATA
     image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"
     image[CHECKSUM] = f"{zlib.crc32(png):x}"
     return image

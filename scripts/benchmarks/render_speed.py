@@ -28,8 +28,9 @@ from face_from_photo.core.head import Head
 from face_from_photo.core.notices import Tell
 from face_from_photo.core.views.dataset.samples import render_samples
 from face_from_photo.core.views.plan.view import plan_view
+from face_from_photo.core.views.render.batch import batch_of, vertices_of
 from face_from_photo.core.views.render.engine import Draw, Drawing, Engine
-from face_from_photo.core.views.render.gbuffer import GBuffer, batch_of, vertices_of
+from face_from_photo.core.views.render.gbuffer import GBuffer
 from face_from_photo.core.views.render.scene import Objects, resting_objects, scene_of
 from face_from_photo.engines import choose_engine
 

@@ -55,7 +55,7 @@ def mirrored_among(sightings: Sequence[Sighting], usual: UsualFace, keep_first: 
 
 
 def mirror_photo(photo: Photo) -> Photo:
-    return replace(photo, pixels=cv2.flip(photo.pixels, 1))
+    return replace(photo, pixels=cv2.flip(photo.pixels, 1), mirrored=not photo.mirrored)
 
 
 def mirror_sighting(sighting: Sighting) -> Sighting:

@@ -1,12 +1,13 @@
 """What the two engines have in common."""
 
+import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 from ...arrays import Floats
-from ...material import Material
+from ...material import ALBEDO, Material
 from ...notices import Tell
 from .gbuffer import GBuffer
 from .scene import Objects, Scene
@@ -35,8 +36,19 @@ class Engine(Protocol):
 def specular_share(material: Material) -> float:
     """How much of a surface's shading is its GGX highlight; the rest is diffuse.
 
-    Both engines scale the highlight by the texture's luminance, so that black hair, which is
+    Both engines scale the highlight by the texture's luminance, so that a black beard, which is
     painted on the skin, stays as black as in the photo. At USUAL_ALBEDO, the surface then mirrors
     what its material says.
     """
     return min(material.reflectance / USUAL_ALBEDO, 1.0)
+
+
+def has_own_highlight(material: Material) -> bool:
+    """Hair and plain plastic shine even when they are black, as they would at USUAL_ALBEDO."""
+    return material.anisotropy > 0 or ALBEDO not in material.maps
+
+
+def highlight_widths(material: Material) -> tuple[float, float]:
+    """GGX's width across the fibres and along them, as Blender's Principled BSDF has them."""
+    aspect = math.sqrt(1 - 0.9 * material.anisotropy)
+    return material.roughness**2 / aspect, material.roughness**2 * aspect

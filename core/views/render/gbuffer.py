@@ -8,9 +8,9 @@ import numpy as np
 from ...arrays import Floats, Ints, Pixels
 from ...geometry.camera import Camera
 from ...geometry.mesh import vertex_normals
-from ...geometry.raster import Fragments, rasterise
-from ...head import Part
-from .scene import Objects
+from ...geometry.raster import Fragments
+from .batch import Batch
+from .layers import Layers, rasterise_layers
 
 OVERSAMPLING = 2  # fragments along a pixel's side
 MASK_CLASSES = (
@@ -18,45 +18,6 @@ MASK_CLASSES = (
     *("nose", "brows", "upper lip", "lower lip", "occluder"),
     *("hair", "ears", "neck", "clothes", "glasses", "headwear"),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """All the objects of a scene as one list of triangles, which is drawn in one go."""
-
-    parts: tuple[Part, ...]
-    triangles: Ints  # (triangles, 3) into the objects' vertices, one object after another
-    triangle_parts: Ints  # (triangles,) into `parts`
-    triangle_corners: Ints  # (triangles, 3) into `uv`
-    uv: Floats  # (corners, 2) in each part's atlas
-    neutral: Floats  # (vertices, 3)
-
-
-def batch_of(objects: Objects) -> Batch:
-    parts: list[Part] = []
-    triangles, owners, corners = [], [], []
-    vertices_before = corners_before = 0
-    for one in objects:
-        topology = one.mesh.topology
-        for part in one.parts:
-            triangles.append(topology.triangles[part.triangles] + vertices_before)
-            corners.append(topology.triangle_corners[part.triangles] + corners_before)
-            owners.append(np.full(len(part.triangles), len(parts)))
-            parts.append(part)
-        vertices_before += len(one.vertices)
-        corners_before += len(topology.uv)
-    return Batch(
-        tuple(parts),
-        np.vstack(triangles),
-        np.concatenate(owners),
-        np.vstack(corners),
-        np.vstack([one.mesh.topology.uv for one in objects]),
-        np.vstack([one.mesh.vertices for one in objects]),
-    )
-
-
-def vertices_of(objects: Objects) -> Floats:
-    return np.vstack([one.vertices for one in objects])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,20 +29,39 @@ class GBuffer:
     camera: Camera
 
     @cached_property
-    def fine(self) -> Fragments:
+    def layers(self) -> Layers:
         """OVERSAMPLING fragments along each pixel's side."""
         width, height = (side * OVERSAMPLING for side in self.camera.size)
-        return self._seen_by(self.camera.cropped(np.zeros(2), OVERSAMPLING, (width, height)))
+        return self._seen_by(self.camera.cropped(np.zeros(2), OVERSAMPLING, (width, height)), True)
+
+    @property
+    def fine(self) -> Fragments:
+        """What shows most at each of those, which is the eye behind a clear lens."""
+        return self.layers.front
 
     @cached_property
     def centres(self) -> Fragments:
-        """One fragment at the centre of each pixel."""
-        return self._seen_by(self.camera)
+        """One fragment at the centre of each pixel. A lens counts, however clear it is."""
+        return self._seen_by(self.camera, False).front
 
     @cached_property
     def normals(self) -> Floats:
-        """(vertices, 3) in the head frame."""
-        return vertex_normals(self.vertices, self.batch.triangles).astype(np.float32)
+        """(vertices and their twins, 3) in the head frame."""
+        fronts = vertex_normals(self.vertices, self.batch.triangles).astype(np.float32)
+        return self.batch.with_twins(fronts, -1)
+
+    @cached_property
+    def sides(self) -> Ints:
+        """The batch's triangles, with the twins in those that are seen from behind."""
+        batch = self.batch
+        if not len(batch.sheet_vertices):
+            return batch.triangles
+        sheets, sides = np.flatnonzero(~batch.one_sided), batch.triangles.copy()
+        seen = self.camera.project(self.vertices)
+        x, y = (seen[:, k].take(sides.take(sheets, axis=0).T) for k in range(2))
+        behind = (x[1] - x[0]) * (y[2] - y[0]) > (x[2] - x[0]) * (y[1] - y[0])
+        sides[sheets[behind]] = batch.sheet_backs[behind]
+        return sides
 
     def classes(self) -> Pixels:
         """(height, width) each part's number in MASK_CLASSES."""
@@ -93,5 +73,6 @@ class GBuffer:
         """(height, width) metres along the camera's axis; 0 where there is nothing."""
         return self.centres.image(self.centres.depth)
 
-    def _seen_by(self, camera: Camera) -> Fragments:
-        return rasterise(camera.project(self.vertices), self.batch.triangles, camera.size)
+    def _seen_by(self, camera: Camera, clear: bool) -> Layers:
+        points, metres = camera.project(self.vertices), camera.metres_per_pixel()
+        return rasterise_layers(self.batch, points, camera.size, metres, clear)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Mask, Pixels
 from ...geometry.mesh import unit
-from ...head import Head
+from ...head import ZONES, Head
 from .gbuffer import MASK_CLASSES, GBuffer
 
 # Regions of the skin, by Multi-PIE's numbers for the 68 landmarks.
@@ -32,19 +32,19 @@ def render_passes(
     """Depth and normals are the scene's, also where the mask says that an occluder hides it."""
     passes: dict[str, NDArray[Any]] = {}
     if "mask" in names:
-        passes["mask"] = _with_face_regions(head, surfaces)
+        passes["mask"] = mask_of(head, surfaces)
         passes["mask"][hidden] = MASK_CLASSES.index("occluder")
     if "depth" in names:
         passes["depth"] = surfaces.depth()
     if "normal" in names:
         turned = surfaces.normals @ surfaces.camera.rotation.T
-        normals = unit(surfaces.centres.interpolate(turned, surfaces.batch.triangles))
+        normals = unit(surfaces.centres.interpolate(turned, surfaces.sides))
         passes["normal"] = surfaces.centres.image((normals * 127.5 + 128).astype(np.uint8))
     return passes
 
 
-def _with_face_regions(head: Head, surfaces: GBuffer) -> Pixels:
-    """The parts' classes, with the nose, the brows and the lips told from the rest of the skin."""
+def mask_of(head: Head, surfaces: GBuffer) -> Pixels:
+    """The parts' classes, with the features, the ears and the neck told from the other skin."""
     classes, fragments, batch = surfaces.classes(), surfaces.centres, surfaces.batch
     landmarks = head.landmarks.on(head.vertices)
     middle = landmarks[NOSE_TIP, :2]
@@ -52,8 +52,13 @@ def _with_face_regions(head: Head, surfaces: GBuffer) -> Pixels:
     x, y = np.moveaxis(_on_chart(places[..., :2] - middle), -1, 0)
     regions = _chart(landmarks[:, :2] - middle)[y, x]
     in_front = places[..., 2] > landmarks[INSIDE_JAW, 2].min() - FACE_DEPTH
-    on_face = (classes == MASK_CLASSES.index("skin")) & in_front & (regions > 0)
-    return np.where(on_face, regions, classes)
+    is_skin = classes == MASK_CLASSES.index("skin")
+    if (zones := head.mesh.zones) is not None:  # the skin's vertices are the batch's first
+        on_skin = fragments[np.flatnonzero(is_skin.ravel()[fragments.pixels])]
+        inside = on_skin.interpolate(zones, batch.triangles.clip(max=len(zones) - 1)) > 0.5
+        for name in ("neck", "ears"):
+            classes.ravel()[on_skin.pixels[inside[:, ZONES.index(name)]]] = MASK_CLASSES.index(name)
+    return np.where(is_skin & in_front & (regions > 0), regions, classes)
 
 
 def _on_chart(points: Floats) -> Ints:

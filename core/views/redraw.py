@@ -1,0 +1,127 @@
+"""A head drawn back through a photo's camera, in its expression and light.
+
+Nothing of the photo is pasted in. It only tells how strong and of what colour some lamps are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.optimize import nnls
+
+from ..arrays import Floats, Pixels
+from ..colour import to_linear, to_srgb
+from ..errors import InputError
+from ..geometry.camera import Camera
+from ..geometry.mesh import sphere_directions
+from ..head import HAIR_KEY, Head
+from ..shot import Glimpse, Shot
+from ..vision.labels import FLESH, Label
+from .plan.framing import bounds
+from .plan.lighting import Lamp, Lighting
+from .render.batch import vertices_of
+from .render.gbuffer import MASK_CLASSES, GBuffer
+from .render.passes import mask_of
+from .render.raster import Stage, stage_of
+from .render.scene import Objects, Scene, objects_of
+from .render.shadows import soft_light
+
+LARGEST = 1024  # pixels across the head. A larger one is enlarged, as its atlas holds no more
+MARGIN = 2  # pixels round the head, for the pixel filter
+LAMPS, LAMP_SIZE = sphere_directions(14), 90.0  # so wide, in degrees, that they overlap
+DIMMEST = 0.02  # is added to the photo's linear light, by which each pixel's miss is divided
+EVEN_LIGHT = 0.02  # the ridge on the lamps, so that what the photo does not show is lit evenly
+# The light is read where the parser sees what the head has there.
+LIT_CLASSES = {
+    **dict.fromkeys(("skin", "ears", "neck"), FLESH),
+    "hair": (Label.HAIR,),
+    "headwear": (Label.HEADWEAR,),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Redrawing:
+    name: str  # the photo's
+    pixels: Pixels  # (height, width, 4) sRGB, and alpha that is not premultiplied
+    classes: Pixels  # (height, width) numbers in MASK_CLASSES
+
+
+def redraw(head: Head) -> Iterator[Redrawing]:
+    """One for each photo that the head was made from, at the size of the upright photo."""
+    if not head.shots:
+        raise InputError("only a head that was just made from photos can be redrawn over them")
+    return (redraw_shot(head, shot) for shot in head.shots)
+
+
+def posed_as(head: Head, shot: Shot) -> Objects:
+    return objects_of(head, {**shot.key_values, HAIR_KEY: head.key_values.get(HAIR_KEY, 0)})
+
+
+def redraw_shot(head: Head, shot: Shot) -> Redrawing:
+    objects, (width, height) = posed_as(head, shot), shot.size
+    stage = stage_of(objects)
+    # The lit atlas is of the main photo alone.
+    lighting = _lighting(stage, shot.glimpse, "photo" if shot is head.shots[0] else "albedo")
+    whole = shot.camera.cropped(np.zeros(2), width / shot.camera.size[0], shot.size)
+    pixels, classes = np.zeros((height, width, 4), np.uint8), np.zeros((height, width), np.uint8)
+    (left, top), (right, bottom) = _box(whole, vertices_of(objects))
+    if right > left and bottom > top:
+        size = right - left, bottom - top
+        zoom = min(1, LARGEST / max(size))
+        small = max(round(size[0] * zoom), 1), max(round(size[1] * zoom), 1)
+        camera = whole.cropped(np.array([left, top]), zoom, small)
+        drawing = stage.draw(Scene(objects, camera, lighting, 0))
+        pixels[top:bottom, left:right] = cv2.resize(_straight(drawing.colour), size)
+        mask = mask_of(head, drawing.surfaces)
+        classes[top:bottom, left:right] = cv2.resize(
+            mask, size, interpolation=cv2.INTER_NEAREST_EXACT
+        )
+    across = slice(None, None, -1 if shot.mirrored else 1)
+    return Redrawing(shot.name, pixels[:, across], classes[:, across])
+
+
+def _box(camera: Camera, vertices: Floats) -> list[list[int]]:
+    low, high = bounds(camera.project(vertices)[:, :2])
+    corners = np.clip([np.floor(low) - MARGIN, np.ceil(high) + MARGIN], 0, camera.size)
+    return list(corners.astype(int).tolist())
+
+
+def _straight(light: Floats) -> Pixels:
+    """From premultiplied linear light."""
+    alpha = light[..., 3:].clip(0, 1)
+    colours = to_srgb(light[..., :3] / np.maximum(alpha, 1e-6))
+    return np.dstack([colours, (alpha * 255 + 0.5).astype(np.uint8)])
+
+
+def _lighting(stage: Stage, glimpse: Glimpse, texture: str) -> Lighting:
+    """The even light and the wide lamps under which the head is most like the photo."""
+
+    def lighting(colours: Floats) -> Lighting:
+        each = zip(LAMPS, colours[1:], strict=True)
+        lamps = tuple(Lamp(towards, colour, LAMP_SIZE) for towards, colour in each)
+        return Lighting(lamps, colours[0], "", 0.0, texture)
+
+    surfaces = GBuffer(stage.batch, stage.batch.resting, glimpse.camera)
+    classes, agreed = surfaces.classes(), np.zeros(glimpse.labels.shape, np.uint8)
+    for name, labels in LIT_CLASSES.items():
+        both = (classes == MASK_CLASSES.index(name)) & np.isin(glimpse.labels, labels)
+        agreed |= cv2.erode(both.astype(np.uint8), np.ones((3, 3), np.uint8))
+    fragments = surfaces.centres[np.flatnonzero(agreed.ravel()[surfaces.centres.pixels])]
+    alone = np.eye(1 + len(LAMPS))[..., None].repeat(3, axis=2)
+    if not len(fragments.pixels):
+        return lighting(alone[0])
+
+    each_light = np.column_stack([soft_light(lighting(one))[:, 0] for one in alone])
+    shading = fragments.interpolate(stage.soft_transfer(surfaces) @ each_light, surfaces.sides)
+    albedo = stage.texture(texture, fragments, glimpse.camera.metres_per_pixel())
+    seen = to_linear(glimpse.pixels.reshape(-1, 3)[fragments.pixels])
+    # Light is stronger in some photos than in others, and the ridge goes by its share.
+    usual = (seen.sum(0) + 1e-6) / ((albedo * shading[:, :1]).sum(0) + 1e-6)
+    weights = 1 / np.sqrt((seen + DIMMEST) * (seen.mean(0) + DIMMEST) * len(seen))
+    ridge, colours = EVEN_LIGHT * np.eye(len(alone))[1:], []
+    for channel in range(3):
+        rows = shading * (albedo * usual * weights)[:, channel, None]
+        wanted = np.r_[(seen * weights)[:, channel], np.zeros(len(ridge))]
+        colours.append(nnls(np.vstack([rows, ridge]), wanted)[0] * usual[channel])
+    return lighting(np.column_stack(colours))
