@@ -170,6 +170,15 @@ class Zones:
         return Ramp(-0.002, 0.0)(inside) * self.eyes_and_mouth
 
     @cached_property
+    def brows(self) -> Floats:
+        """Where anybody's may lie."""
+        return Ramp(0.035, 0.039)(self._up) * Ramp(0.062, 0.058)(self._up) * self.charted
+
+    @cached_property
+    def lids_and_lips(self) -> Floats:
+        return Ramp(0.008, 0.005)(self.from_features) * Ramp(0.039, 0.035)(self._up) * self.charted
+
+    @cached_property
     def off_features(self) -> Floats:
         """Clear of the lips, lids, brows and nostrils."""
         return Ramp(0.003, 0.006)(self.from_features) * (1 - self.lips) * (1 - self.nostrils)
@@ -194,16 +203,16 @@ class Zones:
     @cached_property
     def creases(self) -> Floats:
         """Where a smile folds the skin."""
-        places, near = np.column_stack([self._aside, self._up]) * 1000, []
+        places, near = np.column_stack([self._aside, self._up]), []
         for line, width in CREASES:
-            away = abs(_inside(np.array([*line, *line[::-1]]) * 1000, places)) / 1000
-            near.append(Ramp(1.6 * width, 0.8 * width)(away))
+            along = np.linspace(line[:-1], line[1:], 16).reshape(-1, 2)
+            near.append(Ramp(1.6 * width, 0.8 * width)(KDTree(along).query(places)[0]))
         return np.max(near, axis=0) * self.front
 
     @cached_property
     def charted(self) -> Floats:
         """What the average face's chart holds: the face, as far as it shows from the front."""
-        within = Ramp(0.072, 0.06)(self._aside) * Ramp(0.08, 0.065)(self._up)
+        within = Ramp(0.068, 0.058)(self._aside) * Ramp(0.08, 0.065)(self._up)
         return within * Ramp(-0.088, -0.075)(self._up) * Ramp(0.035, 0.055)(self._ahead) * self.skin
 
     @cached_property
@@ -212,11 +221,14 @@ class Zones:
         return Ramp(0.0, 0.008)(self.from_face) * (1 - self.scalp) * Ramp(0.06, 0.04)(self._up)
 
     @cached_property
+    def above_collarbones(self) -> Floats:
+        """All but the foot of the neck, where the body hardly follows the head's pose."""
+        return Ramp(-0.135, -0.115)(self._up)
+
+    @cached_property
     def ear_rims(self) -> Floats:
         """The part of each ear that stands furthest off the head."""
-        return self.library.ears * Ramp(0.015, 0.03)(
-            self._distance_from(self.skin & ~self.ears) * 2
-        )
+        return self.library.ears * Ramp(0.007, 0.015)(self._distance_from(self.skin & ~self.ears))
 
     @cached_property
     def beside_chin(self) -> Floats:

@@ -21,8 +21,11 @@ from ..vision import landmarks as lm
 from .grid import Grid
 
 BUILT_IN = Path(__file__).with_name("average_face.npz")
-ANCHORS = np.unique(np.r_[lm.MULTI_PIE[:60], lm.EYES, lm.OUTER_LIPS, lm.FOREHEAD])
+BROWS = np.r_[lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
+ANCHORS = np.unique(np.r_[lm.MULTI_PIE[:60], lm.EYES, lm.OUTER_LIPS, BROWS, lm.FOREHEAD])
 QUANTUM = 1 / 512  # the logarithms are stored in whole steps of this
+# An average is softer than any one face, so what is finer than these metres is strengthened.
+SOFT, SHARPENING = 0.002, 0.6
 SAMPLES = 96  # cells a side, at most, at which the modes are fitted to a photo
 # Skin misses the modes by about a tenth, and does so alike over a few square centimetres. So a
 # square metre of it tells this much, as an inverse variance.
@@ -105,7 +108,9 @@ def likeliest_face(chart: Chart, seen: Floats, weight: Floats, traits: Floats) -
     )
     own = np.tensordot(coefficients.astype(np.float32), average.modes, 1)
     own = cv2.resize(own, average.mean.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    return chart.laid(average.mean + own) * chart.share
+    face = average.mean + own
+    face += SHARPENING * (face - cv2.GaussianBlur(face, (0, 0), SOFT * len(face) / CHART_SIZE[1]))
+    return chart.laid(face) * chart.share
 
 
 def _sample(picture: Floats, places: Floats) -> Floats:

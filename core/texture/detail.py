@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Pixels
 from ..geometry.mesh import vertex_normals
 from ..library.format import Library
-from .grid import Grid, enlarged
+from .grid import Grid, boxes_over, enlarged
 from .logarithms import to_log
 from .mapping import PhotoMapping
 from .visibility import MASK_DETAIL
@@ -53,7 +53,7 @@ def quilt(mapping: PhotoMapping, mask: Floats, zone: Floats, turn: bool) -> Floa
     return tile + pores * (LEAST_DETAIL / pores.std())
 
 
-def with_blurs(tile: Pixels) -> Pixels:
+def with_blurs(tile: Floats) -> Floats:
     """The picture that `tile_places` point into: the tile's copies, each with a pixel to spare."""
     copies = [_wrapped_blur(tile, blur) if blur else tile for blur in BLURS]
     return np.vstack([np.pad(one, (0, 1), "wrap") for one in copies])
@@ -73,11 +73,14 @@ def tile_places(library: Library, grid: Grid, size: int) -> tuple[Ints, Ints]:
     def nearest(values: Ints) -> Pixels:
         return cv2.resize(values.astype(np.uint8), (size, size), interpolation=cv2.INTER_NEAREST)
 
-    (x, y, z), axis = (enlarged(one, size) for one in cv2.split(cells)), nearest(facing)
-    places = cv2.merge([np.where(axis == 0, z, x), np.where(axis == 1, z, -y)])
-    whole, fractions = cv2.convertMaps(places, None, cv2.CV_16SC2)
-    whole &= TILE - 1
-    whole[..., 1] += nearest(copy) * np.int16(TILE + 1)
+    axis, copy = nearest(facing), nearest(copy)
+    whole, fractions = np.empty((size, size, 2), np.int16), np.empty((size, size), np.uint16)
+    for box in boxes_over(np.ones_like(grid.skin), size):
+        x, y, z = cv2.split(enlarged(cells, size, box))
+        places = np.where(axis[box] == 0, z, x), np.where(axis[box] == 1, z, -y)
+        whole[box], fractions[box] = cv2.convertMaps(*places, cv2.CV_16SC2)
+        whole[box] &= TILE - 1
+        whole[box][..., 1] += copy[box] * np.int16(TILE + 1)
     return whole, fractions
 
 
@@ -86,7 +89,9 @@ def _patches(
 ) -> Floats:
     """(n, PATCH, PATCH), and n may be 0."""
     side = round(PATCH * PIXEL * MASK_DETAIL)
-    places = mapping.places[(zone * mapping.visibility.trust > 0.5) & _is_square(mapping)]
+    places = mapping.places[
+        (zone * mapping.visibility.trust > 0.5) & (mapping.visibility.facing > SQUARELY)
+    ]
     columns, rows = (places * len(mask)).astype(np.intp).clip(0, len(mask) - 1).T
     places = places[cv2.blur(mask, (side, side))[rows, columns] > WHOLE]
     places = random.permutation(places)[: round(PATCHES / CALMEST)]
@@ -105,10 +110,6 @@ def _patches(
     strengths = patches.std((1, 2))
     patches = patches[strengths <= np.quantile(strengths, CALMEST)]
     return patches.clip(-OUTLIER * patches.std(), OUTLIER * patches.std())
-
-
-def _is_square(mapping: PhotoMapping) -> Floats:
-    return mapping.visibility.facing > SQUARELY
 
 
 def _wrapped_blur(tile: Floats, pixels: float) -> Floats:

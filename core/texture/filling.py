@@ -28,9 +28,9 @@ REACH = 0.003  # metres over which the remainder is smoothed
 SKIN_FADE, LINING_FADE = 0.016, 0.2
 
 # Gains on the codes. Thin skin shows more blood, most of all at the ear's rim.
-EAR_TINT, RIM_TINT = np.log([0.99, 0.95, 0.94]), np.log([1.0, 0.94, 0.94])
+EAR_TINT, RIM_TINT = np.log([0.985, 0.96, 0.96]), np.log([0.99, 0.955, 0.965])
 IN_FOLD = Ramp(0.95, 0.1)  # openness
-FOLD_TINT = np.log([0.86, 0.78, 0.76])  # darker, and redder for the light that bounces in it
+FOLD_TINT = np.log([0.85, 0.79, 0.79])  # darker, and redder for the light that bounces in it
 NOSTRIL_TINT = np.log([0.5, 0.4, 0.4])
 
 

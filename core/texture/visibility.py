@@ -78,6 +78,7 @@ def visibility_of(
     )
     trust *= in_sight(seen, nearest, eased(DEPTH_SLACK, INNER_FACE_DEPTH_SLACK))
     trust *= 1 - ear * (1 - FROM_ITS_SIDE(unit(camera.position)[0] * np.sign(posed[:, 0])))
+    trust *= zones.above_collarbones
     trust[is_eye] = facing[is_eye] > EYE_FACING
 
     near_outline, turned_away = NEAR_OUTLINE(_metres_inside(face, seen)), normals[:, 2] - facing
