@@ -11,6 +11,7 @@ from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.attachment import Piece, attach, carried
+from ..parts.hair import hair_pieces, is_shaved
 from ..parts.tissues import head_of_tissues, skin_zones
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
@@ -97,7 +98,9 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     # The photos are mapped onto the head that is most like them, whatever the sliders say.
     exact, final = refit(bare, Adjustments(pins=adjustments.pins)), refit(bare, adjustments)
     sightings = with_marks(fit, exact.marks)
-    atlas = bake_atlas(exact.shape, sightings, options.atlas_size, False)
+    atlas = bake_atlas(
+        exact.shape, sightings, options.atlas_size, is_shaved(exact.shape, sightings)
+    )
     library = exact.shape.library
     photo = photo_texture(atlas, library)
     # On the skin the hair's key moves nothing. It is the handle that leads the hair's own.
@@ -130,4 +133,6 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
 def _pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:
     """What the person wears in the photos, of all that the options keep."""
     pieces: list[Piece] = []
+    if options.hair > 0:
+        pieces += hair_pieces(shape, sightings, options)
     return pieces

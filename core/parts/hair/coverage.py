@@ -1,0 +1,114 @@
+"""Which of the chart's cells have hair: as the photos show, and elsewhere as the cut implies."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats
+from ...ramp import Ramp
+from . import chart
+from .body import Body, draped
+from .cut import EARLOBE, Cut
+from .views import View
+
+# Lengths are metres, heights are above the ear canals, and angles are degrees round from the nose.
+EDGE = Ramp(-0.008, 0.008)  # inside an outline
+DEGREE = 0.0014  # round the head
+# By height, the angle behind which loose hair hangs: over the ear, and tucked behind it.
+FRONT_EDGE = (-0.16, -0.04, 0.0, 0.03, 0.06, 0.08), (76, 76, 74, 66, 56, 46)
+TUCKED_EDGE = (-0.12, -0.04, 0.0, 0.035), (100, 108, 118, 112)
+ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.15, -0.15, -0.2, -0.3)  # the lowest, by angle
+LONGER_BEHIND = 0.012
+EAR_TOP, EAR_BOTTOM = 0.035, -0.04
+HORSESHOE = (60, 90, 130, 180), (0.06, 0.075, 0.072, 0.055)  # a bald crown's edge, by angle
+
+FACING = Ramp(0.12, 0.4)  # the cosine towards the camera from which a cell's pixel is its own
+MIRROR_WEIGHT = 0.25
+CARRY = 0.009  # how far a photo's difference from the usual hairline is carried on
+# The parser's word is not taken for these parts of the scalp, where all who have hair have some.
+ALWAYS_GROWS = Ramp(0.008, 0.02)  # inside the usual hairline, behind the ears
+
+
+def by_side(pair: tuple[float, float]) -> Floats:
+    return pair[0] + (pair[1] - pair[0]) * chart.LEFT
+
+
+def floor_of(body: Body, cut: Cut) -> Floats:
+    """Metres along the rays to where hair of no thickness would lie."""
+    heights = chart.points_of(body.skin)[..., 1]
+    over_ear = Ramp(-0.015, 0.005)(heights - _ear_hem(cut)) * Ramp(0, 0.3)(by_side(cut.over_ears))
+    floor = body.skin + (body.ears - body.skin) * over_ear
+    if not cut.hangs:
+        return floor
+    hanging = Ramp(-30, -5)(chart.AROUND - _front_edge(cut, heights))
+    hanging *= Ramp(EARLOBE, 2 * EARLOBE)(_hem(cut))
+    return np.maximum(floor, chart.blurred(floor + (draped(floor) - floor) * hanging, chart.CELL))
+
+
+def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> Floats:
+    """(CELLS, CELLS) from 0 to 1. The hair's edge is at a half."""
+    points = chart.points_of(floor)
+    usual = EDGE(_inside_usual(body, cut, points[..., 1]))
+    seen, weight = _seen(body, points, views)
+    weight *= 1 - ALWAYS_GROWS(body.in_hairline) * Ramp(95, 115)(chart.AROUND) * usual
+    excess = (seen - usual) * weight
+    borrowed = MIRROR_WEIGHT * (1 - weight)
+    excess, total = excess + borrowed * excess[:, ::-1], weight + borrowed * weight[:, ::-1]
+    guess = usual + chart.blurred(excess, CARRY) / (chart.blurred(total, CARRY) + 0.08)
+    coverage = (weight * seen + (1 - weight) * guess).clip(0, 1)
+    if not cut.hangs:
+        coverage *= Ramp(-0.075, -0.06)(points[..., 1])
+    coverage *= Ramp(chart.RIM, chart.RIM - 0.02)(chart.ARC)
+    return _rooted(coverage.astype(np.float32), body)
+
+
+def _ear_hem(cut: Cut) -> Floats:
+    return EAR_TOP + (EAR_BOTTOM - EAR_TOP) * by_side(cut.over_ears)
+
+
+def _front_edge(cut: Cut, heights: Floats) -> Floats:
+    over = Ramp(0.5, 0.9)(by_side(cut.over_ears))
+    return over * np.interp(heights, *FRONT_EDGE) + (1 - over) * np.interp(heights, *TUCKED_EDGE)
+
+
+def _hem(cut: Cut) -> Floats:
+    """The height at which hanging hair ends. Behind, it is as long as on its longer side."""
+    sides, behind = by_side(cut.ends), Ramp(95, 150)(chart.AROUND)
+    hem = sides + (min(cut.ends) - sides) * behind - LONGER_BEHIND * Ramp(110, 180)(chart.AROUND)
+    return np.maximum(hem, np.interp(chart.AROUND, *ON_SHOULDER))
+
+
+def _inside_usual(body: Body, cut: Cut, heights: Floats) -> Floats:
+    """Metres inside the outline that this cut has on most people."""
+    behind_temple = (chart.AROUND - np.interp(heights, *FRONT_EDGE)) * DEGREE
+    inside = np.maximum(body.in_hairline, np.minimum(behind_temple, heights - _ear_hem(cut)))
+    if cut.hangs:
+        behind_edge = (chart.AROUND - _front_edge(cut, heights)) * DEGREE
+        inside = np.maximum(inside, np.minimum(behind_edge, (heights - _hem(cut)) / 2))
+    if cut.bald_crown:
+        inside = np.minimum(inside, np.interp(chart.AROUND, *HORSESHOE) - heights)
+    return inside
+
+
+def _seen(body: Body, points: Floats, views: Sequence[View]) -> tuple[Floats, Floats]:
+    """How far the photos show hair on each cell, and from 0 to 1 how well they show it."""
+    normals, off_scalp = chart.normals_of(points), 1 - EDGE(body.in_hairline + 0.01)
+    summed, total = np.zeros((2, chart.CELLS, chart.CELLS), np.float32)
+    for view in views:
+        places, shows = view.project(points)
+        hair, known = view.shares(places)
+        # The backdrop on the scalp means that the skull was fitted too large, not that it is bare.
+        known -= chart.read(view.backdrop, places) * (1 - off_scalp)
+        weight = FACING(view.facing(points, normals)) * shows
+        summed, total = summed + weight * hair, total + weight * known.clip(0)
+    return summed / (total + 1e-6), np.minimum(total, 1)
+
+
+def _rooted(coverage: Floats, body: Body) -> Floats:
+    """Without the patches that do not grow from the scalp."""
+    count, patches = cv2.connectedComponents((coverage > 0.5).astype(np.uint8), connectivity=4)
+    on_scalp = np.bincount(patches[body.in_hairline > 0], minlength=count)
+    on_scalp[0] = 0
+    kept = (on_scalp > on_scalp.max() / 20)[patches]
+    return coverage * cv2.dilate(kept.astype(np.uint8), np.ones((5, 5), np.uint8))

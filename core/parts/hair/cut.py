@@ -1,0 +1,108 @@
+"""The haircut in a few numbers, by which the hair goes on where no photo shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from ...ramp import Ramp
+from . import chart
+from .body import Body
+from .views import View
+
+# Lengths are metres, and heights are above the ear canals.
+HEIGHTS = np.arange(0.0, -0.3, -0.005)  # at which hanging hair is looked for, beside the head
+PROBE_RADII = np.arange(0.05, 0.14, 0.006)
+PROBE_ANGLES = np.radians([70, 90, 110])  # round from the nose
+PRESENT = Ramp(0.003, 0.012)  # the width of hair that the probes at one height find
+EARLOBE = -0.035  # hair that ends above this is short
+SHOULDER = -0.115  # hair that ends below this may go on behind the shoulders
+UNSEEN_LENGTH = 0.05  # by which hair goes on where its end is hidden
+SIDE_VIEW_WEIGHT = 0.05  # beside a front view's 1. From the side, a ponytail looks like loose hair
+
+EAR_HIDDEN = Ramp(0.45, 0.85)  # the share of the ear's place in the photo that is hair
+EAR_VOTE = 2.0  # a pixel that is called ear outweighs this many of hair
+OTHER_SIDE = 0.1  # the weight that one side's evidence has for the other
+CROWN_HEIGHT, CROWN_WIDTH = 0.108, 0.04
+BALD_CROWN = 0.25  # the most of it that is hair
+# Hair is tied back if it leaves the ears bare, and at least one side bare just under the ear.
+UNDER_EAR, BARE_UNDER_EAR = (-0.06, -0.02), 0.4
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Pairs are for the right side and the left."""
+
+    over_ears: tuple[float, float]  # the share of each ear that is hidden, from its top down
+    ends: tuple[float, float]  # the height at which the hair ends; 0 where it does not hang
+    bald_crown: bool
+    tied: bool  # what hangs is a ponytail
+
+    @property
+    def hangs(self) -> bool:
+        return min(self.ends) < EARLOBE and not self.tied
+
+
+def cut_of(body: Body, views: Sequence[View]) -> Cut:
+    over_ears = _both_sides([_ear_votes(ear, views) for ear in body.ear_points])
+    over_ears = EAR_HIDDEN(over_ears[:, 0])
+    beside = np.array([_beside(side, views) for side in (-1, 1)])
+    present = _both_sides(beside[:, :2])
+    hidden = beside[:, 2] + OTHER_SIDE * beside[::-1, 2] > 0.5
+    ends = [_end(*side) for side in zip(present, hidden, strict=True)]
+    under_ear = present[:, (UNDER_EAR[0] < HEIGHTS) & (UNDER_EAR[1] > HEIGHTS)].mean(1)
+    tied = over_ears.max() < 0.5 and min(ends) < EARLOBE and under_ear.min() < BARE_UNDER_EAR
+    right, left = over_ears.tolist()
+    return Cut((right, left), (ends[0], ends[1]), _bald_crown(body, views), bool(tied))
+
+
+def _both_sides(votes: Sequence[Floats] | Floats) -> Floats:
+    """(2 sides, 2, n) the votes for, and all votes -> (2, n) shares. A hidden side copies."""
+    own = np.array(votes)
+    both = own + OTHER_SIDE * own[::-1]
+    return np.asarray(both[:, 0] / (both[:, 1] + 1e-3))
+
+
+def _ear_votes(ear: Floats, views: Sequence[View]) -> Floats:
+    votes = np.zeros((2, 1))
+    for view in views:
+        places, shows = view.project(ear)
+        hair, known = view.shares(places)
+        known = known + (EAR_VOTE - 1) * chart.read(view.ears, places)
+        votes[:, 0] += np.array([hair @ shows, known @ shows]) / max(len(ear), 1)
+    return votes
+
+
+def _beside(side: int, views: Sequence[View]) -> Floats:
+    """(3, heights) the votes for hair, all votes, and whether hair there would be out of sight."""
+    height, angle, radius = np.meshgrid(HEIGHTS, PROBE_ANGLES, PROBE_RADII, indexing="ij")
+    probes = np.stack([side * radius * np.sin(angle), height, radius * np.cos(angle)], -1)
+    votes, step = np.zeros((2, len(HEIGHTS))), PROBE_RADII[1] - PROBE_RADII[0]
+    for view in views:
+        places, shows = view.project(probes + chart.AXIS_TOP * [0, 0, 1])
+        hair, known = ((share * shows).sum(2).mean(1) * step for share in view.shares(places))
+        weight = (max(view.frontal, 0) ** 4 + SIDE_VIEW_WEIGHT) * PRESENT(known / 2)
+        votes += [weight * PRESENT(hair), weight]
+    return np.vstack([votes, votes[1] < votes[1].max() / 2])
+
+
+def _end(present: Floats, hidden: Floats) -> float:
+    """The height down to which there is more hair than not. Beside the ear there need be none."""
+    gains = np.where(HEIGHTS > UNDER_EAR[0], present / 4, present - 0.5) * (1 - hidden)
+    steps = int(np.argmax(np.r_[0, np.cumsum(gains - 0.05)]))
+    end = float(np.r_[0, HEIGHTS][steps])
+    cut_off = hidden[steps : steps + 3].any() and end < EARLOBE
+    return end - UNSEEN_LENGTH * bool(cut_off or end < SHOULDER)
+
+
+def _bald_crown(body: Body, views: Sequence[View]) -> bool:
+    points = chart.points_of(body.skin)
+    x, y, z = np.moveaxis(points, -1, 0)
+    crown = points[(y > CROWN_HEIGHT) & (abs(x) < CROWN_WIDTH) & (z > -CROWN_WIDTH)]
+    hair = seen = 0.0
+    for view in views:
+        places = view.project(crown)[0]
+        share = float(chart.read(view.hair, places).sum())
+        hair, seen = hair + share, seen + share + float(chart.read(view.flesh, places).sum())
+    return seen > 0.15 * len(crown) and hair < BALD_CROWN * seen

@@ -1,0 +1,168 @@
+"""A mass of hair's colours: the photos' where they show it, and strands like theirs elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats, Pixels
+from ...colour import LUMINANCE, decode_srgb
+from ...ramp import Ramp
+from . import chart
+from .curl import Curl
+from .flow import turned
+from .picture import Picture, coarse_places
+from .volume import Mass
+
+FACING = Ramp(0.2, 0.55)  # the cosine towards the camera; a photo is smeared at less
+MIRROR_WEIGHT = 0.3
+CARRY = 0.012  # metres over which a seen colour gives way to the usual one at its height
+BY_HEIGHT = 0.6  # how far unseen hair has the colour of its own height, as with dark roots
+DARKEST = 14  # sRGB code; no hair is blacker, whatever the exposure
+CONTRASTS = 0.06, 0.22  # the least and the most that unseen locks differ in brightness
+STRAND_CONTRAST = 0.07
+HAIRLINE = Ramp(-0.004, 0.003)  # metres inside the hair's edge, over which it thickens
+RAGGED, RAGGED_ENDS = 0.0014, 0.005  # metres by which strands pass the edge, as deviations
+FREE_ENDS = 0.009  # metres of hanging ends that are left to the cards alone
+UNIT_GAIN = 128  # gains are applied as 8-bit pictures, for speed; this code means 1
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    """Pictures over the square of the chart that has hair."""
+
+    corner: Floats  # (2,) the place of its top left corner
+    side: float  # in cells
+    colours: Pixels  # (size, size, 3)
+    solid: Pixels  # (size / 2, size / 2) the alpha of the mass itself
+    reach: Pixels  # the same for its cards
+    luminance: float  # the usual one, in linear light
+
+    def shares(self, places: Floats) -> Floats:
+        """(..., 2) places on the chart -> from 0 to 1 across and down the pictures."""
+        return (places - self.corner) / self.side
+
+
+def paint(
+    mass: Mass,
+    flow: Floats,
+    curl: Curl,
+    pictures: Sequence[Picture],
+    tone: Floats,
+    size: int,
+    random: np.random.Generator,
+) -> Painting:
+    """`tone` is the sRGB colour of hair that no picture shows at all."""
+    left, top, width, height = cv2.boundingRect((mass.from_edge > -0.012).astype(np.uint8))
+    side, half = max(width, height), size // 2
+    left, top = (min(start, chart.CELLS - side) for start in (left, top))
+
+    def enlarged(cells: Floats, texels: int) -> Floats:
+        square = cells[top : top + side, left : left + side].astype(np.float32)
+        return np.asarray(cv2.resize(square, (texels, texels)))
+
+    normals = chart.normals_of(mass.outer)
+    places = [picture.places(mass.outer).astype(np.float32) for picture in pictures]
+    facing = [
+        FACING(one.view.facing(mass.outer, normals)) * one.view.project(mass.outer)[1]
+        for one in pictures
+    ]
+    broad = _broad_colours(mass, flow, pictures, places, facing, tone)
+    texel = side * chart.CELL / half
+    locks, strands = _streaks(enlarged(_curled(flow, curl, random), half), texel, curl, random)
+    contrast = np.clip(np.mean([one.contrast for one in pictures] or 0), *CONTRASTS)
+    gain = cv2.convertScaleAbs(1 + float(contrast) * locks, alpha=UNIT_GAIN)
+    colours = gained(cv2.convertScaleAbs(enlarged(broad, half)), gain)
+    colours = cv2.resize(colours, (size, size))
+    before = np.zeros((half, half), np.float32)
+    for picture, own, weight in zip(pictures, places, facing, strict=True):
+        trust = cv2.remap(picture.trust, enlarged(coarse_places(own), half), None, cv2.INTER_LINEAR)
+        trust *= enlarged(weight, half)
+        share = cv2.resize(trust / np.maximum(before + trust, 1), (size, size))
+        seen = cv2.remap(picture.colours, enlarged(own, size), None, cv2.INTER_LINEAR)
+        colours, before = cv2.blendLinear(seen, colours, share, 1 - share), before + trust
+    colours = cv2.max(colours, (DARKEST,) * 3)
+
+    hanging = enlarged(_hanging(mass), half)
+    inside, ragged = enlarged(mass.from_edge, half), 0.8 * strands + 0.6 * locks
+    solid = HAIRLINE(inside - FREE_ENDS * hanging + ragged * (RAGGED + RAGGED_ENDS * hanging))
+    reach = HAIRLINE(inside + FREE_ENDS * hanging + ragged * RAGGED)
+    solid, reach = (cv2.convertScaleAbs(one, alpha=255) for one in (solid, reach))
+    gain = cv2.convertScaleAbs(1 + STRAND_CONTRAST * strands, alpha=UNIT_GAIN)
+    colours = gained(colours, cv2.resize(gain, (size, size)))
+    luminance = float(decode_srgb(tone.clip(DARKEST) / 255) @ LUMINANCE)
+    return Painting(np.array([left, top]) - 0.5, side, colours, solid, reach, luminance)
+
+
+def gained(colours: Pixels, gain: Pixels) -> Pixels:
+    return cv2.multiply(colours, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / UNIT_GAIN)
+
+
+def usual_colour(pictures: Sequence[Picture]) -> Floats:
+    """(3,) sRGB codes."""
+    return np.asarray(
+        np.median(np.vstack([one.broad[one.trust > one.trust.max() / 2] for one in pictures]), 0)
+    )
+
+
+def _hanging(mass: Mass) -> Floats:
+    """1 where the hair's edge is its tips, and 0 where it is a hairline."""
+    return (1 - chart.blurred(mass.scalp, 0.01)) * Ramp(0.0, -0.05)(mass.outer[..., 1])
+
+
+def _broad_colours(
+    mass: Mass,
+    flow: Floats,
+    pictures: Sequence[Picture],
+    places: Sequence[Floats],
+    facing: Sequence[Floats],
+    tone: Floats,
+) -> Floats:
+    """(CELLS, CELLS, 3) sRGB codes, without strands or locks."""
+    seen = np.zeros((chart.CELLS, chart.CELLS, 4), np.float32)  # weighted colours, and the weight
+    for picture, own, weight in zip(pictures, places, facing, strict=True):
+        weight = weight * chart.read(picture.trust, coarse_places(own)) * mass.coverage
+        colours = chart.read(picture.broad, coarse_places(own))
+        seen += np.dstack([colours * weight[..., None], weight])
+    weight = seen[..., 3]
+    if weight.sum() < 1:
+        return np.broadcast_to(tone, (chart.CELLS, chart.CELLS, 3))
+    usual = tone + BY_HEIGHT * (
+        chart.ring_means(seen[..., :3] / (seen[..., 3:] + 1e-6), weight, 4) - tone
+    )
+    seen += MIRROR_WEIGHT * seen[:, ::-1] * (1 - chart.blurred(weight, CARRY)[..., None]) ** 4
+    near = chart.blurred(seen, chart.CELL)
+    for cells in (2, 4, 8):  # a strand keeps its colour along its length
+        seen = sum(chart.read(seen, chart.PLACES + flow * way) for way in (-cells, 0, cells)) / 3
+    seen = 4 * near + chart.blurred(seen, CARRY)
+    return np.asarray((seen[..., :3] + 0.08 * usual) / (seen[..., 3:] + 0.08))
+
+
+def _curled(flow: Floats, curl: Curl, random: np.random.Generator) -> Floats:
+    twist = min(6 * curl.radius / curl.pitch, 1.5)
+    return turned(flow, twist * chart.noise(random, 0.7 * chart.CELL))
+
+
+def _streaks(
+    flow: Floats, texel: float, curl: Curl, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Noise that is smeared along the flow: as wide as locks, and as single strands.
+
+    Each has a deviation of one. `texel` is the metres that one of the flow's spans.
+    """
+    size = len(flow)
+
+    def smeared(side: int, grain: int, length: float) -> Floats:
+        noise = cv2.resize(random.standard_normal((grain, grain), np.float32), (side, side))
+        grid = cv2.merge(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2))
+        way, step = cv2.resize(flow, (side, side)), max(1.0, side / grain)
+        while step < length / texel * side / size / 1.5:
+            places = cv2.scaleAdd(way, step, grid)
+            noise += cv2.remap(noise, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+            step *= -2
+            way, step = -way, -step
+        return np.asarray(cv2.resize(noise / noise.std(), (size, size)))
+
+    grain = int(np.clip(size * texel / (0.55 * curl.lock), 4, size // 2))
+    return smeared(size // 2, grain, 0.5 * curl.pitch), smeared(size, size, min(curl.pitch, 0.012))

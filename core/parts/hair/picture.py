@@ -1,0 +1,137 @@
+"""The hair's own pixels in a photo: their colour without the light, and the way that they run."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats, Pixels
+from ...colour import LUMINANCE
+from ...geometry.camera import Camera
+from ...ramp import Ramp
+from ...vision.labels import Label
+from .views import PIXEL, View
+
+TEXEL = 0.0007  # metres
+COARSE = 3  # texels to a pixel of the maps that vary slowly
+MARGIN = 4  # pixels of the view, round its hair
+SURELY_HAIR = Ramp(0.6, 0.9)
+# Metres inside the hair's outline. Nearer to it, the backdrop shows through and rim lights shine.
+CLEAR_OF_EDGE = Ramp(0.001, 0.006)
+BLACK = 12.0  # codes added before colours are compared, as the darkest are mostly noise
+SHADING = 0.016  # metres: the light varies over longer distances than this, and locks over shorter
+SHADING_REMOVED = 0.65  # the rest may be the hair's own, such as dark roots
+LIT_QUANTILE = 0.55  # of the hair's brightness, which is taken for its own
+# A pixel's distance in hue from the hair's, in the hair's own deviations: it may be the backdrop.
+FOREIGN_HUE = Ramp(4.5, 2.5)
+LEAST_HUE_DEVIATION = 0.03
+GRAIN, LOCK = 0.002, 0.009  # metres over which directions are averaged
+NOISE = 2e-4  # the squared change of brightness from one texel to the next that means nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    view: View
+    camera: Camera
+    colours: Pixels  # (height, width, 3), evenly lit, and continued over what is not hair
+    trust: Floats  # coarse, from 0 to 1: the pixel is hair and nothing else
+    broad: Floats  # coarse: `colours` without its strands and locks
+    contrast: float  # the deviation of the locks' brightness, as a share of it
+    # Coarse: the cosine and sine of twice the strands' angle, times how clearly they show.
+    grain: Floats
+    disorder: float  # from 0 where neighbouring strands run alike to 1 where they run any way
+    sharpness: float  # from 0 to 1, how well single strands show
+
+    def places(self, points: Floats) -> Floats:
+        """(..., 3) points -> (..., 2) places in `colours`."""
+        return (
+            self.camera.project(points.reshape(-1, 3))[:, :2].reshape(*points.shape[:-1], 2) - 0.5
+        )
+
+
+def coarse_places(places: Floats) -> Floats:
+    return (places + 0.5) / COARSE - 0.5
+
+
+def picture_of(view: View) -> Picture | None:
+    """None if the photo shows no hair."""
+    left, top, width, height = cv2.boundingRect((view.hair > 0.5).astype(np.uint8))
+    if not width:
+        return None
+    whole, regions = view.photo_camera, view.sighting.regions
+    to_view = view.camera.focal / whole.focal
+    corner = whole.centre + (np.array([left, top]) - MARGIN - view.camera.centre) / to_view
+    zoom = to_view * PIXEL / TEXEL
+    across, down = (int((n + 2 * MARGIN) * PIXEL / TEXEL / COARSE) for n in (width, height))
+    camera = whole.cropped(corner, zoom, (across * COARSE, down * COARSE))
+    columns, rows = (
+        ((np.arange(count) + 0.5) / zoom + start).astype(np.float32)
+        for count, start in zip(camera.size, corner, strict=True)
+    )
+    pixels = view.sighting.pyramid.at(cv2.merge(np.meshgrid(columns, rows)), 1 / zoom)
+    hair = regions.warped(regions.of(Label.HAIR), corner, zoom / COARSE, (across, down))
+    small = cv2.resize(pixels, (across, down), interpolation=cv2.INTER_AREA).astype(np.float32)
+    trust = _trust(small, hair)
+    if trust.sum() < 1:
+        return None
+    gain = _even_light(small @ LUMINANCE, trust)
+    codes = cv2.resize(cv2.convertScaleAbs(gain, alpha=64), camera.size)
+    colours = cv2.multiply(pixels, cv2.merge([codes] * 3), scale=1 / 64)
+    small *= gain[..., None]
+    broad = _mean_around(small, trust, LOCK)
+    locks = abs(np.log((small @ LUMINANCE + BLACK) / (broad @ LUMINANCE + BLACK)))
+    contrast = 1.25 * float((locks * trust).sum() / trust.sum())
+    return Picture(view, camera, colours, trust, broad, contrast, *_grain(pixels, trust))
+
+
+def _mean_around(values: Floats, weights: Floats, metres: float) -> Floats:
+    side = 2 * round(1.2 * metres / TEXEL / COARSE) + 1
+
+    def blurred(one: Floats) -> Floats:
+        return np.asarray(cv2.blur(cv2.blur(one, (side, side)), (side, side)))
+
+    weights = (weights + 1e-5).astype(np.float32)
+    weights = weights if values.ndim == 2 else cv2.merge([weights] * values.shape[2])
+    return blurred(values * weights) / blurred(weights)
+
+
+def _trust(small: Floats, hair: Floats) -> Floats:
+    inside = cv2.distanceTransform((hair > 0.5).astype(np.uint8), cv2.DIST_L2, 3)
+    inside = (inside - 0.5) * TEXEL * COARSE
+    # Of a thin fringe round a bald crown, the middle has to do.
+    inside *= max(1.0, CLEAR_OF_EDGE.one / max(float(inside.max()), 1e-4))
+    trust = SURELY_HAIR(hair / max(float(hair.max()), 0.5)) * CLEAR_OF_EDGE(inside)
+    if not (core := trust > 0.5 * trust.max()).any():
+        return trust
+    logs = np.log(small + BLACK)
+    hue = logs[..., ::2] - logs[..., 1:2]
+    off = hue - np.median(hue[core], axis=0)
+    deviation = 1.5 * np.median(abs(off[core]), axis=0) + LEAST_HUE_DEVIATION
+    own_hue = FOREIGN_HUE(np.linalg.norm(off / deviation, axis=2))
+    # Well inside the outline, another hue is a dyed lock.
+    return (trust * np.maximum(own_hue, Ramp(0.012, 0.02)(inside))).astype(np.float32)
+
+
+def _even_light(brightness: Floats, trust: Floats) -> Floats:
+    """The gain that takes out broad light and shade."""
+    broad = _mean_around(brightness, trust, SHADING) + BLACK
+    own = np.quantile(brightness[trust > 0.5 * trust.max()], LIT_QUANTILE) + BLACK
+    return ((own / broad) ** SHADING_REMOVED).clip(0.4, 2).astype(np.float32)
+
+
+def _grain(pixels: Pixels, trust: Floats) -> tuple[Floats, float, float]:
+    """From the structure tensor, of the brightness's logarithm so that dark hair counts too."""
+    logs = np.log(np.arange(256, dtype=np.float32) + BLACK)
+    grey = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), logs)
+    x, y = (cv2.Scharr(grey, -1, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
+    # Strands run across the gradient, which turns the doubled angle by half a circle.
+    xx, yy = x * x, y * y
+    tensor = cv2.resize(
+        cv2.merge([yy - xx, -2 * x * y, xx + yy]), trust.shape[::-1], interpolation=cv2.INTER_AREA
+    )
+    fine = _mean_around(tensor, trust, GRAIN)
+    grain = fine[..., :2] / (fine[..., 2:] + NOISE)
+    clarity = np.linalg.norm(grain, axis=2)
+    agreed = np.linalg.norm(_mean_around(grain, trust, LOCK), axis=2)
+    disorder = 1 - (agreed * trust).sum() / ((clarity * trust).sum() + 1e-6)
+    return grain, float(disorder), float((clarity * trust).sum() / trust.sum())

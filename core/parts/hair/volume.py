@@ -1,0 +1,152 @@
+"""The hair's outer surface: out to its outline in each photo, and as full where none shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...arrays import Floats
+from ...ramp import Ramp
+from . import chart
+from .body import Body
+from .views import PIXEL, View
+
+# Lengths are metres.
+CLEARANCE = 0.0012  # between the skin and the thinnest hair
+USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
+RISE, RISE_PER_THICKNESS = 0.012, 0.8  # how far inside its edge the hair has its full thickness
+ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
+DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
+DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
+DETAIL, BROAD = 0.006, 0.022  # over which a measured thickness holds, and fades
+# Behind, the hair has these shares of its thickness on top, and of what the sides have beyond that.
+BEHIND, BEHIND_EXCESS = 0.85, 0.5
+OVER_FACE, ON_SHOULDERS = 0.01, 0.016  # the thickest that hair is taken to lie there
+BESIDE_TAIL = 0.006  # tied hair is at most this much thicker behind than on top
+
+
+@dataclass(frozen=True, eq=False)
+class Mass:
+    """A body of hair, as pictures over a chart from whose middle it falls."""
+
+    outer: Floats  # (CELLS, CELLS, 3) its surface
+    inner: Floats  # (CELLS, CELLS, 3) the same with no volume
+    coverage: Floats  # from 0 to 1; the hair's edge is at a half
+    from_edge: Floats  # metres inside that edge; negative outside
+    scalp: Floats  # from 0 to 1, where strands take root
+    thickness: float  # its usual one, in metres
+
+
+def fit_volume(
+    body: Body, floor: Floats, coverage: Floats, views: Sequence[View], tied: bool = False
+) -> Mass:
+    floor = floor + CLEARANCE
+    from_edge = edge_distances(chart.points_of(floor), coverage)
+    outlines = [_outline(view) for view in views]
+    thickness, usual = np.full_like(floor, USUAL_THICKNESS), USUAL_THICKNESS
+    for _ in range(ROUNDS):
+        rise = _rise(from_edge, thickness)
+        measures = [_measure(*one, floor, thickness, rise) for one in outlines]
+        summed, weight = np.sum(measures, axis=0)
+        if weight.sum() > 1:
+            thickness, usual = _continued(summed, weight, body, tied)
+    radii = floor + thickness * _rise(from_edge, thickness)
+    least = np.minimum(floor, body.ears + CLEARANCE)
+    for view in views:
+        radii = np.maximum(radii - _excess(view, radii, coverage), least)
+    scalp = Ramp(-0.004, 0.004)(body.in_hairline)
+    inner = chart.points_of(np.minimum(floor, radii))
+    return Mass(chart.points_of(radii), inner, coverage, from_edge, scalp, usual)
+
+
+def edge_distances(points: Floats, coverage: Floats) -> Floats:
+    """Metres from each of a surface's cells to the edge of its coverage; negative outside."""
+    zoom = 3
+    fine = cv2.resize(coverage, None, fx=zoom, fy=zoom) > 0.5
+    contours = cv2.findContours(fine.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    distances = np.full(coverage.shape, -0.02, np.float32)
+    if contours:
+        edge = chart.read(points, (np.vstack(contours)[::2, 0] + 0.5) / zoom - 0.5)
+        near = cv2.dilate(coverage, np.ones((5, 5), np.uint8)) > 0.5
+        found = KDTree(edge, 32).query(points[near], eps=0.1)[0]
+        distances[near] = np.where(coverage[near] > 0.5, found, -np.minimum(found, 0.02))
+    return distances
+
+
+def _rise(from_edge: Floats, thickness: Floats) -> Floats:
+    """The share of its thickness that the hair has: it rounds off towards its edge."""
+    way = (from_edge / (RISE + RISE_PER_THICKNESS * thickness)).clip(0, 1)
+    return chart.blurred(way * (2 - way), 0.6 * chart.CELL) * Ramp(-0.004, 0.004)(from_edge)
+
+
+def _outline(view: View) -> tuple[Floats, Floats, Floats]:
+    """Rays through the hair's outline, as (n, depths) places and radii on the chart.
+
+    Also (n,) whether each is the hair's true end, and not just where it goes out of sight.
+    """
+    solid = ((view.hair > 0.5) | view.head).astype(np.uint8)
+    contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    pixels = max(contours, key=len, default=np.zeros((0, 1, 2), int))[:, 0]
+    column, row = pixels.T
+    near = np.ones((5, 5), np.uint8)
+    pixels = pixels[cv2.dilate(view.hair, near)[row, column] > 0.5]
+    is_end = cv2.erode(view.known, near)[pixels[:, 1], pixels[:, 0]] > 0.5
+    rays, camera = view.rays(pixels), view.camera.position
+    depths = (rays @ -camera)[:, None] + DEPTHS
+    return (*chart.locate(camera + rays[:, None] * depths[..., None]), is_end)
+
+
+def _measure(
+    places: Floats, radii: Floats, is_end: Floats, floor: Floats, thickness: Floats, rise: Floats
+) -> Floats:
+    """(2, CELLS, CELLS) the weighted thicknesses that would touch the outline, and the weights."""
+    floor, thickness, rise = np.moveaxis(
+        chart.read(np.dstack([floor, thickness, rise]), places), -1, 0
+    )
+    misses = np.where(rise > 0.3, radii - floor - thickness * rise, np.inf)
+    at = np.arange(len(misses)), misses.argmin(1)
+    needed = ((radii - floor + PIXEL / 2)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
+    weight = rise[at] ** 2 * np.isfinite(misses[at]) * ((radii - floor)[at] > -DEEPEST_MISS / 3)
+    weight *= (misses[at] > -DEEPEST_MISS) & (is_end | (misses[at] > 0))
+    column, row = places[at].round().clip(0, chart.CELLS - 1).astype(np.intp).T
+    cells = row * chart.CELLS + column
+    sums = [np.bincount(cells, one, chart.CELLS**2) for one in (needed * weight, weight)]
+    return np.reshape(sums, (2, chart.CELLS, chart.CELLS))
+
+
+def _continued(summed: Floats, weight: Floats, body: Body, tied: bool) -> tuple[Floats, float]:
+    """The thickness of every cell, and the usual one on top of the head."""
+    measured = summed / (weight + 1e-9)
+    on_top = weight * (np.exp(-((chart.ARC / chart.EQUATOR) ** 4)) + 1e-4)
+    some = weight > 0
+    usual = weighted_median(measured[some], on_top[some])
+    if tied:
+        behind = Ramp(100, 125)(chart.AROUND) * Ramp(0.04, 0.07)(chart.ARC)
+        measured -= behind * (measured - usual - BESIDE_TAIL).clip(0)
+    around = chart.ring_means(measured, weight, 2.5)
+    # A quiff or a topknot is no sign of thick hair behind it.
+    behind = BEHIND * np.minimum(around, usual) + BEHIND_EXCESS * (around - usual).clip(0)
+    away = abs(chart.FLAT[..., 1]) / np.maximum(chart.ARC, 0.07)
+    guess = around + (behind - around) * Ramp(0.2, 0.9)(away)
+    over_face = Ramp(0.01, -0.015)(body.in_hairline) * Ramp(70, 35)(chart.AROUND)
+    guess -= (guess - OVER_FACE).clip(0) * over_face
+    guess -= (guess - ON_SHOULDERS).clip(0) * Ramp(-0.11, -0.19)(chart.ORIGINS[..., 1])
+    for reach, doubt in ((BROAD, 0.03), (DETAIL, 0.04)):
+        excess = chart.blurred((measured - guess) * weight, reach)
+        guess = guess + excess / (chart.blurred(weight, reach) + doubt)
+    return guess.clip(THINNEST, THICKEST), usual
+
+
+def weighted_median(values: Floats, weights: Floats) -> float:
+    order = np.argsort(values)
+    return float(values[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)])
+
+
+def _excess(view: View, radii: Floats, coverage: Floats) -> Floats:
+    """Metres by which the surface has to draw in, to stay off the photo's backdrop."""
+    clear = ((view.backdrop > 0.6) & ~view.head).astype(np.uint8)
+    outside = cv2.distanceTransform(clear, cv2.DIST_L2, 3) * PIXEL
+    excess = (chart.read(outside, view.project(chart.points_of(radii))[0]) - PIXEL).clip(0)
+    return 1.2 * chart.blurred(excess * (coverage > 0.5), 1.2 * chart.CELL)
