@@ -51,10 +51,13 @@ LONG_HAIRLINE = np.array([
 ])
 # fmt: on
 HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths
-# A beard's upper edge, as |x| and y: from under the nose, across the cheek and up to the sideburn.
-BEARD_EDGE = (0.02, 0.034, 0.05, 0.062, 0.069), (-0.019, -0.028, -0.027, -0.012, 0.022)
+# A beard's upper edge, as z and y: from the sideburn, down across the cheek and to under the nose.
+BEARD_EDGE = (
+    (0.018, 0.034, 0.05, 0.07, 0.085, 0.095),
+    (0.026, -0.004, -0.02, -0.028, -0.026, -0.019),
+)
 # Its back edge, as y and z: down the front of the ear, behind the jaw's angle and to the throat.
-BEARD_BACK = (-0.12, -0.085, -0.05, -0.025, 0.02), (0.035, 0.012, -0.002, 0.004, 0.006)
+BEARD_BACK = (-0.115, -0.085, -0.05, -0.025, 0.02), (0.04, 0.012, -0.002, 0.004, 0.006)
 # A smile's creases, as lines through (|x|, y) with a half width: from the nose's wing round the
 # mouth, under the eye, and at its outer corner.
 CREASES = (
@@ -63,6 +66,8 @@ CREASES = (
 )
 # The chart of the average face: its corner and its size, as |x| and -y.
 CHART_CORNER, CHART_SIZE = np.array([0.0, -0.08]), np.array([0.075, 0.17])
+# How far out it is used, as y and |x|. Further out, a photo from the front has mostly shading.
+CHARTED_WIDTH = (-0.085, -0.05, -0.01, 0.025), (0.03, 0.05, 0.06, 0.073)
 
 FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
 OUTLINE_SLACK = 2  # mm outside the landmarks' outline that still count as face
@@ -153,10 +158,10 @@ class Zones:
     @cached_property
     def beard(self) -> Floats:
         """Where a full one grows: from sideburn to sideburn, and under the jaw."""
-        below = np.interp(self._aside, *BEARD_EDGE) - self._up
+        below = np.interp(self._ahead, *BEARD_EDGE) - self._up
         ahead = self._ahead - np.interp(self._up, *BEARD_BACK)
         inside = Ramp(-0.005, 0.009)(below) * Ramp(-0.006, 0.008)(ahead)
-        return inside * Ramp(0.05, 0.028)(self.from_face) * (1 - self.lips) * self.skin
+        return inside * Ramp(-0.118, -0.1)(self._up) * (1 - self.lips) * self.skin
 
     @cached_property
     def goatee(self) -> Floats:
@@ -212,7 +217,8 @@ class Zones:
     @cached_property
     def charted(self) -> Floats:
         """What the average face's chart holds: the face, as far as it shows from the front."""
-        within = Ramp(0.068, 0.058)(self._aside) * Ramp(0.08, 0.065)(self._up)
+        inside = np.interp(self._up, *CHARTED_WIDTH) - self._aside
+        within = Ramp(0, 0.014)(inside) * Ramp(0.08, 0.065)(self._up)
         return within * Ramp(-0.088, -0.075)(self._up) * Ramp(0.035, 0.055)(self._ahead) * self.skin
 
     @cached_property
@@ -228,7 +234,8 @@ class Zones:
     @cached_property
     def ear_rims(self) -> Floats:
         """The part of each ear that stands furthest off the head."""
-        return self.library.ears * Ramp(0.007, 0.015)(self._distance_from(self.skin & ~self.ears))
+        out = Ramp(0.007, 0.015)(self._distance_from(self.skin & ~self.ears))
+        return out * Ramp(0.6, 0.9)(self.library.openness) * self.ears
 
     @cached_property
     def beside_chin(self) -> Floats:

@@ -27,7 +27,8 @@ STRAND = 0.055  # A strand is this much darker than the skin on both its sides,
 STRAND_WIDTH, STRAND_LENGTH = 0.003, 0.009  # and no wider and no shorter than these metres.
 MARGIN = 0.0012  # metres around all that is left out
 
-CREASE_WIDTH, CREASE_LENGTH = 0.001, 0.004  # metres over which a crease is smoothed
+THROAT_FADE = 0.8
+CREASE_WIDTH = 0.001  # metres over which a crease is smoothed
 CREASE_FADE = 0.8  # a face at rest keeps a trace of its creases
 SMILING = Ramp(0.08, 0.4)  # the value of the smile's keys
 
@@ -46,22 +47,26 @@ def even_out(
 ) -> Evening:
     zones = zones_of(library)
     lacking = fill.colours - to_log(blend.colours)
-    off_features, creases, cheeks = cv2.split(
-        grid.spread(np.column_stack([zones.off_features, zones.creases, zones.under_strands]))
-    )
+    stacked = [zones.off_features, zones.creases, zones.under_strands, zones.throat_and_ears]
+    off_features, creases, cheeks, throat = cv2.split(grid.spread(np.column_stack(stacked)))
     plain = off_features * (1 - blend.features) * (1 - blend.growth)
     weight = plain * blend.shown * grid.skin
     shade = _blurred(lacking, weight, SHADE_REACH / grid.pitch).clip(-STRONGEST, STRONGEST)
 
     rest = lacking - shade
     unlike = np.sqrt(grey_of(rest * rest))
-    foreign = FOREIGN(unlike) * blend.shaded * (1 - creases) + TOO_DEEP(abs(grey_of(shade))) * doubt
+    foreign = (
+        FOREIGN(unlike) * np.maximum(blend.shaded, throat) * (1 - creases)
+        + TOO_DEEP(abs(grey_of(shade))) * doubt
+    )
     strands = _strands(grey_of(lacking), weight * cheeks > 0.5, blend.shaded, grid.pitch)
     left_out = np.maximum(foreign * weight, strands).clip(0, 1)
     side = 2 * round(MARGIN / grid.pitch) + 1
     kept = 1 - cv2.blur(cv2.dilate(left_out, np.ones((side, side), np.uint8)), (side, side))
 
     gain = shade * cv2.merge([doubt * grid.skin] * 3)
+    # The jaw's shadow has a sharp edge, and the atlas gives the neck few rows.
+    gain += (cv2.blur(lacking, (7, 3)) - gain) * cv2.merge([throat * plain * THROAT_FADE] * 3)
     if strength := CREASE_FADE * SMILING(smile):
         fold = _along_creases(lacking, grid.pitch)
         gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
@@ -90,5 +95,5 @@ def _strands(darkness: Floats, where: Floats, shaded: Floats, pitch: float) -> F
 
 def _along_creases(lacking: Floats, pitch: float) -> Floats:
     """(n, n, 3) what the photo lacks, without pores and moles. Creases run down the face."""
-    spots = cv2.medianBlur(lacking, 5)
+    spots = cv2.medianBlur(lacking, 5 if pitch < CREASE_WIDTH else 3)
     return cv2.GaussianBlur(spots, (0, 0), CREASE_WIDTH / pitch / 2, sigmaY=CREASE_WIDTH / pitch)

@@ -61,8 +61,7 @@ def find_stubble(seen: Seen, zones: Zones, shaved: bool) -> Growth:
         return Growth(np.zeros(len(seen.weight)), np.zeros(3))
     on_crown = seen.mean(seen.growth, zones.scalp * zones.balding)
     usual = zones.scalp * (1 - zones.balding * (0 if on_crown is None else 1 - FULL(on_crown)))
-    shown = np.maximum(seen.growth * zones.near_scalp, zones.scalp * (1 - zones.balding))
-    return _continued(seen, shown, usual, zones)
+    return _continued(seen, seen.growth * zones.near_scalp, usual, zones)
 
 
 def _stubble(seen: Seen, zone: Floats, zones: Zones) -> Floats | float:
@@ -71,7 +70,7 @@ def _stubble(seen: Seen, zone: Floats, zones: Zones) -> Floats | float:
 
 
 def _continued(seen: Seen, shown: Floats, usual: Floats, zones: Zones) -> Growth:
-    colour = seen.mean(seen.colours, shown**2)
+    colour = seen.mean(seen.colours, shown**4)
     if colour is None:
         return Growth(np.zeros(len(usual)), np.zeros(3))
     total = seen.weight + (REACH / FADE) ** 2

@@ -13,6 +13,7 @@ from .mapping import PhotoMapping
 # These read a vertex's trust: the albedo asks for much, and the lit texture takes all it can get.
 WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.4)
 AMONG_USABLE = Ramp(0.35, 0.95)  # the mean weight of a cell and its eight neighbours
+AMONG_WISPS = Ramp(0.5, 1.0)  # the photo's mask of shade, which tells how near the hair is
 OTHER_PART = Ramp(0.15, 0.5)  # the parser's share of a part that the mesh does not have there
 
 
@@ -41,8 +42,8 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     places, seen = grid.spread(mapping.places), mapping.visibility
     pixels = cv2.convertMaps(places * len(mapping.small) - 0.5, None, cv2.CV_16SC2)
     masks = mapping.masks.each(lambda mask: cv2.remap(mask, *pixels, cv2.INTER_LINEAR))
-    stacked = [seen.trust, seen.oblique, seen.ear, seen.jaw_edge]
-    trust, oblique, ear, jaw_edge = cv2.split(grid.spread(np.column_stack(stacked)))
+    stacked = [seen.trust, seen.oblique, seen.ear, seen.hairline, seen.jaw_edge]
+    trust, oblique, ear, hairline, jaw_edge = cv2.split(grid.spread(np.column_stack(stacked)))
     usable = np.where(grid.skin, masks.for_skin, masks.for_eyes)
     usable *= 1 - OTHER_PART(abs(masks.ears - ear))
 
@@ -51,12 +52,13 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
         # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
         return np.minimum(hard, AMONG_USABLE(cv2.blur(hard, (3, 3))))
 
+    sure = weight(WELL_SEEN(trust)) * (1 - hairline * AMONG_WISPS(masks.shaded))
+    sure *= 1 - jaw_edge * (1 - masks.growth)  # a beard has no edge at the jaw
     return Layer(
         mapping=mapping,
         places=places,
         colours=_sample(mapping.small, places).astype(np.float32),
-        # A beard has no edge at the jaw.
-        weight=weight(WELL_SEEN(trust)) * (1 - jaw_edge * (1 - masks.growth)),
+        weight=sure,
         shown=weight(SEEN_AT_ALL(trust)),
         oblique=np.maximum(oblique, masks.neck),
         shaded=masks.shaded,

@@ -22,7 +22,7 @@ EMPTY_DEPTH = 1e3  # metres; stands for infinity, so that depths can be subtract
 FACING = Ramp(0.27, 0.55)
 INNER_FACE_FACING = Ramp(-0.03, 0.2)
 EYE_FACING = 0.3
-ASKEW = Ramp(0.65, 0.4)
+ASKEW = Ramp(0.8, 0.5)
 # Metres that a vertex may lie behind the nearest surface around it, and still be in sight.
 DEPTH_SLACK, INNER_FACE_DEPTH_SLACK = 0.007, 0.013
 
@@ -47,6 +47,7 @@ class Visibility:
     trust: Floats  # in sight, and not edge-on
     oblique: Floats  # seen from well aside
     ear: Floats
+    hairline: Floats  # where fine hairs grow out beyond the hair's edge
     jaw_edge: Floats  # beside the jaw's outline in the photo
 
     def mirrored(self, library: Library) -> "Visibility":
@@ -83,11 +84,11 @@ def visibility_of(
 
     near_outline, turned_away = NEAR_OUTLINE(_metres_inside(face, seen)), normals[:, 2] - facing
     trust *= 1 - near_outline * TURNED_AWAY(turned_away) * ~is_eye
-    oblique = ASKEW(facing) * (1 - zones.inner_face)
+    oblique = ASKEW(facing) * (1 - zones.charted)
 
     stepless = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
     jaw_edge = zones.jaw * NEAR_JAW_STEP(_metres_inside(stepless, seen))
-    return Visibility(facing, trust, oblique, ear, jaw_edge)
+    return Visibility(facing, trust, oblique, ear, zones.near_scalp * zones.off_features, jaw_edge)
 
 
 def _metres_inside(mask: Mask, seen: Floats) -> Floats:
