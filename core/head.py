@@ -71,6 +71,9 @@ class FitRecord:
     textured_pins: tuple[Pin, ...]  # the pins that the texture and the hair were made for
     places: Floats  # (vertices, 3) on the library's head, by `refit.library_places`
     shape: str | None  # as `fitted_shape.encode_shape` gives it; a head of format 1 has none
+    # The mask classes of the pieces that were wanted, but that the photos did not show. None on a
+    # head from before format 3, which has its hair, glasses and headwear painted on the skin.
+    unworn: tuple[str, ...] | None
 
 
 @dataclass(frozen=True, eq=False)

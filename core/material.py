@@ -24,14 +24,14 @@ class MapKind:
     uv_map: str
 
 
-# A part's material may have any of these, at any size. Colours are (height, width, 3) sRGB.
+# A part's material may have any of these, each (height, width, 3) sRGB. The skin's has them all.
+# It may also have ALPHA, on the atlas's UVs: (height, width), from 0 for a hole to 255 where solid.
+# In files and in Blender that is the fourth channel of the albedo.
 MAPS = {
     ALBEDO: MapKind("De-lit Atlas", ATLAS_UV),  # the colour, with the photo's light removed
     LIT: MapKind("Atlas", ATLAS_UV),  # the same in the photo's own light
     PHOTO: MapKind("Photo", PHOTO_UV),  # the head's part of the main photo, and nothing else of it
-    ALPHA: MapKind("Alpha", ATLAS_UV),  # (height, width), from 0 for a hole to 255 where solid
 }
-SKIN_MAPS = (ALBEDO, LIT, PHOTO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Material:
 
     roughness: float
     ior: float  # the index of refraction, which sets how much light the surface reflects
-    maps: "Mapping[str, Pixels]" = field(default_factory=dict)  # by the names in MAPS
+    maps: "Mapping[str, Pixels]" = field(default_factory=dict)  # by ALPHA and MAPS' names
     colour: tuple[float, float, float] = (1.0, 1.0, 1.0)  # linear, where there is no albedo map
     opacity: float = 1.0  # times the alpha map. A lens has less, and what is behind shows through
     two_sided: bool = False  # a sheet, such as a hair card or a brim, which shows from behind too

@@ -9,6 +9,7 @@ from .arguments import as_path
 from .errors import InputError
 
 METHODS = ("alle", "paper", "pca")
+PIECES = ("hair", "glasses", "headwear")  # the mask classes of what has a mesh of its own
 WORN = ("keep", "none")  # what becomes of the glasses or the headwear in a photo
 ATLAS_SIZES = (256, 512, 1024, 2048, 4096)
 STRONGEST_EXPRESSION = 2.0
@@ -136,6 +137,12 @@ class HeadOptions:
                 raise InputError(f"faces count from 1, so there is no face {self.face}")
         if self.focal is not None:
             _keep(self, focal=_number("the focal length in millimetres", self.focal, *FOCALS))
+
+    @property
+    def pieces(self) -> tuple[str, ...]:
+        """The mask classes of those that the head is to have, where the photos show them."""
+        kept = self.hair > 0, self.glasses == "keep", self.headwear == "keep"
+        return tuple(name for name, keep in zip(PIECES, kept, strict=True) if keep)
 
     @property
     def adjustments(self) -> Adjustments:

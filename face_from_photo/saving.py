@@ -11,7 +11,7 @@ from .core.errors import InputError
 from .core.files import replacing
 from .core.formats.names import files_of, format_of
 from .core.material import Look
-from .core.outputs import check_outputs
+from .core.outputs import check_outputs, is_own_picture
 from .core.workers.process import Worker, wait_for
 
 if TYPE_CHECKING:
@@ -83,6 +83,10 @@ def save_here(head: "Head", path: Path, look: Look, overwrite: bool, inputs: Inp
     """
     files = OWN_WRITERS.get(format_of(path), _by_blender)(head, path, look)
     check_outputs(map(path.with_name, files), overwrite, [*inputs, *head.inputs])
+    # A piece's texture has a name that no check before the run could know, so it may be a photo's.
+    for file in {*map(path.with_name, files)} - {*files_of(path, look)}:
+        if file.exists() and not is_own_picture(file):
+            raise InputError(f"{file}: is in the way of a texture of {path.name}; move it")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as pending:

@@ -1,5 +1,6 @@
 """Fixtures for all tests. Heavy imports are made late, so that a single test starts quickly."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -96,3 +97,29 @@ def with_cards():
         return attach(head, pieces)
 
     return attached
+
+
+@pytest.fixture(scope="session")
+def dressed():
+    """Gives a head, in place of its own pieces, a card of hair and glasses of two quads."""
+    from face_from_photo.core.parts.attachment import Piece, attach
+
+    random = np.random.default_rng(1)
+    square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+    corners = np.pad(square * 0.04, ((0, 0), (0, 1)))
+    quad = Topology(np.arange(4), np.array([4]), square, np.array([0]))
+    pair = Topology(np.arange(8), np.array([4, 4]), np.vstack([square] * 2), np.arange(2))
+    maps = {
+        "albedo": random.integers(0, 256, (16, 16, 3), np.uint8),
+        "alpha": random.integers(0, 256, (16, 16), np.uint8),
+    }
+    strands = {"Hair": Material(0.4, 1.5, maps, two_sided=True, anisotropy=0.75)}
+    volume = {HAIR_KEY: np.tile([0, 0.01, 0.01], (4, 1))}
+    hair = Piece("Hair", quad, corners + np.array([0, 0.08, 0.1]), strands, "hair", True, volume)
+    plastics = {
+        "Frame": Material(0.3, 1.5, colour=(0.5, 0.0, 0.0)),
+        "Lenses": Material(0.1, 1.5, colour=(0.0, 0.0, 0.5), opacity=0.25, two_sided=True),
+    }
+    places = np.vstack([corners + np.array([x, 0.01, 0.12]) for x in (-0.05, 0.01)])
+    glasses = Piece("Glasses", pair, places, plastics, "glasses")
+    return lambda head: attach(replace(head, parts=head.parts[:4]), [hair, glasses])

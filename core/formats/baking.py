@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
+import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..colour import to_linear, to_srgb
 from ..head import Head, Mesh, Part
-from ..material import ALBEDO, LIT, PHOTO, PHOTO_UV, Look
+from ..material import ALBEDO, ALPHA, LIT, PHOTO, PHOTO_UV, Look, Material
 from .pictures import encode_png
 
 
 @dataclass(frozen=True, eq=False)
 class Texture:
     name: str  # "atlas", "photo", or the part whose own it is
-    pixels: Pixels
+    pixels: Pixels  # RGB, or RGBA for a part with an alpha map
 
     @cached_property
     def png(self) -> bytes:
@@ -31,18 +32,18 @@ class BakedMesh:
 
 
 def bake(head: Head, name: str, look: Look) -> list[BakedMesh]:
-    """The skin's mesh takes `name`. Parts that share an atlas share one Texture."""
-    atlases: dict[int, Texture] = {}
+    """The skin's mesh takes `name`. Parts that share their maps share one Texture."""
+    atlases: dict[tuple[int, int], Texture] = {}
 
     def worn(part: Part) -> Texture | None:
         maps = part.material.maps
         if look.texture == "photo" and PHOTO in maps:
             return Texture("photo", maps[PHOTO])
-        if ALBEDO not in maps:
+        if not maps.keys() & {ALBEDO, ALPHA}:
             return None
-        if (key := id(maps[ALBEDO])) not in atlases:
-            label = "atlas" if maps[ALBEDO] is head.maps[ALBEDO] else part.name.lower()
-            atlases[key] = Texture(label, _delit(maps[ALBEDO], maps.get(LIT), look.delighting))
+        if (key := (id(maps.get(ALBEDO, part)), id(maps.get(ALPHA)))) not in atlases:
+            label = "atlas" if maps.get(ALBEDO) is head.maps[ALBEDO] else part.name.lower()
+            atlases[key] = Texture(label, base_colour(part.material, look.delighting))
         return atlases[key]
 
     baked = []
@@ -54,6 +55,17 @@ def bake(head: Head, name: str, look: Look) -> list[BakedMesh]:
         textures = {part: worn(part) for part in head.parts_of(mesh)}
         baked.append(BakedMesh(own_name, mesh, uv_maps, textures))
     return baked
+
+
+def base_colour(material: Material, delighting: float = 1.0) -> Pixels:
+    """The albedo, with the alpha map as a fourth channel if there is one, at the larger size."""
+    maps = material.maps
+    plain = to_srgb(np.array([[material.colour]]))
+    colours = _delit(maps.get(ALBEDO, plain), maps.get(LIT), delighting)
+    if ALPHA not in maps:
+        return colours
+    height, width = np.maximum(colours.shape[:2], maps[ALPHA].shape).tolist()
+    return np.dstack([cv2.resize(one, (width, height)) for one in (colours, maps[ALPHA])])
 
 
 def _delit(albedo: Pixels, lit: Pixels | None, delighting: float) -> Pixels:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from ..geometry.mesh import flipped, vertex_normals
-from ..head import Head, Part
-from ..material import Look
+from ..geometry.mesh import flipped, unit, uv_tangents, vertex_normals
+from ..head import HAIR_KEY, Head, Mesh, Part
+from ..material import ALPHA, Look
 from .baking import BakedMesh, Texture, bake
 
 # OpenGL's numbers, which the format uses.
@@ -19,7 +19,10 @@ COMPONENTS = {"<u2": 5123, "<u4": 5125, "<f4": 5126}
 VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
 LINEAR, LINEAR_MIPMAPS, CLAMP = 9729, 9987, 33071
 SAMPLER = {"magFilter": LINEAR, "minFilter": LINEAR_MIPMAPS, "wrapS": CLAMP, "wrapT": CLAMP}
-IOR = "KHR_materials_ior"
+IOR, ANISOTROPY = "KHR_materials_ior", "KHR_materials_anisotropy"
+# Viewers do not sort a mesh's triangles, so blended hair would show its far side over its near one.
+# It is cut out instead, and below a half, so that thin strands last into the smaller mipmaps.
+ALPHA_CUTOFF = 0.35
 STILL = 1e-7  # metres: a key that moves a vertex less holds only rounding there
 
 
@@ -74,9 +77,10 @@ def encode_glb(head: Head, name: str, look: Look) -> bytes:
     nodes = [_add_mesh(document, baked, name, head) for baked in bake(head, name, look)]
     if nodes[1:]:
         document.lists["nodes"][0]["children"] = nodes[1:]
+    used = {name for one in document.lists["materials"] for name in one["extensions"]}
     whole = {
         "asset": {"version": "2.0", "generator": "Face from Photo"},
-        "extensionsUsed": [IOR],
+        "extensionsUsed": sorted(used),
         "scene": 0,
         "scenes": [{"nodes": nodes[:1]}],
         "samplers": [SAMPLER],
@@ -92,7 +96,7 @@ def encode_glb(head: Head, name: str, look: Look) -> bytes:
 
 def _add_mesh(document: _Document, baked: BakedMesh, name: str, head: Head) -> int:
     mesh = baked.mesh
-    normals = vertex_normals(mesh.vertices, mesh.topology.triangles)
+    normals = vertex_normals(_styled(mesh), mesh.topology.triangles)
     # Where polygons have collapsed there is no normal, but the format demands one of length 1.
     normals[np.linalg.norm(normals, axis=1) < 0.999] = 0, 0, 1
     primitives = [
@@ -101,11 +105,13 @@ def _add_mesh(document: _Document, baked: BakedMesh, name: str, head: Head) -> i
         for part, texture in baked.textures.items()
         if len(part.triangles)
     ]
-    fields: dict[str, Any] = {"name": baked.name, "primitives": primitives}
+    # Programs find a piece by a word in small letters, such as "hair", in its name.
+    own_name = name if mesh is head.mesh else f"{name} {mesh.name.lower()}"
+    fields: dict[str, Any] = {"name": own_name, "primitives": primitives}
     if mesh.shape_keys:
         fields["weights"] = [float(head.key_values.get(key, 0)) for key in mesh.shape_keys]
         fields["extras"] = {"targetNames": list(mesh.shape_keys)}
-    return document.add("nodes", name=baked.name, mesh=document.add("meshes", **fields))
+    return document.add("nodes", name=own_name, mesh=document.add("meshes", **fields))
 
 
 def _primitive(
@@ -119,6 +125,8 @@ def _primitive(
     corners = corners[first]
     vertices = mesh.topology.corners[corners]
     attributes = {"POSITION": mesh.vertices[vertices], "NORMAL": normals[vertices]}
+    if part.material.anisotropy:
+        attributes["TANGENT"] = _tangents(mesh, normals)[vertices]
     for number, uv in enumerate(baked.uv_maps.values()):
         attributes[f"TEXCOORD_{number}"] = flipped(uv[corners])
     primitive: dict[str, Any] = {
@@ -140,15 +148,37 @@ def _add_material(document: _Document, name: str, part: Part, texture: Texture |
     surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": material.roughness}
     if texture:
         surface["baseColorTexture"] = {"index": document.texture(texture)}
-    else:
-        surface["baseColorFactor"] = [*material.colour, 1]
+    if not texture or material.opacity < 1:
+        surface["baseColorFactor"] = [
+            *((1, 1, 1) if texture else material.colour),
+            material.opacity,
+        ]
+    fields: dict[str, Any] = {"extensions": {IOR: {"ior": material.ior}}}
+    if material.anisotropy:
+        fields["extensions"][ANISOTROPY] = {"anisotropyStrength": material.anisotropy}
+    if material.opacity < 1:
+        fields["alphaMode"] = "BLEND"
+    elif ALPHA in material.maps:
+        fields |= {"alphaMode": "MASK", "alphaCutoff": ALPHA_CUTOFF}
     return document.add(
-        "materials",
-        name=name,
-        pbrMetallicRoughness=surface,
-        doubleSided=True,
-        extensions={IOR: {"ior": material.ior}},
+        "materials", name=name, pbrMetallicRoughness=surface, doubleSided=True, **fields
     )
+
+
+def _tangents(mesh: Mesh, normals: Floats) -> Floats:
+    """(vertices, 4) the direction of U, square to the normals, and the handedness."""
+    topology = mesh.topology
+    places, uv = _styled(mesh)[topology.triangles], topology.uv[topology.triangle_corners]
+    along_v = np.zeros_like(normals)
+    np.add.at(along_v, topology.triangles, unit(uv_tangents(places, uv)[1])[:, None])
+    # Where the map gives no direction, any will do, and this one is along no likely normal.
+    along_v += 1e-6 * np.array([0.1, 0.7, 0.3])
+    return np.column_stack([unit(np.cross(along_v, normals)), np.ones(len(normals))])
+
+
+def _styled(mesh: Mesh) -> Floats:
+    """The keys move no normals, so these are taken with the hair at its full volume."""
+    return mesh.posed({HAIR_KEY: 1})
 
 
 def _described(values: NDArray[Any]) -> dict[str, Any]:

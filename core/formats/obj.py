@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..geometry.mesh import vertex_normals
 from ..head import Head, Part
-from ..material import Look
+from ..material import ALPHA, Look
 from .baking import Texture, bake
 from .names import materials_file, one_word, texture_file
 
@@ -83,6 +83,10 @@ def _material(label: str, part: Part, texture: Texture | None, name: str) -> str
         f"Ni {material.ior:.3f}",
         "illum 2",
     ]
+    if material.opacity < 1:
+        lines.append(f"d {material.opacity:.4f}")
     if texture:
         lines.append(f"map_Kd {texture_file(name, texture.name)}")
+        if ALPHA in material.maps:
+            lines.append(f"map_d {texture_file(name, texture.name)}")
     return "\n".join(lines) + "\n"

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints
 from ..geometry.mesh import SurfacePoints, Tissue, Topology
-from ..head import Head, Mesh, Part
+from ..head import HAIR_KEY, Head, Mesh, Part
 from ..material import Material
 from ..ramp import Ramp
 from ..skeleton import on_head_joint
@@ -58,6 +58,15 @@ def bind(points: Floats, topology: Topology, vertices: Floats, rigid: bool) -> S
     return SurfacePoints(anchors[nearest], weights / weights.sum(1, keepdims=True))
 
 
+def places_on_library(head: Head, mesh: Mesh) -> Floats:
+    """(vertices, 3) where a piece would be on the library's head, from which a refit binds it."""
+    assert head.source is not None
+    assert mesh.binding is not None
+    places, worn = head.source.places, mesh.posed({HAIR_KEY: 1})
+    shrinking = float(np.ptp(places[:, 0]) / np.ptp(head.vertices[:, 0]))
+    return mesh.binding.on(places) + (worn - mesh.binding.on(head.vertices)) * shrinking
+
+
 def carried(piece: Piece, topology: Topology, before: Floats, after: Floats, scale: float) -> Piece:
     """A piece that was made for the skin `before`, on the skin `after` times `scale`."""
     vertices = piece.vertices
@@ -71,7 +80,9 @@ def attach(head: Head, pieces: Iterable[Piece]) -> Head:
     """The head wearing these pieces, which are in its own neutral frame."""
     parts, values = list(head.parts), dict(head.key_values)
     for piece in pieces:
-        mesh = bound_mesh(head, piece)
+        mesh = bound_mesh(
+            head, piece.name, piece.topology, piece.vertices, piece.shape_keys, piece.rigid
+        )
         if not piece.rigid:
             mesh = replace(
                 mesh, shape_keys=_expressions_on(mesh, piece, head) | {**mesh.shape_keys}
@@ -82,21 +93,18 @@ def attach(head: Head, pieces: Iterable[Piece]) -> Head:
     return replace(head, parts=tuple(parts), key_values=values)
 
 
-def bound_mesh(head: Head, piece: Piece) -> Mesh:
-    """The piece's mesh with a binding and skin weights, and no keys but its own."""
-    binding = bind(piece.worn, head.topology, head.vertices, piece.rigid)
-    weights = (
-        on_head_joint(len(piece.vertices)) if piece.rigid else binding.on(head.mesh.skin_weights)
-    )
-    return Mesh(
-        piece.name,
-        piece.topology,
-        piece.vertices,
-        piece.shape_keys,
-        weights,
-        binding=binding,
-        rigid=piece.rigid,
-    )
+def bound_mesh(
+    head: Head,
+    name: str,
+    topology: Topology,
+    vertices: Floats,
+    shape_keys: Mapping[str, Floats],
+    rigid: bool,
+) -> Mesh:
+    """A mesh with a binding to the head's skin, and with skin weights."""
+    binding = bind(vertices + shape_keys.get(HAIR_KEY, 0), head.topology, head.vertices, rigid)
+    weights = on_head_joint(len(vertices)) if rigid else binding.on(head.mesh.skin_weights)
+    return Mesh(name, topology, vertices, shape_keys, weights, binding=binding, rigid=rigid)
 
 
 def _expressions_on(mesh: Mesh, piece: Piece, head: Head) -> dict[str, Floats]:

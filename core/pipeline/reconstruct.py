@@ -105,12 +105,14 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     photo = photo_texture(atlas, library)
     # On the skin the hair's key moves nothing. It is the handle that leads the hair's own.
     keys = {**final.shape.keys, HAIR_KEY: 0 * library.mean}
+    pieces = _pieces(exact.shape, sightings, options)
     record = FitRecord(
         fit=to_text(fit),
         adjustments=adjustments,
         textured_pins=adjustments.pins,
         places=library_places(library),
         shape=encode_shape(fitted_shape(final), library),
+        unworn=tuple(sorted(set(options.pieces) - {piece.mask_class for piece in pieces})),
     )
     head = head_of_tissues(
         topology=library.topology,
@@ -126,7 +128,7 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     )
     head = replace(head, shots=shots_of(final, [one.photo for one in fit.sightings], sightings))
     move = library.topology, exact.shape.vertices, final.shape.vertices, final.scale
-    head = attach(head, (carried(one, *move) for one in _pieces(exact.shape, sightings, options)))
+    head = attach(head, (carried(one, *move) for one in pieces))
     return regraded(head, options.grade)
 
 

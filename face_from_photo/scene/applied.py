@@ -1,8 +1,11 @@
 """Finding a head's own frame again after the artist has applied the object's transform."""
 
+from dataclasses import dataclass
+
 import bpy
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.geometry.alignment import Similarity, align
 from .arrays import read_array, read_vectors
 from .frames import to_blender
@@ -14,12 +17,42 @@ SHIFT, TURN, GROWTH = 0.02, 5.0, 2.0
 ENOUGH = 1000  # vertices
 
 
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Where the head's frame lies in the coordinates of one of its meshes."""
+
+    matrix: Floats  # (4, 4) from the space that the mesh was made in
+
+    @property
+    def axes(self) -> Floats:
+        """`offsets @ axes` takes offsets of the head frame to the mesh's."""
+        return to_blender(np.eye(3)) @ self.matrix[:3, :3].T
+
+    @property
+    def origin(self) -> Floats:
+        return self.matrix[:3, 3]
+
+    def to_head(self, points: Floats) -> Floats:
+        return (points - self.origin) @ np.linalg.inv(self.axes)
+
+    def of_child(self, child: bpy.types.Object) -> "Frame":
+        """This frame of the head's own mesh, in that of a child that may have been moved on it."""
+        local = child.matrix_parent_inverse @ child.matrix_basis
+        return Frame(np.array(local.inverted_safe()) @ self.matrix)
+
+
+def frame_of(mesh: bpy.types.Mesh) -> Frame:
+    moved, matrix = _applied_transform(mesh), np.eye(4)
+    matrix[:3] = np.column_stack([moved.scale * moved.rotation, moved.shift])
+    return Frame(matrix)
+
+
 def shape_points(mesh: bpy.types.Mesh) -> bpy.types.bpy_prop_collection:
     """The neutral shape's points, which a mesh with shape keys keeps in the first."""
     return mesh.shape_keys.key_blocks[0].points if mesh.shape_keys else mesh.vertices
 
 
-def applied_transform(mesh: bpy.types.Mesh) -> Similarity:
+def _applied_transform(mesh: bpy.types.Mesh) -> Similarity:
     """From the space that the mesh was made in to the one that it is in now."""
     some = slice(None, None, len(mesh.vertices) // ENOUGH + 1)
     origins = to_blender(read_vectors(mesh, ORIGINS)[some])

@@ -22,12 +22,12 @@ from .cycles_shaders import Sky, add_sky, add_surfaces, set_sky, wear
 from .devices import Devices, switched_on
 from .frames import to_blender
 from .lens import aim_camera
+from .materials import see_through_hair
 from .mesh import add_shape, add_uv_map
 from .rig import add_camera, add_lamp, aim_lamp
 
 NAME = "Face from Photo Views"
 HEADROOM = 8  # the file holds this many times white, so that bright noise is not clipped
-DEEPEST_HAIR = 64  # cards that a ray may pass; past them it would end in black
 DATA_KINDS = ("scenes", "objects", "meshes", "cameras", "lights", "materials", "worlds", "images")
 
 
@@ -101,6 +101,7 @@ def open_stage(objects: Objects) -> Iterator[Stage]:
             render.image_settings.color_mode, render.image_settings.compression = "RGBA", 0
             render.image_settings.color_depth, scene.cycles.film_exposure = "16", 1 / HEADROOM
             scene.view_settings.view_transform = "Standard"  # AgX would alter the photo's colours
+            see_through_hair(scene)
             yield Stage(scene, meshes, add_sky(scene), [])
     finally:
         bpy.data.batch_remove(blocks() - before)
@@ -140,7 +141,6 @@ def _tune(scene: bpy.types.Scene, samples: int, threads: int) -> None:
     if threads:
         render.threads_mode, render.threads = "FIXED", threads
     cycles.device, cycles.samples, cycles.max_bounces = "CPU", samples, 1
-    cycles.transparent_max_bounces = DEEPEST_HAIR
     # The denoiser alone takes longer than all the rest, and some builds have none.
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False

@@ -17,7 +17,7 @@ from ..core.formats.baking import Texture, bake
 from ..core.formats.names import format_of, texture_file
 from ..core.head import Head
 from ..core.material import ALBEDO, Look
-from .materials import add_material
+from .materials import add_material, see_through_hair
 from .mesh import add_head, add_mesh, add_uv_map
 from .stored import find_photo_camera
 from .viewing import face_the_front, show_texture
@@ -41,6 +41,7 @@ def encode(head: Head, path: Path, look: Look) -> bytes:
 def _write_blend(head: Head, path: Path, look: Look) -> None:
     scene = bpy.context.scene
     owner = add_head(scene.collection, head, path.stem, look)
+    see_through_hair(scene)
     scene.camera = find_photo_camera(owner)
     scene.render.resolution_x, scene.render.resolution_y = head.camera.size
     scene.view_settings.view_transform = "Standard"  # AgX would alter the photo's colours
@@ -88,7 +89,9 @@ def _add_baked_head(head: Head, path: Path, look: Look) -> None:
     def image_of(texture: Texture) -> bpy.types.Image:
         file = path.with_name(texture_file(path.stem, texture.name))
         file.write_bytes(texture.png)
-        return bpy.data.images.load(str(file))
+        image = bpy.data.images.load(str(file))
+        image.alpha_mode = "CHANNEL_PACKED"
+        return image
 
     collection = bpy.context.scene.collection
     for baked in bake(head, path.stem, look):

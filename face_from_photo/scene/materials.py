@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import bpy
 
-from ..core.material import ALBEDO, LIT, MAPS, Material
+from ..core.material import ALBEDO, ALPHA, ATLAS_UV, LIT, MAPS, Material
 from .look import FIRST, MIX, SECOND
 
 COLUMNS, ROW = (-800, -580, -250), 300  # where the UV, image and mix nodes stand in the editor
+OPACITY = "Opacity"  # the name of the node that scales an alpha map
+MOST_LAYERS = 64  # of hair cards along a ray that grazes the head
+PLAIN = Material(roughness=0.5, ior=1.5)  # for a piece without a Principled node
 
 
 def add_material(
@@ -22,7 +26,7 @@ def add_material(
     if bpy.app.version < (5, 0):
         made.use_nodes = True
     nodes, links = made.node_tree.nodes, made.node_tree.links
-    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    shader = _shader(made)
     made.roughness = shader.inputs["Roughness"].default_value = material.roughness
     shader.inputs["IOR"].default_value = material.ior
     textures = {}
@@ -43,13 +47,45 @@ def add_material(
         mix.data_type = "RGBA"
         links.new(textures[LIT].outputs["Color"], mix.inputs[FIRST])
         links.new(textures[ALBEDO].outputs["Color"], mix.inputs[SECOND])
+    if material.anisotropy:
+        tangent = _add_node(nodes, "ShaderNodeTangent", "Across Fibres", (COLUMNS[2], -ROW))
+        tangent.direction_type, tangent.uv_map = "UV_MAP", ATLAS_UV
+        links.new(tangent.outputs[0], shader.inputs["Tangent"])
+        shader.inputs["Anisotropic"].default_value = material.anisotropy
+    if not material.solid:
+        _make_sheer(made, material, textures.get(ALBEDO))
     return made
+
+
+def _make_sheer(
+    made: bpy.types.Material, material: Material, albedo: bpy.types.Node | None
+) -> None:
+    nodes, links, alpha = made.node_tree.nodes, made.node_tree.links, _shader(made).inputs["Alpha"]
+    made.diffuse_color[3] = alpha.default_value = material.opacity
+    made.use_transparent_shadow = True
+    # In EEVEE, dithering is right in any order of the layers, and blending is free of noise.
+    made.surface_render_method = "DITHERED" if material.opacity == 1 else "BLENDED"
+    if albedo and ALPHA in material.maps:
+        source = albedo.outputs["Alpha"]
+        if material.opacity < 1:
+            times = _add_node(nodes, "ShaderNodeMath", OPACITY, (COLUMNS[2], 0))
+            times.operation, times.inputs[1].default_value = "MULTIPLY", material.opacity
+            links.new(source, times.inputs[0])
+            source = times.outputs[0]
+        links.new(source, alpha)
+
+
+def see_through_hair(scene: bpy.types.Scene) -> None:
+    """Cycles ends a ray in black after 8 transparent surfaces, and hair has more than that."""
+    if "cycles" in bpy.context.preferences.addons:
+        scene.cycles.transparent_max_bounces = max(
+            scene.cycles.transparent_max_bounces, MOST_LAYERS
+        )
 
 
 def read_values(made: bpy.types.Material | None, usual: Material) -> Material:
     """`usual`, with the values that the artist's Principled node has, where there is one."""
-    shader = next((node for node in _nodes(made) if node.type == "BSDF_PRINCIPLED"), None)
-    if shader is None:
+    if (shader := _shader(made)) is None:
         return usual
     roughness, ior, colour = (shader.inputs[n] for n in ("Roughness", "IOR", "Base Color"))
     red, green, blue = (min(max(value, 0.0), 1.0) for value in colour.default_value[:3])
@@ -62,10 +98,37 @@ def read_values(made: bpy.types.Material | None, usual: Material) -> Material:
     )
 
 
+def read_sheer_values(made: bpy.types.Material | None) -> Material:
+    """`read_values` for a piece, with its opacity and its anisotropy too."""
+    material = read_values(made, PLAIN)
+    if (shader := _shader(made)) is None:
+        return material
+    times = next((node for node in _nodes(made) if node.name == OPACITY), None)
+    alpha = times.inputs[1] if times else shader.inputs["Alpha"]
+    opacity, anisotropy = (
+        round(min(max(value, 0.0), 1.0), 6)
+        for value in (
+            1.0 if alpha.is_linked else alpha.default_value,
+            shader.inputs["Anisotropic"].default_value,
+        )
+    )
+    return replace(material, opacity=opacity, anisotropy=anisotropy)
+
+
+def alpha_image(made: bpy.types.Material | None) -> bpy.types.Image | None:
+    """The image whose alpha the material uses."""
+    textures = (node for node in _nodes(made) if node.type == "TEX_IMAGE")
+    return next((node.image for node in textures if node.outputs["Alpha"].is_linked), None)
+
+
 def images_of(made: bpy.types.Material | None) -> dict[str, bpy.types.Image]:
     """The images of a material's nodes, by map name."""
     nodes = {node.name: node for node in _nodes(made) if node.type == "TEX_IMAGE" and node.image}
     return {name: nodes[kind.label].image for name, kind in MAPS.items() if kind.label in nodes}
+
+
+def _shader(made: bpy.types.Material | None) -> Any:
+    return next((node for node in _nodes(made) if node.type == "BSDF_PRINCIPLED"), None)
 
 
 def _nodes(made: bpy.types.Material | None) -> list[bpy.types.Node]:

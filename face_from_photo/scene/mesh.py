@@ -9,17 +9,21 @@ from collections.abc import Mapping, Sequence
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, Pixels
+from ..core.formats.baking import base_colour
 from ..core.geometry.mesh import Topology
-from ..core.head import Head, Mesh, Part
-from ..core.material import DEFAULT_LOOK, MAPS, PHOTO, Look
+from ..core.head import ZONES, Head, Mesh, Part
+from ..core.material import ALBEDO, ALPHA, DEFAULT_LOOK, MAPS, PHOTO, Look
 from .arrays import write_array
 from .frames import to_blender
-from .images import image_packer
+from .images import Pack, image_packer
 from .look import set_look, skin_image
 from .materials import add_material
 from .photo_camera import add_photo_camera
 from .record import write_attached_record, write_record
+
+SCALP = "Scalp"
+WEIGHT_STEPS = 16  # Blender sets one weight at a time, for any number of vertices
 
 
 def add_head(
@@ -30,26 +34,55 @@ def add_head(
     metres_per_unit: float = 1.0,
 ) -> bpy.types.Object:
     """Put a textured head at the origin, with the photo's camera as its child."""
-    pack, objects = image_packer(), []
-    for mesh in head.meshes:
-        own_name, parts = name if mesh is head.mesh else f"{name} {mesh.name}", head.parts_of(mesh)
-        objects.append(made := add_mesh(collection, own_name, mesh, parts, head.key_values))
-        for label, uv in mesh.uv_maps.items():
-            add_uv_map(made.data, label, uv)
-        for part in parts:
-            maps = part.material.maps.items()
-            images = {kind: pack(f"{own_name} {MAPS[kind].label}", one) for kind, one in maps}
-            made.data.materials.append(add_material(f"{name} {part.name}", part.material, images))
-    owner, *attached = objects
+    pack = image_packer()
+    owner = _add_textured(collection, name, name, head, head.mesh, pack)
     owner.scale = (1 / metres_per_unit,) * 3
     write_record(owner.data, head)
-    for child, mesh in zip(attached, head.meshes[1:], strict=True):
-        child.parent = owner
-        write_attached_record(child.data, head, mesh)
-        _drive_keys(child, owner)
+    if head.mesh.zones is not None:
+        add_scalp(owner, head.mesh.zones)
+    for mesh in head.meshes[1:]:
+        add_attached(collection, owner, head, mesh, pack)
     set_look(owner.data, look)
     add_photo_camera(owner, head.camera, skin_image(owner.data, PHOTO))
     return owner
+
+
+def add_attached(
+    collection: bpy.types.Collection, owner: bpy.types.Object, head: Head, mesh: Mesh, pack: Pack
+) -> bpy.types.Object:
+    """One of the head's other meshes, as a child of its object."""
+    child = _add_textured(collection, owner.name, f"{owner.name} {mesh.name}", head, mesh, pack)
+    child.parent = owner
+    write_attached_record(child.data, head, mesh)
+    _drive_keys(child, owner)
+    return child
+
+
+def add_scalp(owner: bpy.types.Object, zones: Floats) -> None:
+    """The vertex group on which an artist can grow their own hair."""
+    group = owner.vertex_groups.new(name=SCALP)
+    steps = (zones[:, ZONES.index("scalp")] * WEIGHT_STEPS).round()
+    for step in range(1, WEIGHT_STEPS + 1):
+        group.add(np.flatnonzero(steps == step).tolist(), step / WEIGHT_STEPS, "REPLACE")
+
+
+def _add_textured(
+    collection: bpy.types.Collection, name: str, own_name: str, head: Head, mesh: Mesh, pack: Pack
+) -> bpy.types.Object:
+    parts = head.parts_of(mesh)
+    made = add_mesh(collection, own_name, mesh, parts, head.key_values)
+    for label, uv in mesh.uv_maps.items():
+        add_uv_map(made.data, label, uv)
+    # Solid shading cuts out hair cards only by the alpha of the image that gives their colour.
+    with_alpha: dict[tuple[int, int], Pixels] = {}
+    for part in parts:
+        maps = dict(part.material.maps)
+        if ALPHA in maps:
+            key = id(maps.get(ALBEDO, part)), id(maps.pop(ALPHA))
+            maps[ALBEDO] = with_alpha.setdefault(key, base_colour(part.material))
+        images = {kind: pack(f"{own_name} {MAPS[kind].label}", one) for kind, one in maps.items()}
+        made.data.materials.append(add_material(f"{name} {part.name}", part.material, images))
+    return made
 
 
 def add_mesh(

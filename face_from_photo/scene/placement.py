@@ -5,6 +5,7 @@ from mathutils import Vector
 
 from ..core.head import Head
 from ..core.material import Look
+from .materials import see_through_hair
 from .mesh import add_head
 from .stored import is_head
 
@@ -25,6 +26,8 @@ def place_head(context: bpy.types.Context, head: Head, name: str, look: Look) ->
     collection = active.collection if usable else scene.collection
     owner = add_head(collection, head, name, look, metres_per_unit)
     owner.location = spot
+    if not all(part.material.solid for part in head.parts):
+        see_through_hair(scene)
     layer.update()
     for other in layer.objects:
         other.select_set(other == owner, view_layer=layer)

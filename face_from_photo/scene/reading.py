@@ -1,6 +1,5 @@
 """A head read back from Blender's data, as the artist has sculpted, posed and painted it."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,20 +12,20 @@ from scipy.spatial import KDTree
 from ..core.arrays import Floats, Pixels
 from ..core.balance.grading import regraded
 from ..core.errors import InputError
-from ..core.geometry.mesh import SurfacePoints, Tissue, Topology
+from ..core.geometry.mesh import SurfacePoints, Topology
 from ..core.head import Head, Part
-from ..core.material import ATLAS_UV, PHOTO_UV, SKIN_MAPS
-from ..core.parts.attachment import Piece, bound_mesh
+from ..core.material import ALPHA, ATLAS_UV, MAPS, PHOTO_UV
+from ..core.parts.attachment import bound_mesh
 from ..core.parts.tissues import MATERIALS, head_of_tissues
-from .applied import applied_transform, shape_points
+from .applied import Frame, frame_of, shape_points
 from .arrays import read_array, read_vectors, require_layers
-from .frames import from_blender
 from .grade import read_grade, textured_grade
-from .images import read_image
+from .images import read_alpha, read_image
 from .look import skin_image
-from .materials import images_of, read_values
-from .record import GROUPS, ORIGINS, read_camera, read_source
-from .stored import ATTACHED, RECORD, attached_objects, check_head
+from .materials import alpha_image, images_of, read_sheer_values, read_values
+from .record import GROUPS, ORIGINS, ZONE_WEIGHTS, read_camera, read_source
+from .stored import RECORD, attached_objects, attached_record, check_head
+from .switches import OFF
 
 ReadImage = Callable[[bpy.types.Image], Pixels]
 
@@ -40,15 +39,19 @@ class _Geometry:
 
 
 def read_head(owner: bpy.types.Object) -> Head:
-    """In its own frame: the objects' transforms, even if applied, and modifiers play no part."""
+    """In its own frame: its transform, even if applied, and modifiers play no part.
+
+    A piece that was moved on the head stays moved, and one that is switched off is left out.
+    """
     check_head(owner)
     read: ReadImage = cache(read_image)  # parts that share an image share its array
     with _readable(owner) as mesh:
-        head = _read_tissues(mesh, owner.name, read)
-    for child in attached_objects(owner):
+        frame = frame_of(mesh)
+        head = _read_tissues(mesh, frame, owner.name, read)
+    for child in (one for one in attached_objects(owner) if OFF not in one):
         with _readable(child) as mesh:
             if mesh.polygons:
-                head = _with_attached(head, mesh, read)
+                head = _with_attached(head, mesh, frame.of_child(child), read)
     return regraded(replace(head, grade=textured_grade(owner.data)), read_grade(owner.data))
 
 
@@ -62,25 +65,28 @@ def _readable(owner: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
         bpy.data.meshes.remove(mesh)
 
 
-def _read_tissues(mesh: bpy.types.Mesh, name: str, read: ReadImage) -> Head:
+def _read_tissues(mesh: bpy.types.Mesh, frame: Frame, name: str, read: ReadImage) -> Head:
     require_layers(mesh, PHOTO_UV)
     if not mesh.polygons:
         raise InputError(f"{name}: the mesh has no faces")
-    geometry, record = _read_geometry(mesh), mesh[RECORD]
+    geometry, record = _read_geometry(mesh, frame), mesh[RECORD]
     topology = geometry.topology
     nearest = KDTree(read_vectors(mesh, ORIGINS)[: topology.vertex_count]).query(
         np.reshape(record["landmark_origins"], (-1, 3, 3))
     )[1]
+    has_zones = ZONE_WEIGHTS in mesh.attributes  # from format 3 on
+    zones = read_vectors(mesh, ZONE_WEIGHTS)[: topology.vertex_count] if has_zones else None
     return head_of_tissues(
         topology=topology,
         vertices=geometry.vertices,
         shape_keys=geometry.shape_keys,
         photo_uv=read_array(mesh.uv_layers[PHOTO_UV].uv, "vector", np.float32, 2),
-        maps={kind: read(skin_image(mesh, kind)) for kind in SKIN_MAPS},
+        maps={kind: read(skin_image(mesh, kind)) for kind in MAPS},
         landmarks=SurfacePoints(nearest, np.array(record["landmark_weights"]).reshape(-1, 3)),
         key_values=geometry.key_values,
         camera=read_camera(mesh),
         source=read_source(mesh, topology.vertex_count),
+        zones=zones,
         materials={
             tissue: read_values(_material_of(mesh, topology, tissue), usual)
             for tissue, usual in MATERIALS.items()
@@ -88,34 +94,24 @@ def _read_tissues(mesh: bpy.types.Mesh, name: str, read: ReadImage) -> Head:
     )
 
 
-def _with_attached(head: Head, mesh: bpy.types.Mesh, read: ReadImage) -> Head:
-    geometry, record = _read_geometry(mesh), json.loads(mesh[ATTACHED])
-    topology = geometry.topology
-    own = bound_mesh(
-        head,
-        Piece(
-            record["name"],
-            topology,
-            geometry.vertices,
-            {},
-            "",
-            record["rigid"],
-            geometry.shape_keys,
-        ),
-    )
+def _with_attached(head: Head, mesh: bpy.types.Mesh, frame: Frame, read: ReadImage) -> Head:
+    geometry, record = _read_geometry(mesh, frame), attached_record(mesh)
+    topology, keys = geometry.topology, geometry.shape_keys
+    own = bound_mesh(head, record["name"], topology, geometry.vertices, keys, record["rigid"])
     parts = []
     for part in record["parts"]:
         made = _material_of(mesh, topology, part["group"])
         maps = {kind: read(image) for kind, image in images_of(made).items()}
-        material = replace(read_values(made, MATERIALS[Tissue.SKIN]), maps=maps)
+        if image := alpha_image(made):
+            maps[ALPHA] = read_alpha(image)
+        material = replace(read_sheer_values(made), maps=maps, two_sided=part["two_sided"])
         parts.append(Part(part["name"], own, part["group"], material, part["mask_class"]))
     key_values = geometry.key_values | dict(head.key_values)
     return replace(head, parts=(*head.parts, *parts), key_values=key_values)
 
 
-def _read_geometry(mesh: bpy.types.Mesh) -> _Geometry:
+def _read_geometry(mesh: bpy.types.Mesh, frame: Frame) -> _Geometry:
     require_layers(mesh, ATLAS_UV, GROUPS)
-    moved = applied_transform(mesh)
     topology = Topology(
         corners=read_array(mesh.loops, "vertex_index", np.int32),
         sizes=read_array(mesh.polygons, "loop_total", np.int32),
@@ -126,7 +122,7 @@ def _read_geometry(mesh: bpy.types.Mesh) -> _Geometry:
     def positions(points: bpy.types.bpy_prop_collection) -> Floats:
         # Loose vertices past the last one that a face uses are no part of the topology.
         used = read_array(points, "co", np.float32, 3)[: topology.vertex_count]
-        return from_blender((used - moved.shift) @ moved.rotation / moved.scale)
+        return frame.to_head(used)
 
     keys = mesh.shape_keys.key_blocks[1:] if mesh.shape_keys else []
     return _Geometry(

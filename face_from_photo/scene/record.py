@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.geometry.camera import Camera
 from ..core.head import FitRecord, Head, Mesh
+from ..core.parts.attachment import places_on_library
 from .arrays import read_vectors, write_array, write_vectors
 from .grade import write_textured_grade
 from .stored import (
@@ -23,7 +24,7 @@ GROUPS = "head_part"  # each polygon's group, which says whose part it is
 # the landmarks can be found again on an edited mesh.
 ORIGINS = "head_origin"
 PLACES = "head_place"  # as FitRecord describes them
-HAIR = "head_hair"  # on a head whose skin has the hair's key: that key, before any sculpting
+ZONE_WEIGHTS = "head_zones"  # a Mesh's `zones`
 
 
 def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
@@ -41,24 +42,46 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
             write_shape(mesh, source.shape)
         write_adjustments(mesh, source.adjustments, source.textured_pins)
         write_vectors(mesh, PLACES, source.places)
+        write_unworn(mesh, source.unworn)
 
 
 def write_attached_record(mesh: bpy.types.Mesh, head: Head, own: Mesh) -> None:
     _write_layers(mesh, own)
     parts = [
-        {"name": part.name, "group": part.group, "mask_class": part.mask_class}
+        {
+            "name": part.name,
+            "group": part.group,
+            "mask_class": part.mask_class,
+            "two_sided": bool(part.material.two_sided),
+        }
         for part in head.parts_of(own)
     ]
-    mesh[ATTACHED] = json.dumps(
-        {"name": own.name, "order": head.meshes.index(own), "rigid": own.rigid, "parts": parts}
-    )
-    if head.source and own.binding is not None:
-        write_vectors(mesh, PLACES, own.binding.on(head.source.places))
+    record = {"name": own.name, "order": head.meshes.index(own), "rigid": bool(own.rigid)}
+    mesh[ATTACHED] = json.dumps(record | {"counts": counts_of(mesh), "parts": parts})
+    if head.source:
+        write_vectors(mesh, PLACES, places_on_library(head, own))
+
+
+def counts_of(mesh: bpy.types.Mesh) -> list[int]:
+    """Of its vertices, polygons and keys, by which editing is noticed."""
+    keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
+    return [len(mesh.vertices), len(mesh.polygons), len(keys)]
+
+
+def write_unworn(mesh: bpy.types.Mesh, unworn: tuple[str, ...] | None) -> None:
+    if unworn is not None:
+        mesh[RECORD].update({"version": FORMAT_VERSION, "unworn": json.dumps(unworn)})
+
+
+def read_unworn(mesh: bpy.types.Mesh) -> tuple[str, ...] | None:
+    return tuple(json.loads(mesh[RECORD]["unworn"])) if "unworn" in mesh[RECORD] else None
 
 
 def _write_layers(mesh: bpy.types.Mesh, own: Mesh) -> None:
     write_array(mesh.attributes.new(GROUPS, "INT", "FACE").data, "value", own.topology.groups)
     write_vectors(mesh, ORIGINS, own.vertices)
+    if own.zones is not None:
+        write_vectors(mesh, ZONE_WEIGHTS, own.zones)
 
 
 def write_shape(mesh: bpy.types.Mesh, shape: str) -> None:
@@ -74,7 +97,9 @@ def read_source(mesh: bpy.types.Mesh, vertex_count: int) -> FitRecord | None:
         return None
     places = read_vectors(mesh, PLACES)[:vertex_count]
     adjustments, pins = read_adjustments(mesh), textured_pins(mesh)
-    return FitRecord(mesh[RECORD]["fit"], adjustments, pins, places, read_shape(mesh))
+    return FitRecord(
+        mesh[RECORD]["fit"], adjustments, pins, places, read_shape(mesh), read_unworn(mesh)
+    )
 
 
 def write_camera(mesh: bpy.types.Mesh, camera: Camera) -> None:

@@ -18,18 +18,20 @@ from ..core.errors import InputError
 from ..core.geometry.camera import Camera
 from ..core.library.format import Library, load_library
 from ..core.options import Adjustments
+from ..core.parts.attachment import bind
 from ..core.pipeline.fitted_shape import FittedShape, decode_shape, encode_shape, fitted_shape
 from ..core.pipeline.refit import library_places, refit
 from ..core.pipeline.stored_fit import Fit, from_text
 from ..core.shape.labels import labels_of
-from .applied import applied_transform
+from .applied import Frame, frame_of
 from .arrays import read_array, read_vectors, write_array, write_vectors
-from .frames import camera_matrix, to_blender
+from .frames import camera_matrix
 from .lens import set_lens
 from .record import ORIGINS, PLACES, read_camera, read_shape, write_camera, write_shape
 from .stored import (
     RECORD,
     attached_objects,
+    attached_record,
     check_head,
     find_photo_camera,
     read_adjustments,
@@ -65,8 +67,12 @@ def adjust_head(
     fitted, sample_heads = refit(fit, adjustments), fit.estimate.model.library
     old, new = _last_shape(mesh, fit), fitted_shape(fitted)
     camera = fitted.camera_like(read_camera(mesh), old.focal)
-    for moved in [mesh, *(child.data for child in attached_objects(owner))]:
-        _move_mesh(moved, old, new, sample_heads)
+    frame = frame_of(mesh)
+    _move_mesh(mesh, frame, transfer_to(mesh, sample_heads), old, new)
+    for child in attached_objects(owner):
+        rigid, places = attached_record(child.data)["rigid"], read_vectors(child.data, PLACES)
+        carry = _carry(places.tobytes(), sample_heads, rigid)
+        _move_mesh(child.data, frame.of_child(child), carry, old, new)
     _move_landmarks(mesh, old, new, sample_heads)
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
         # A value that the artist has set stays theirs.
@@ -87,16 +93,9 @@ def _last_shape(mesh: bpy.types.Mesh, fit: Fit) -> FittedShape:
 def move_camera(owner: bpy.types.Object, camera: Camera) -> None:
     write_camera(owner.data, camera)
     if viewer := find_photo_camera(owner):
-        moved, frame = applied_transform(owner.data), np.eye(4)
-        frame[:3] = np.column_stack([moved.scale * moved.rotation, moved.shift])
+        frame = frame_of(owner.data).matrix
         viewer.matrix_local = Matrix((frame @ camera_matrix(camera)).tolist())
         set_lens(viewer.data, camera)
-
-
-def mesh_axes(mesh: bpy.types.Mesh) -> Floats:
-    """`offsets @ mesh_axes(mesh)` takes offsets of the head frame to the mesh's."""
-    moved = applied_transform(mesh)
-    return moved.scale * to_blender(np.eye(3)) @ moved.rotation.T
 
 
 def transfer_to(mesh: bpy.types.Mesh, library: Library) -> Transfer:
@@ -104,7 +103,7 @@ def transfer_to(mesh: bpy.types.Mesh, library: Library) -> Transfer:
     return _transfer(read_vectors(mesh, PLACES).tobytes(), library)
 
 
-@lru_cache(maxsize=8)  # each mesh of the head whose pin is being dragged
+@lru_cache(maxsize=1)  # the head whose pin is being dragged
 def _transfer(stored: bytes, library: Library) -> Transfer:
     places, own = np.frombuffer(stored, np.float32).reshape(-1, 3), library_places(library)
     if np.array_equal(places, own):
@@ -115,13 +114,24 @@ def _transfer(stored: bytes, library: Library) -> Transfer:
     return lambda values: np.einsum("nk,nkd->nd", weights, values[nearest])
 
 
-def _move_mesh(mesh: bpy.types.Mesh, old: FittedShape, new: FittedShape, library: Library) -> None:
-    transfer, axes, growth = transfer_to(mesh, library), mesh_axes(mesh), new.scale / old.scale
-    change = (new.vertices - old.vertices) * new.scale
+@lru_cache(maxsize=8)  # each of its pieces
+def _carry(stored: bytes, library: Library, rigid: bool) -> Transfer:
+    places = np.frombuffer(stored, np.float32).reshape(-1, 3)
+    matrix = bind(places, library.topology, library_places(library), rigid).matrix(
+        len(library.mean)
+    )
+    return lambda values: matrix @ values
+
+
+def _move_mesh(
+    mesh: bpy.types.Mesh, frame: Frame, transfer: Transfer, old: FittedShape, new: FittedShape
+) -> None:
+    axes, growth = frame.axes, new.scale / old.scale
+    change = transfer((new.vertices - old.vertices) * new.scale)
     # The head grows about its own origin, wherever that now is.
-    shift = transfer(change) @ axes + (1 - growth) * applied_transform(mesh).shift
+    shift = change @ axes + (1 - growth) * frame.origin
     shift = shift.astype(np.float32)
-    origins = read_vectors(mesh, ORIGINS) * growth + transfer(change)
+    origins = read_vectors(mesh, ORIGINS) * growth + change
 
     def move(points: bpy.types.bpy_prop_collection, by: Floats) -> None:
         write_array(points, "co", read_array(points, "co", np.float32, 3) * growth + by)

@@ -1,4 +1,6 @@
-"""Giving a refitted head its new texture and hair, without losing what was painted."""
+"""Giving a refitted head its new texture and pieces, without losing what was painted."""
+
+import re
 
 import bpy
 import numpy as np
@@ -6,41 +8,57 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.geometry.mesh import Tissue
 from ..core.head import Head
-from ..core.material import MAPS, PHOTO_UV, SKIN_MAPS
+from ..core.material import MAPS, PHOTO_UV
+from ..core.options import PIECES
 from ..core.pipeline.refit import Refit
-from .arrays import read_array, require_layers, write_array
+from .arrays import read_array, require_layers, write_array, write_vectors
 from .images import is_painted, pack_image
 from .look import skin_image
-from .record import GROUPS
+from .materials import images_of
+from .mesh import add_scalp
+from .record import GROUPS, ZONE_WEIGHTS
 from .refitting import Transfer, move_camera, transfer_to
-from .stored import find_photo_camera, read_adjustments, write_adjustments
+from .repiecing import replace_pieces
+from .stored import attached_objects, find_photo_camera, read_adjustments, write_adjustments
+from .switches import class_of
 
 
-def painted_images(mesh: bpy.types.Mesh) -> list[bpy.types.Image]:
-    images = (skin_image(mesh, kind) for kind in SKIN_MAPS)
-    return [image for image in images if is_painted(image)]
+def painted_images(owner: bpy.types.Object) -> list[bpy.types.Image]:
+    pieces = (one for one in attached_objects(owner) if class_of(one) in PIECES)
+    materials = (material for one in pieces for material in one.data.materials)
+    images = [skin_image(owner.data, kind) for kind in MAPS]
+    images += [image for material in materials for image in images_of(material).values()]
+    return [image for image in dict.fromkeys(images) if is_painted(image)]
 
 
-def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.types.Image]:
-    """Put on the images and hair of `head`. Gives the painted images, which stay in the file."""
+def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.types.ID]:
+    """Put on the images and pieces of `head`.
+
+    Gives the painted images and the sculpted pieces that they replace, which stay in the file.
+    """
     assert head.source is not None
-    mesh, painted = owner.data, painted_images(owner.data)
+    assert head.mesh.zones is not None
+    mesh, painted = owner.data, painted_images(owner)
     require_layers(mesh, PHOTO_UV, GROUPS)
     transfer = transfer_to(mesh, fitted.shape.library)
-    uv = _photo_uv(mesh, head, transfer)
-    write_array(mesh.uv_layers[PHOTO_UV].uv, "vector", uv)
+    write_array(mesh.uv_layers[PHOTO_UV].uv, "vector", _photo_uv(mesh, head, transfer))
+    if ZONE_WEIGHTS not in mesh.attributes:  # a head from before format 3
+        write_vectors(mesh, ZONE_WEIGHTS, zones := transfer(head.mesh.zones))
+        add_scalp(owner, zones)
     for index, material in enumerate(mesh.materials):
         if material and material.users > 1:  # a duplicate of the head keeps its own texture
             mesh.materials[index] = material.copy()
     if (viewer := find_photo_camera(owner)) and viewer.data.users > 1:
         viewer.data = viewer.data.copy()
-    kept = []
+    sculpted, images = replace_pieces(owner, head)
     for kind, pixels in head.maps.items():
-        old, name = skin_image(mesh, kind), f"{owner.name} {MAPS[kind].label}"
-        new = pack_image(name, pixels)
-        for holder in _holders(owner):
-            if holder.image == old:
-                holder.image = new
+        name = f"{owner.name} {MAPS[kind].label}"
+        images[skin_image(mesh, kind)] = pack_image(name, pixels)
+    for holder in _holders(owner):
+        holder.image = images.get(holder.image, holder.image)
+    kept = []
+    for old, new in images.items():
+        name = re.sub(r"\.\d{3}$", "", new.name)  # Blender numbers a name that is taken
         if old in painted:
             kept.append(_keep(old, name))
         elif old.users == 0:
@@ -50,12 +68,13 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     move_camera(owner, head.camera)
     write_adjustments(mesh, read_adjustments(mesh), head.source.textured_pins)
     mesh.update()
-    return kept
+    return [*kept, *sculpted]
 
 
 def _holders(owner: bpy.types.Object) -> list[bpy.types.bpy_struct]:
     """Everything of a head that shows an image."""
-    trees = (material.node_tree for material in owner.data.materials if material)
+    materials = (one for part in (owner, *attached_objects(owner)) for one in part.data.materials)
+    trees = (material.node_tree for material in materials if material)
     nodes = [node for tree in trees if tree for node in tree.nodes if node.type == "TEX_IMAGE"]
     viewer = find_photo_camera(owner)
     return [*nodes, *(viewer.data.background_images if viewer else ())]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import bpy
 from mathutils import Vector
@@ -12,9 +13,9 @@ from ..core.options import Adjustments, Pin
 RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
 ATTACHED = "face_from_photo_parts"  # marks a child's mesh as parts of the head, and lists them
 RIG = "face_from_photo_rig"  # marks the camera and the lamps that show a planned view
-# Format 2 added the fitted shape and the attached parts. One of format 1 has its shape worked out
-# from its fit at its first refit, and is of format 2 from then on.
-FORMAT_VERSION = 2
+# Format 2 added the fitted shape: a head of format 1 has it worked out at its first refit. Format 3
+# added hair, glasses and headwear as children: an older head gets them with its next texture.
+FORMAT_VERSION = 3
 
 
 def is_head(candidate: bpy.types.Object | None) -> bool:
@@ -49,7 +50,11 @@ def rig_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
 def attached_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:
     """The head's children that hold its other parts."""
     found = (child for child in owner.children if child.type == "MESH" and ATTACHED in child.data)
-    return sorted(found, key=lambda child: json.loads(child.data[ATTACHED])["order"])
+    return sorted(found, key=lambda child: attached_record(child.data)["order"])
+
+
+def attached_record(mesh: bpy.types.Mesh) -> dict[str, Any]:
+    return dict(json.loads(mesh[ATTACHED]))
 
 
 def check_head(candidate: bpy.types.Object) -> None:

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..core.options import PIECES
 from ..scene.stored import active_head
 from .head.operators import PHOTOS_TOPIC, FFP_OT_create_head
 from .head.panel import draw_head
@@ -65,6 +66,9 @@ class FFP_PT_options(bpy.types.Panel):
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         for name in ("atlas_size", "focal", "correct_colour", "same_person", "method", "library"):
             self.layout.prop(settings, name)
+        pieces = self.layout.column(heading="Make", align=True)
+        for name in PIECES:
+            pieces.prop(settings, name)
 
 
 register, unregister = bpy.utils.register_classes_factory([FFP_PT_main, FFP_PT_options])

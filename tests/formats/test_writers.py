@@ -34,8 +34,8 @@ def words_after(keyword, path):
 
 @needs_validator
 @pytest.mark.parametrize("texture", TEXTURES)
-def test_gltf_passes_the_khronos_validator(astronaut_head, with_cards, tmp_path, texture):
-    api.save_head(with_cards(astronaut_head), tmp_path / 'a "b".glb', api.Look(texture))
+def test_gltf_passes_the_khronos_validator(astronaut_head, dressed, tmp_path, texture):
+    api.save_head(dressed(astronaut_head), tmp_path / 'a "b".glb', api.Look(texture))
     assert_valid(tmp_path / 'a "b".glb')
 
 
@@ -95,3 +95,24 @@ def test_a_failed_export_keeps_the_files_that_were_there(patch_head, tmp_path, m
     with pytest.raises(api.InputError, match=r"a\.obj: cannot be written: No space"):
         api.save_head(patch_head, tmp_path / "a.obj", overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
+
+
+def test_gltf_has_the_pieces_by_name_with_their_alpha(patch_head, dressed, tmp_path):
+    api.save_head(dressed(patch_head), tmp_path / "a.glb")
+    data = (tmp_path / "a.glb").read_bytes()
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    assert [mesh["name"] for mesh in document["meshes"]] == ["a", "a hair", "a glasses"]
+    assert document["meshes"][1]["extras"]["targetNames"] == ["Hair Volume"]
+    hair, frame, lenses = document["materials"][-3:]
+    assert [one.get("alphaMode") for one in (hair, frame, lenses)] == ["MASK", None, "BLEND"]
+    assert lenses["pbrMetallicRoughness"]["baseColorFactor"][3] == 0.25
+
+
+def test_a_pieces_texture_replaces_only_our_own_pictures(patch_head, dressed, tmp_path):
+    for _ in range(2):
+        api.save_head(dressed(patch_head), tmp_path / "a.obj", overwrite=True)
+    assert words_after("map_d", tmp_path / "a.mtl") == [["a_hair.png"]]
+    Image.new("RGB", (4, 4)).save(tmp_path / "b_hair.png")
+    with pytest.raises(api.InputError, match=r"b_hair\.png: is in the way"):
+        api.save_head(dressed(patch_head), tmp_path / "b.obj", overwrite=True)
+    assert not (tmp_path / "b.obj").exists()

@@ -119,7 +119,7 @@ def test_other_parts_are_exported_with_their_materials(patch_head, with_cards, t
     objects = import_meshes(tmp_path / f"a.{kind}")
     assert len(objects) == 3
     for part in head.parts[-2:]:
-        (owner,) = (one for one in objects if part.name in one.name)
+        (owner,) = (one for one in objects if part.name.lower() in one.name.lower())
         assert_same_points(posed_vertices(owner), part.mesh.posed(head.key_values))
         nodes = owner.data.materials[0].node_tree.nodes
         shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs

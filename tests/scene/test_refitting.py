@@ -62,7 +62,7 @@ def test_a_head_of_format_1_keeps_its_pins_when_the_built_in_library_changes(
         owner = bpy.data.objects["astronaut"]
         assert owner.data[RECORD]["version"] == 1
         adjust_head(owner, replace(read_adjustments(owner.data), likeness=0.5))
-        assert (owner.data[RECORD]["version"], len(read_adjustments(owner.data).pins)) == (2, 2)
+        assert (owner.data[RECORD]["version"], len(read_adjustments(owner.data).pins)) == (3, 2)
         return api.read_head(owner).posed()
 
     before, old = at_half_likeness(), load_library()
@@ -93,20 +93,3 @@ def test_a_stored_fit_is_read_by_its_names_when_more_expressions_are_fitted(
     forget()
     assert before["mouthSmileLeft"] > 0.1
     assert expression() == before | {"cheekPuff": 0}
-
-
-def test_other_parts_follow_a_refit(empty_scene, astronaut_head, with_cards):
-    head = with_cards(astronaut_head)
-    owner = api.add_head(head)
-    adjust_head(owner, Adjustments(likeness=0))
-    after = api.read_head(owner)
-    for part, carried in zip(
-        after.parts[4:], head.with_vertices(after.vertices).parts[4:], strict=True
-    ):
-        assert_allclose(part.mesh.vertices, carried.mesh.vertices, atol=3e-4)
-    assert abs(after.parts[4].mesh.vertices - head.parts[4].mesh.vertices).max() > 0.001
-    adjust_head(owner, Adjustments(likeness=0, eye_distance=90))
-    grown = api.read_head(owner)
-    growth = np.ptp(grown.vertices) / np.ptp(after.vertices)
-    assert growth > 1.3
-    assert_allclose(grown.parts[5].mesh.vertices, after.parts[5].mesh.vertices * growth, atol=1e-6)

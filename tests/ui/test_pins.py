@@ -177,7 +177,7 @@ def test_painting_is_still_noticed_after_a_new_texture_is_undone(owner, astronau
     bpy.ops.ed.undo_push()
     ops.update_texture("EXEC_DEFAULT", True, filepath=str(astronaut))
     bpy.ops.ed.undo()
-    (painted,) = painted_images(bpy.context.object.data)
+    (painted,) = painted_images(bpy.context.object)
     assert tuple(read_image(painted)[-1, 0]) == (255, 0, 0)
 
 

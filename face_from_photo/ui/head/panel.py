@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...core.options import PIECES
 from ...scene.grade import read_grade, textured_grade
 from ...scene.look import has_look
 from ...scene.stored import (
@@ -10,6 +11,7 @@ from ...scene.stored import (
     read_adjustments,
     texture_is_stale,
 )
+from ...scene.switches import objects_of_class
 from ..jobs import modals
 from ..jobs.stepping import draw_progress
 from ..layout import hint, main_button, paragraph
@@ -73,6 +75,10 @@ def _draw_shape(
             size.operator(FFP_OT_clear_eye_distance.bl_idname, text="", icon="X")
     if head.data.shape_keys and (hair := head.data.shape_keys.key_blocks.get(HAIR_KEY)):
         column.prop(hair, "value", text=HAIR_KEY)
+    switches = column.row(align=True)
+    for name in PIECES:
+        if objects_of_class(head, name):
+            switches.prop(sliders, name, toggle=True)
     if reason and not modals.run_of(FFP_OT_update_texture):
         paragraph(layout, context, reason)
     elif settings.problem and settings.problem_head == head.session_uid:

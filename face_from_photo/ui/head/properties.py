@@ -3,6 +3,8 @@
 They hang on the window manager, which Blender does not save, so no path ends up in a .blend file.
 """
 
+from typing import Any
+
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -23,6 +25,13 @@ def _start_early(settings: bpy.types.PropertyGroup, context: bpy.types.Context) 
     settings.problem = ""
     if settings.waiting:
         sources.start_early(context)
+
+
+def _piece_option(name: str, remark: str) -> Any:
+    description = f"Make an object of the photo's {name}. {remark}"
+    return BoolProperty(
+        name=name.title(), description=description, default=True, update=_start_early
+    )
 
 
 class FFP_Photo(bpy.types.PropertyGroup):
@@ -81,6 +90,9 @@ class FFP_Settings(bpy.types.PropertyGroup):
         default=HeadOptions.correct_colour,
         update=_start_early,
     )
+    hair: _piece_option("hair", "Without it the head is bald, for a groom of your own")
+    glasses: _piece_option("glasses", "The face under them is whole either way")
+    headwear: _piece_option("headwear", "Without it, what it hid is guessed")
     same_person: BoolProperty(
         name="Same Person",
         description="Take all the photos for one person, however unlike their faces are",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from ...core.errors import InputError
 from ...core.material import DEFAULT_LOOK, TEXTURES, Look
@@ -18,6 +18,7 @@ from ...scene.stored import (
     required_head,
     stored_eye_distance,
 )
+from ...scene.switches import is_worn, set_worn
 from ..pins.fit_operators import adjust, why_not_refit
 from ..reporting import as_input_errors, in_panel_words
 
@@ -51,6 +52,21 @@ def _grade_slider(field: str, description: str, most: float) -> Any:
         options=set(),
         get=get,
         set=set_to,
+    )
+
+
+def _switch(mask_class: str) -> Any:
+    def get(_: object) -> bool:
+        head = active_head(bpy.context)
+        return head is not None and is_worn(head, mask_class)
+
+    def set_to(_: object, worn: bool) -> None:
+        if head := active_head(bpy.context):
+            set_worn(head, mask_class, worn)
+
+    description = f"Wear the {mask_class}, in renders, exports and training views too"
+    return BoolProperty(
+        name=mask_class.title(), description=description, options=set(), get=get, set=set_to
     )
 
 
@@ -103,6 +119,9 @@ class FFP_Sliders(bpy.types.PropertyGroup):
     exposure: _grade_slider("exposure", "Stops brighter or darker, for all the head", MOST_EXPOSURE)
     warmth: _grade_slider("warmth", "From bluer to yellower, for all the head", 1)
     tint: _grade_slider("tint", "From greener to pinker, for all the head", 1)
+    hair: _switch("hair")
+    glasses: _switch("glasses")
+    headwear: _switch("headwear")
     likeness: FloatProperty(
         name="Likeness",
         description="From a smooth, average head to all that the photo shows of this person",

@@ -38,6 +38,9 @@ def chosen_order(
         focal=settings.focal or None,
         same_person=settings.same_person,
         correct_colour=settings.correct_colour,
+        hair=float(settings.hair),
+        glasses="keep" if settings.glasses else "none",
+        headwear="keep" if settings.headwear else "none",
     )
     return tasks.order_of(tuple(Path(photo.path) for photo in settings.photos), options)
 

@@ -97,7 +97,9 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
     def steps(self, context: bpy.types.Context) -> Steps:
         from ...core.library.format import load_library
         from ...core.pipeline.refit import refit
+        from ...scene.materials import see_through_hair
         from ...scene.refitting import stored_fit
+        from ...scene.repiecing import piece_options
         from ...scene.retexturing import retexture
 
         owner, library = required_head(context), sources.chosen_library(context)
@@ -109,6 +111,7 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         options = HeadOptions(
             library=None if fit.estimate.model.library is load_library() else library,
             atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
+            **piece_options(owner),
             **asdict(textured_grade(owner.data)),
         )
         try:
@@ -121,11 +124,12 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
         if owner is None or why_fixed(owner) or _state_of(owner) != refitted:
             raise InputError("the head changed while its texture was being made; update it again")
         painted = retexture(owner, head, refit(fit, refitted[1]))
+        see_through_hair(context.scene)
         set_grade(owner, read_grade(owner.data))  # for the materials of new parts
         sources.note_used(owner, head.photo_names)
         if painted:
             names = ", ".join(f'"{image.name}"' for image in painted)
-            kept = Notice(f"The texture is new; your painting is kept as {names}")
+            kept = Notice(f"The texture is new; your work is kept as {names}")
             messages.announce(self, self.topic, [kept])
 
 
@@ -133,7 +137,7 @@ def is_painted(head: bpy.types.Object) -> bool:
     try:
         with as_input_errors():
             from ...scene.retexturing import painted_images
-        return bool(painted_images(head.data))
+        return bool(painted_images(head))
     except InputError:  # as with the artist's own materials; in doubt, they are asked
         return True
 
