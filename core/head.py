@@ -87,6 +87,7 @@ class Head:
     camera: Camera  # sees the posed head as the skin's photo map does
     source: FitRecord | None = None
     grade: Grade = field(default_factory=Grade)  # which the colour maps already have
+    match: float | None = None  # from 0 to 1, how like its photo it was when it was textured
     # The rest tells of the run that made the head, and is stored in no file.
     notices: tuple[Notice, ...] = ()
     photo_names: tuple[str, ...] = ()  # of those that were used, in the order that pins count in

@@ -22,7 +22,7 @@ from .core.views.dataset.listing import staged_folders, staged_views
 from .core.views.dataset.lock import LockedDataset, locking
 from .core.views.dataset.manifest import Manifest, new_manifest, same_accents, spelt_as
 from .core.views.dataset.provenance import settings_record
-from .core.views.dataset.samples import render_samples
+from .core.views.dataset.samples import in_format, render_samples
 from .core.views.render.backgrounds import background_files
 from .core.views.render.engine import Engine
 from .core.views.settings import ViewOptions
@@ -52,6 +52,8 @@ class _Task:
     options: ViewOptions
     head_options: HeadOptions
     engine: Engine
+    mask_classes: tuple[str, ...]  # the dataset's own
+    absent_labels: tuple[str, ...]
     threads: int = 1
 
 
@@ -122,6 +124,8 @@ def poll_dataset(
                     options,
                     _with_photo_options(head_options, manifest.people[name].photo_options),
                     engine,
+                    manifest.mask_classes,
+                    manifest.absent_labels,
                 )
                 for name in entrants
                 if missing[name]
@@ -261,7 +265,8 @@ def _render(task: _Task) -> list[Notice]:
         threads=task.threads,
         photo=photo,
     ):
-        store.write_sample(task.dataset, task.person_folder, sample)
+        stored = in_format(sample, task.mask_classes, task.absent_labels)
+        store.write_sample(task.dataset, task.person_folder, stored)
     return notices
 
 

@@ -71,6 +71,9 @@ def test_the_dataset_resumes_and_gains_a_person(format_1, astronaut, tmp_path):
         for one in (dataset, format_1 / "dataset")
     ]
     assert (masks[0] == masks[1]).mean() > 0.9
+    classes = json.loads((dataset / "dataset.json").read_text())["mask_classes"]
+    assert np.asarray(Image.open(dataset / "masks/third/00000.png")).max() < len(classes) == 10
+    assert {tuple(label) for label in labels_in(dataset)} == {tuple(labels[0])}
 
 
 @pytest.mark.parametrize("method", METHODS)

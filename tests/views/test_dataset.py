@@ -95,7 +95,7 @@ def test_a_dataset_of_version_1_keeps_its_folders(repository, astronaut, tmp_pat
     assert (result.done, result.resumed) == (3, 2)
     assert labels_in(dataset)[1]["file_name"] == "eval/00001.png"
     manifest = json.loads((dataset / "dataset.json").read_text())
-    assert (manifest["version"], manifest["folders"]) == (2, {})
+    assert (manifest["version"], manifest["folders"]) == (3, {})
     assert manifest["photo options"] == {"eval": {"face": 1}, "grey": {"face": 1}}
     assert [one.name for one in store.people_of(dataset).people] == ["eval", "grey"]
     store.remove_people(dataset, ["eval"])

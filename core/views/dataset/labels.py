@@ -6,32 +6,33 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...geometry.raster import Fragments
-from ..plan.framing import above_neck, angles_of_head, bounds, five_points
+from ..plan.framing import CHIN, above_neck, angles_of_head, bounds, five_points
 from ..plan.lighting import Lighting, angles_of
 from ..plan.view import View
 from ..render.degrade import Degraded
+from ..render.gbuffer import OVERSAMPLING, GBuffer
 
 DEPTH_SLACK = 0.004  # metres that a landmark may lie under the surface: lids and lips meet there
 LIDS, EYE_CENTRES = slice(36, 48), slice(68, 70)  # among the 68 points and the five after them
 
 
-def label(view: View, fragments: Fragments, degraded: Degraded) -> dict[str, Any]:
+def label(view: View, surfaces: GBuffer, degraded: Degraded, match: float | None) -> dict[str, Any]:
     camera, pose = view.camera, angles_of_head(view.camera.rotation)
     (cx, cy), focal = camera.centre, camera.focal
     points = np.vstack([view.landmarks[:68], five_points(view.landmarks)])
     seen = camera.project(points)
     in_camera = points @ camera.rotation.T + camera.translation
-    visible = _visible(seen, fragments, degraded.hidden)
+    visible = _visible(seen, surfaces.fine, degraded.hidden)
     # An eye's centre lies inside the eyeball, so it is visible when half its lids' points are.
     visible[EYE_CENTRES] = visible[LIDS].reshape(2, 6).sum(1) >= 3
-    outline = camera.project(above_neck(view.vertices, view.landmarks))[:, :2]
+    skull = camera.project(above_neck(view.vertices, view.landmarks))[:, :2]
     record: dict[str, Any] = {
         "person": view.person,
         "view": view.index,
         **{name: round(angle, 3) + 0.0 for name, angle in vars(pose).items()},
         "intrinsics": _listed([[focal, 0, cx], [0, focal, cy], [0, 0, 1]], 4),
         "extrinsics": _listed(np.column_stack([camera.rotation, camera.translation]), 7),
-        "box": _box(outline, camera.size),
+        "box": _box(np.vstack([skull, _piece_pixels(view, surfaces)]), camera.size),
         "face_box": _box(seen[:68, :2], camera.size),
     }
     for count, which in ((5, slice(68, None)), (68, slice(68))):
@@ -43,7 +44,20 @@ def label(view: View, fragments: Fragments, degraded: Degraded) -> dict[str, Any
         "expression": view.expression,
         "shape_keys": {name: round(value, 4) for name, value in view.key_values.items()},
         "degradations": degraded.amounts,
+        "match": match,
     }
+
+
+def _piece_pixels(view: View, surfaces: GBuffer) -> Floats:
+    """(n, 2) where pieces show from the chin up. A hair card's corners lie beyond its strands."""
+    if not view.pieces:
+        return np.zeros((0, 2))
+    fragments = surfaces.fine
+    vertices = surfaces.batch.triangles[:, 0].take(fragments.triangles)
+    heights = surfaces.vertices[:, 1].take(vertices)
+    own = (vertices >= len(view.vertices)) & (heights >= view.landmarks[CHIN, 1])
+    rows, columns = np.divmod(fragments.pixels[own], fragments.size[0])
+    return (np.column_stack([columns, rows]) + 0.5) / OVERSAMPLING
 
 
 def _visible(seen: Floats, fragments: Fragments, hidden: Mask) -> Mask:

@@ -9,12 +9,14 @@ from typing import Any
 
 from ...errors import InputError
 from ...names import folded, person_folder
+from ...options import HeadOptions
 from ...outputs import DATASET_FORMAT
 from ..render.gbuffer import MASK_CLASSES
 from .layout import MANIFEST
 
 # In version 1, each person's folder had their very name, and PHOTO_OPTIONS were among the settings.
-VERSION = 2
+# Up to version 2, labels had no "match", and masks had only the first ten classes.
+VERSION = 3
 HEAD_OPTIONS = "head options"  # among the settings; None until a head is made from photos
 # These describe one person's photos, so they may differ between the people of a dataset.
 PHOTO_OPTIONS = ("face", "eye_distance", "clicks", "focal")
@@ -35,6 +37,8 @@ class Manifest:
     people: Mapping[str, Member]  # by true name
     mask_classes: tuple[str, ...] = MASK_CLASSES
     skipped: frozenset[str] = frozenset()
+    # Labels that it was begun without. Loaders want the same fields in all of its lines.
+    absent_labels: tuple[str, ...] = ()
 
     @property
     def folders(self) -> set[str]:
@@ -98,10 +102,12 @@ def read_manifest(dataset: Path) -> Manifest:
         written = None
     if not isinstance(written, dict) or written.get("format") != DATASET_FORMAT:
         raise InputError(f"{path}: not written by Face from Photo, or damaged")
-    if (version := written.get("version")) not in (1, VERSION):
+    if (version := written.get("version")) not in range(1, VERSION + 1):
         raise InputError(f"{dataset}: a dataset of version {version}; this release knows {VERSION}")
     try:
-        return _parsed(_from_version_1(written) if version == 1 else written)
+        if version == 1:
+            written = _from_version_1(written)
+        return _parsed(written if version == VERSION else written | {"absent labels": ["match"]})
     except (KeyError, TypeError, AttributeError, ValueError):
         raise InputError(f"{path}: damaged, in its settings or its people") from None
 
@@ -117,6 +123,7 @@ def manifest_bytes(manifest: Manifest, images: int | None = None) -> bytes:
         "folders": {name: one.folder for name, one in people if one.folder != name},
         "photo options": {name: one.photo_options for name, one in people if one.photo_options},
         "mask_classes": manifest.mask_classes,
+        "absent labels": manifest.absent_labels,
         "images": images,
         "skipped": sorted(manifest.skipped),
     }
@@ -138,7 +145,8 @@ def _parsed(written: dict[str, Any]) -> Manifest:
         options = written["photo options"].get(name, {})
         people[name] = Member(folder, digest, {key: options[key] for key in _set_in(options)})
     settings, skipped = dict(written["settings"]), frozenset(written.get("skipped", ()))
-    return Manifest(settings, people, tuple(written["mask_classes"]), skipped)
+    classes, absent = tuple(written["mask_classes"]), tuple(written["absent labels"])
+    return Manifest(settings, people, classes, skipped, absent)
 
 
 def _split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -158,7 +166,8 @@ def _common_settings(
     before, now = found.get(HEAD_OPTIONS), wanted[HEAD_OPTIONS]
     pairs = [(name, found.get(name), wanted[name]) for name in wanted if name != HEAD_OPTIONS]
     if before and now:
-        pairs += [(f"{HEAD_OPTIONS}: {name}", before.get(name), now[name]) for name in now]
+        before = {name: getattr(HeadOptions, name) for name in now} | before  # newer options
+        pairs += [(f"{HEAD_OPTIONS}: {name}", before[name], now[name]) for name in now]
     for name, was, value in pairs:
         if _undescribed(was) != _undescribed(value):
             shown = "" if dict in (type(was), type(value)) else f" ({was}, not {value})"

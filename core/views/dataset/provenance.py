@@ -6,12 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...head import Head
-from ...material import ALBEDO, LIT
-from ...options import Grade, HeadOptions
+from ...material import ALBEDO, ALPHA, LIT
+from ...options import HeadOptions
 from ..plan.presets import preset_json
 from ..render.backgrounds import background_files
 from ..settings import ViewOptions
@@ -25,10 +26,6 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
     # Whether a photo would have been refused changes nothing in the views of one that was not.
     shaping = asdict(head)
     del shaping["unattended"], shaping["same_person"]
-    if head.focal is None:  # as in the datasets of a release that lacked the option
-        del shaping["focal"]
-    if head.grade == Grade():  # likewise
-        shaping = {name: value for name, value in shaping.items() if name not in asdict(Grade())}
     return {
         "views": options.views,
         "size": options.frame,
@@ -52,9 +49,11 @@ def digest_of(source: Sequence[Path] | Head) -> str:
         arrays: list[NDArray[Any]] = []
         for mesh in source.meshes:
             maps = (part.material.maps for part in source.parts_of(mesh))
-            atlases = {id(own[n]): own[n] for own in maps for n in (ALBEDO, LIT) if n in own}
+            atlases = {id(own[n]): own[n] for own in maps for n in (ALBEDO, LIT, ALPHA) if n in own}
             arrays += [mesh.posed(source.key_values), mesh.topology.corners, mesh.topology.uv]
             arrays += [*atlases.values(), *mesh.shape_keys.values()]
+        plain = (part.material for part in source.parts if ALBEDO not in part.material.maps)
+        arrays += [np.array([*material.colour, material.opacity]) for material in plain]
         return _digest(array.tobytes() for array in arrays)
     return _digest(map(_file_digest, source))
 

@@ -1,10 +1,11 @@
 """Finished training samples: the engine's picture over a background, degraded and labelled."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Pixels
@@ -15,6 +16,7 @@ from ..plan.view import Stream, plan_view, random_for
 from ..render.backgrounds import open_backdrop
 from ..render.degrade import degrade
 from ..render.engine import Engine
+from ..render.gbuffer import MASK_CLASSES
 from ..render.passes import render_passes
 from ..render.scene import resting_objects, scene_of
 from ..settings import ViewOptions
@@ -26,6 +28,15 @@ class Sample:
     pixels: Pixels
     labels: dict[str, Any]
     passes: dict[str, NDArray[Any]]
+
+
+def in_format(sample: Sample, mask_classes: Sequence[str], absent_labels: Sequence[str]) -> Sample:
+    """As a dataset that was begun with these has it. A class that it lacks counts as skin."""
+    names = (name if name in mask_classes else "skin" for name in MASK_CLASSES)
+    numbers = np.array([mask_classes.index(name) for name in names], np.uint8)
+    masks = {name: numbers[one] for name, one in sample.passes.items() if name == "mask"}
+    labels = {name: value for name, value in sample.labels.items() if name not in absent_labels}
+    return Sample(sample.pixels, labels, sample.passes | masks)
 
 
 def render_samples(
@@ -58,4 +69,4 @@ def render_samples(
                 random_for(options.seed, person, index, Stream.DEGRADATION),
             )
             passes = render_passes(head, surfaces, options.passes, degraded.hidden)
-            yield Sample(degraded.pixels, label(view, surfaces.fine, degraded), passes)
+            yield Sample(degraded.pixels, label(view, surfaces, degraded, head.match), passes)

@@ -1,6 +1,7 @@
 """From the head's pose in the picture to the camera that sees it so."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,8 @@ ARCFACE_POINTS = 0.5 + np.array(
         [70.7299, 92.2041],
     ]
 )
+# Metres beyond the skull that are framed. A wider brim may leave the picture, not shrink the face.
+FRAMED_BEYOND = 0.06
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,15 @@ def five_points(landmarks: Floats) -> Floats:
 def above_neck(vertices: Floats, landmarks: Floats) -> Floats:
     """The vertices from the chin up."""
     return vertices[vertices[:, 1] >= min(landmarks[CHIN, 1], vertices[:, 1].max())]
+
+
+def with_pieces(skull: Floats, pieces: Sequence[Floats]) -> Floats:
+    """The points to frame: the `skull` from the chin up, and the hair and headwear round it."""
+    low, high = bounds(skull)
+    worn = (
+        one[one[:, 1] >= low[1]].clip(low - FRAMED_BEYOND, high + FRAMED_BEYOND) for one in pieces
+    )
+    return np.vstack([skull, *worn])
 
 
 def aim_at(points: Floats, pose: HeadAngles, distance: float, size: tuple[int, int]) -> Camera:

@@ -12,7 +12,7 @@ from ...geometry.camera import Camera
 from ...head import Head
 from ..settings import ViewOptions
 from .expressions import draw_expression
-from .framing import HeadAngles, above_neck, aim_at, frame_arcface, frame_head
+from .framing import HeadAngles, above_neck, aim_at, frame_arcface, frame_head, with_pieces
 from .lighting import Lighting, draw_lighting
 
 # Steps of Roberts' sequence in three dimensions: any number of views covers the poses evenly.
@@ -39,6 +39,7 @@ class View:
     expression: str
     key_values: dict[str, float]
     vertices: Floats  # (vertices, 3) the head under those key values
+    pieces: tuple[Floats, ...]  # its other meshes, likewise
     landmarks: Floats  # (70, 3)
 
 
@@ -66,13 +67,15 @@ def plan_view(head: Head, person: str, options: ViewOptions, index: int) -> View
     expression, key_values = draw_expression(
         head, options.expressions, yaw, pitch, random(Stream.EXPRESSION)
     )
-    vertices = head.posed(key_values)
+    vertices, *pieces = (mesh.posed(key_values) for mesh in head.meshes)
     landmarks = head.landmarks.on(vertices)
     points = above_neck(vertices, landmarks)
     camera = aim_at(points, HeadAngles(yaw, pitch, roll), distance, options.frame)
     if options.framing == "arcface":
         camera = frame_arcface(camera, landmarks)
     else:
-        camera = frame_head(camera, points, fill, np.array(shift))
+        camera = frame_head(camera, with_pieces(points, pieces), fill, np.array(shift))
     lighting = draw_lighting(options.light_preset, yaw, index, count, random(Stream.LIGHT))
-    return View(person, index, camera, lighting, expression, key_values, vertices, landmarks)
+    return View(
+        person, index, camera, lighting, expression, key_values, vertices, tuple(pieces), landmarks
+    )

@@ -46,15 +46,9 @@ def resting_objects(head: Head) -> Objects:
 
 
 def scene_of(head: Head, view: View) -> Scene:
-    # The plan has posed the skin already, to frame it.
-    objects = tuple(
-        SceneObject(
-            mesh,
-            tuple(head.parts_of(mesh)),
-            view.vertices if mesh is head.mesh else mesh.posed(view.key_values),
-        )
-        for mesh in head.meshes
-    )
+    # The plan has posed the meshes already, to frame them.
+    posed = zip(head.meshes, (view.vertices, *view.pieces), strict=True)
+    objects = tuple(SceneObject(mesh, tuple(head.parts_of(mesh)), own) for mesh, own in posed)
     # With one seed, every picture would share its noise, and a network could learn that.
     seed = int(view.camera.focal * 1e3 + view.index) % 2**31
     return Scene(objects, view.camera, view.lighting, seed)
