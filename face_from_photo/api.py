@@ -60,6 +60,7 @@ __all__ = [
     "Removal",
     "Training",
     "ViewOptions",
+    "add_hair_curves",
     "add_head",
     "build_library",
     "evaluate",
@@ -91,6 +92,16 @@ def add_head(head: Head, name: str = "Head", look: Look = DEFAULT_LOOK) -> "bpy.
 
     name, look = expect(name, str, "the head's name"), expect(look, Look, "the look")
     return place_head(bpy.context, as_head(head), name, look)
+
+
+def add_hair_curves(owner: "bpy.types.Object") -> "bpy.types.Object":
+    """Give a head in Blender its hair as curves that can be combed, and hide the hair's cards."""
+    require_blender("adding hair curves")
+    import bpy
+
+    from .scene.groom import add_groom
+
+    return add_groom(expect(owner, bpy.types.Object, "the head"))
 
 
 def read_head(owner: "bpy.types.Object") -> Head:

@@ -34,6 +34,7 @@ from .stored import (
     attached_record,
     check_head,
     find_photo_camera,
+    groom_objects,
     read_adjustments,
     textured_pins,
     why_fixed,
@@ -73,6 +74,9 @@ def adjust_head(
         rigid, places = attached_record(child.data)["rigid"], read_vectors(child.data, PLACES)
         carry = _carry(places.tobytes(), sample_heads, rigid)
         _move_mesh(child.data, frame.of_child(child), carry, old, new)
+    for child in groom_objects(owner):
+        carry = _carry(read_vectors(child.data, PLACES).tobytes(), sample_heads, True)
+        _move_curves(child.data, frame.of_child(child), carry, old, new)
     _move_landmarks(mesh, old, new, sample_heads)
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
         # A value that the artist has set stays theirs.
@@ -145,6 +149,15 @@ def _move_mesh(
             move(key.points, shift + transfer((now - was) * new.scale) @ axes)
     write_vectors(mesh, ORIGINS, origins)
     mesh.update()
+
+
+def _move_curves(
+    curves: bpy.types.Curves, frame: Frame, transfer: Transfer, old: FittedShape, new: FittedShape
+) -> None:
+    points = frame.to_head(read_vectors(curves, "position")) * (new.scale / old.scale)
+    points += transfer((new.vertices - old.vertices) * new.scale)
+    write_vectors(curves, "position", points @ frame.axes + frame.origin)
+    curves.update_tag()
 
 
 def _move_landmarks(

@@ -12,6 +12,7 @@ from ..core.options import Adjustments, Pin
 
 RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
 ATTACHED = "face_from_photo_parts"  # marks a child's mesh as parts of the head, and lists them
+GROOM = "face_from_photo_groom"  # marks the curves that were made of a head's hair
 RIG = "face_from_photo_rig"  # marks the camera and the lamps that show a planned view
 # Format 2 added the fitted shape: a head of format 1 has it worked out at its first refit. Format 3
 # added hair, glasses and headwear as children: an older head gets them with its next texture.
@@ -57,6 +58,10 @@ def attached_record(mesh: bpy.types.Mesh) -> dict[str, Any]:
     return dict(json.loads(mesh[ATTACHED]))
 
 
+def groom_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:
+    return [child for child in owner.children if child.type == "CURVES" and GROOM in child.data]
+
+
 def check_head(candidate: bpy.types.Object) -> None:
     if not is_head(candidate):
         raise InputError(f"{candidate.name}: not a head made by Face from Photo")
@@ -77,7 +82,7 @@ def why_fixed(owner: bpy.types.Object) -> str | None:
     """Why a head cannot be refitted just now, if it cannot."""
     if not has_fit(owner.data):
         return "This head holds no fit that this version can use"
-    objects = [owner, *attached_objects(owner)]
+    objects = [owner, *attached_objects(owner), *groom_objects(owner)]
     if any(one.data.library for one in objects):
         return "Make the linked head local first"
     # The other modes work on a copy of the mesh or keep their own undo steps.

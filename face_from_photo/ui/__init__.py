@@ -4,7 +4,7 @@ These modules import nothing heavy until a button is pressed, so that Blender st
 """
 
 from . import messages, panel, thumbnails
-from .head import export, photo_operators, photos_panel, sliders, sources
+from .head import export, groom, photo_operators, photos_panel, sliders, sources
 from .head import operators as head_operators
 from .head import properties as head_properties
 from .jobs import modals, preloading, worker
@@ -23,6 +23,7 @@ MODULES = [
     photo_operators,
     head_operators,
     export,
+    groom,
     photos_panel,
     fit_operators,
     tool_operators,

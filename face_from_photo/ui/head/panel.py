@@ -7,6 +7,7 @@ from ...scene.grade import read_grade, textured_grade
 from ...scene.look import has_look
 from ...scene.stored import (
     find_photo_camera,
+    groom_objects,
     has_fit,
     read_adjustments,
     texture_is_stale,
@@ -21,6 +22,7 @@ from ..pins.tool_operators import FFP_OT_edit_pins
 from ..viewport import is_view_through
 from . import sources
 from .export import FFP_OT_export_head
+from .groom import FFP_OT_add_hair_curves
 from .operators import FFP_OT_compare, topic_of
 from .photo_operators import FFP_OT_choose_photos
 
@@ -79,6 +81,8 @@ def _draw_shape(
     for name in PIECES:
         if objects_of_class(head, name):
             switches.prop(sliders, name, toggle=True)
+    if objects_of_class(head, "hair") and not groom_objects(head):
+        column.operator(FFP_OT_add_hair_curves.bl_idname, icon="OUTLINER_OB_CURVES")
     if reason and not modals.run_of(FFP_OT_update_texture):
         paragraph(layout, context, reason)
     elif settings.problem and settings.problem_head == head.session_uid:
