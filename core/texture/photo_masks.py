@@ -20,7 +20,7 @@ from .visibility import MASK_DETAIL
 SURELY_FLESH, SURELY_THERE, MAYBE_FRAME = 0.6, 0.5, 0.25
 # The parser's edges are a few millimetres off, so these metres beside them are not used either.
 # A frame's margin is narrower, as the brows and lids lie close to it.
-CLEAR_OF_THINGS, CLEAR_OF_FRAME = Ramp(0.0015, 0.005), Ramp(0.0015, 0.0035)
+CLEAR_OF_THINGS, CLEAR_OF_FRAME = Ramp(0.003, 0.006), Ramp(0.0015, 0.0035)
 IN_THEIR_SHADE = Ramp(0.02, 0.008)  # metres
 THINGS = (Label.FRAME, Label.DARK_LENS, Label.HEADWEAR, Label.CLOTHES, Label.OCCLUDER)
 TEETH_MARGIN = 0.0012  # metres of lip around parted ones, where teeth may show

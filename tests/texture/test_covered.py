@@ -19,6 +19,7 @@ from face_from_photo.core.texture.photo_texture import photo_texture
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.labels import Label
+from face_from_photo.core.vision.masks import grown
 from face_from_photo.core.vision.photo import Photo
 from face_from_photo.core.vision.sighting import Sighting
 from face_from_photo.core.vision.windows import Pyramid
@@ -52,7 +53,7 @@ def covered(sighting, mask, colours, label=None, missed=0):
     pixels = np.where(mask[..., None], colours, sighting.photo.pixels).astype(np.uint8)
     regions, made = sighting.regions, Sighting(Photo("covered", pixels), sighting.face)
     if label is not None:
-        found = cv2.erode(mask * np.uint8(255), None, iterations=missed)
+        found = grown(mask, -missed) * np.uint8(255)
         share = Pyramid(found).cut(regions.window, len(regions.clean)) / np.float32(255)
         regions = replace(regions, shares=regions.shares * (1 - share))
         regions.shares[label] += share
