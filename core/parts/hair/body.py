@@ -15,17 +15,17 @@ from . import chart
 # side, the front and the back.
 SHOULDERS = np.array(
     [
-        (-0.30, 0.19, 0.095, 0.125),
-        (-0.24, 0.19, 0.075, 0.12),
-        (-0.195, 0.17, 0.055, 0.11),
-        (-0.165, 0.115, 0.04, 0.095),
-        (-0.14, 0.068, 0.035, 0.08),
+        (-0.30, 0.19, 0.095, 0.105),
+        (-0.24, 0.19, 0.075, 0.103),
+        (-0.195, 0.17, 0.055, 0.097),
+        (-0.165, 0.115, 0.04, 0.088),
+        (-0.14, 0.068, 0.035, 0.078),
         (-0.11, 0.04, 0.03, 0.05),
         (-0.05, 0.01, 0.01, 0.01),
     ]
 )
 HOLLOWS = 0.008  # metres: hair bridges what is narrower, such as the eyes' sockets
-OVERHANG = 0.22  # metres that hanging hair draws in for each metre that it falls
+OVERHANG = 0.14  # metres that hanging hair draws in for each metre that it falls
 OFF_SCALP = -0.1  # metres inside the hairline, where there is no head
 
 

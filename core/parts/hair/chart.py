@@ -1,9 +1,9 @@
 """The chart that the hair is worked out on: the head seen from above, unrolled into a disc.
 
 The crown is in the middle, and hair that falls runs outwards. Each cell is a ray that leaves a
-vertical axis: fanned out from the axis's top over the skull, and level below that. A surface is then
-a picture of distances along the rays, with no seam and no pole. A place is the x and y of a cell,
-with the first cell's centre at 0; x grows to the person's left, and y towards the face.
+vertical axis: fanned out from the axis's top over the skull, and level below that. A surface is
+then a picture of distances along the rays, with no seam and no pole. A place is the x and y of a
+cell, with the first cell's centre at 0; x grows to the person's left, and y towards the face.
 """
 
 import cv2

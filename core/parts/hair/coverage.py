@@ -23,9 +23,9 @@ LONGER_BEHIND = 0.012
 EAR_TOP, EAR_BOTTOM = 0.035, -0.04
 HORSESHOE = (60, 90, 130, 180), (0.06, 0.075, 0.072, 0.055)  # a bald crown's edge, by angle
 
-FACING = Ramp(0.12, 0.4)  # the cosine towards the camera from which a cell's pixel is its own
+FACING = Ramp(0.2, 0.55)  # the cosine towards the camera from which a cell's pixel is its own
 MIRROR_WEIGHT = 0.25
-CARRY = 0.009  # how far a photo's difference from the usual hairline is carried on
+CARRY = 0.011  # how far a photo's difference from the usual hairline is carried on
 # The parser's word is not taken for these parts of the scalp, where all who have hair have some.
 ALWAYS_GROWS = Ramp(0.008, 0.02)  # inside the usual hairline, behind the ears
 
@@ -55,7 +55,7 @@ def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> F
     excess = (seen - usual) * weight
     borrowed = MIRROR_WEIGHT * (1 - weight)
     excess, total = excess + borrowed * excess[:, ::-1], weight + borrowed * weight[:, ::-1]
-    guess = usual + chart.blurred(excess, CARRY) / (chart.blurred(total, CARRY) + 0.08)
+    guess = usual + chart.blurred(excess, CARRY) / (chart.blurred(total, CARRY) + 0.15)
     coverage = (weight * seen + (1 - weight) * guess).clip(0, 1)
     if not cut.hangs:
         coverage *= Ramp(-0.075, -0.06)(points[..., 1])

@@ -24,10 +24,15 @@ class Curl:
     waves: float  # how far neighbouring locks swing together, from 0 to 1
     roughness: float
 
+    @property
+    def tight(self) -> bool:
+        """Whether it winds so closely that its strands seem to run every way."""
+        return self.pitch < 10 * self.radius
 
-STRAIGHT = Curl("Straight", 0.0005, 0.09, 0.005, 0.26, 0.004, 0.12, 0.42)
-WAVY = Curl("Wavy", 0.002, 0.05, 0.005, 0.18, 0.007, 0.9, 0.46)
-CURLY = Curl("Curly", 0.0045, 0.019, 0.0045, 0.075, 0.011, 0.8, 0.52)
+
+STRAIGHT = Curl("Straight", 0.0005, 0.09, 0.005, 0.26, 0.0055, 0.12, 0.42)
+WAVY = Curl("Wavy", 0.002, 0.05, 0.005, 0.18, 0.009, 0.9, 0.46)
+CURLY = Curl("Curly", 0.0045, 0.017, 0.004, 0.06, 0.012, 0.8, 0.52)
 COILY = Curl("Coily", 0.0018, 0.005, 0.0018, 0.022, 0.005, 0.0, 0.7)
 CURLS = (STRAIGHT, WAVY, CURLY, COILY)
 
@@ -105,7 +110,7 @@ def _strands(
     start, end = abs(by_strand(0.08)), by_lock(0.78, 1.0) - abs(by_strand(0.16))
     along = start + (end.clip(0.3) - start) * np.linspace(0, 1, steps)
     turns = along * length / (curl.pitch * by_lock(0.75, 1.3)) + by_lock(0, 1)
-    phase = 2 * np.pi * (turns + by_strand(0.04) + loose * by_strand(0.3))
+    phase = 2 * np.pi * (turns + by_strand(0.025) + loose * by_strand(0.3))
     radius = curl.radius * by_lock(0.6, 1.2)
     room = max(width - 2 * curl.radius - curl.lock, width / 3)
     middle = ((lock[:, None] + by_lock(0.2, 0.8)) / locks - 0.5) * room
@@ -113,7 +118,9 @@ def _strands(
     offset = by_strand(0.36 * curl.lock)
     x = middle * (1 - 0.3 * along**2) + offset * (1 - 0.65 * along**2) + radius * np.sin(phase)
     x += along * (by_lock(-0.08, 0.08) + loose * by_strand(0.14)) * width
-    y = along + (0.7 * radius * np.cos(phase) + by_strand(0.5 * curl.radius)) / length
+    y = along + (0.7 * radius * np.cos(phase) + by_strand(0.25 * curl.radius)) / length
     in_front = np.cos(phase + 0.8) * min(1.0, 5 * curl.radius / curl.pitch)
-    shade = by_strand(0.7) + by_lock(-0.6, 0.6) + 1.3 * in_front
+    # A lock is round, so its sides and its root are in the shade.
+    shade = by_strand(0.55) + by_lock(-0.6, 0.6) + 1.4 * in_front + 0.7 * along
+    shade = shade - abs(offset / (0.36 * curl.lock)).clip(0, 1.6) * 0.7 + 0.2
     return np.dstack([x / width + 0.5, y]).clip(0.01, 0.99), shade

@@ -17,8 +17,8 @@ PROBE_RADII = np.arange(0.05, 0.14, 0.006)
 PROBE_ANGLES = np.radians([70, 90, 110])  # round from the nose
 PRESENT = Ramp(0.003, 0.012)  # the width of hair that the probes at one height find
 EARLOBE = -0.035  # hair that ends above this is short
-SHOULDER = -0.115  # hair that ends below this may go on behind the shoulders
-UNSEEN_LENGTH = 0.05  # by which hair goes on where its end is hidden
+SHOULDERS = -0.17, -0.115  # hair that seems to end between these may go on behind them
+UNSEEN_LENGTH = 0.04  # by which hair goes on where its end is hidden
 SIDE_VIEW_WEIGHT = 0.05  # beside a front view's 1. From the side, a ponytail looks like loose hair
 
 EAR_HIDDEN = Ramp(0.45, 0.85)  # the share of the ear's place in the photo that is hair
@@ -89,11 +89,11 @@ def _beside(side: int, views: Sequence[View]) -> Floats:
 
 def _end(present: Floats, hidden: Floats) -> float:
     """The height down to which there is more hair than not. Beside the ear there need be none."""
-    gains = np.where(HEIGHTS > UNDER_EAR[0], present / 4, present - 0.5) * (1 - hidden)
+    gains = np.where(UNDER_EAR[0] < HEIGHTS, present / 4, present - 0.5) * (1 - hidden)
     steps = int(np.argmax(np.r_[0, np.cumsum(gains - 0.05)]))
     end = float(np.r_[0, HEIGHTS][steps])
     cut_off = hidden[steps : steps + 3].any() and end < EARLOBE
-    return end - UNSEEN_LENGTH * bool(cut_off or end < SHOULDER)
+    return end - UNSEEN_LENGTH * bool(cut_off or SHOULDERS[0] < end < SHOULDERS[1])
 
 
 def _bald_crown(body: Body, views: Sequence[View]) -> bool:

@@ -1,7 +1,7 @@
 """The way that the strands run, from root to tip, as unit directions on the chart.
 
-A photo shows the line of a strand but not which end is its root, and nothing of the far side. So the
-nearest of a few ways to comb hair is chosen, and then bent to follow the photos.
+A photo shows the line of a strand but not which end is its root, and nothing of the far side. So
+the nearest of a few ways to comb hair is chosen, and then bent to follow the photos.
 """
 
 from collections.abc import Iterator, Sequence

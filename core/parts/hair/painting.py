@@ -13,19 +13,42 @@ from . import chart
 from .curl import Curl
 from .flow import turned
 from .picture import Picture, coarse_places
+from .quilting import quilt
 from .volume import Mass
 
-FACING = Ramp(0.2, 0.55)  # the cosine towards the camera; a photo is smeared at less
+FACING = Ramp(0.25, 0.6)  # the cosine towards the camera; a photo is smeared at less
 MIRROR_WEIGHT = 0.3
 CARRY = 0.012  # metres over which a seen colour gives way to the usual one at its height
 BY_HEIGHT = 0.6  # how far unseen hair has the colour of its own height, as with dark roots
 DARKEST = 14  # sRGB code; no hair is blacker, whatever the exposure
-CONTRASTS = 0.06, 0.22  # the least and the most that unseen locks differ in brightness
-STRAND_CONTRAST = 0.07
-HAIRLINE = Ramp(-0.004, 0.003)  # metres inside the hair's edge, over which it thickens
-RAGGED, RAGGED_ENDS = 0.0014, 0.005  # metres by which strands pass the edge, as deviations
-FREE_ENDS = 0.009  # metres of hanging ends that are left to the cards alone
-UNIT_GAIN = 128  # gains are applied as 8-bit pictures, for speed; this code means 1
+# A photo shows hair in its own shade, which a renderer adds again. This takes it out of the codes.
+UNSHADED = 1.1
+STRAND_CONTRAST = 0.5  # of the locks'
+# Metres inside the hair's edge: over which it thickens, and stops showing the skin's colour.
+HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.002), Ramp(-0.005, 0.007)
+SKIN_SHOWS = 0.6  # at the very edge
+NAPE_FADE = 0.6  # short hair thins out this much more slowly at the nape and the sides
+RAGGED, RAGGED_ENDS = 0.002, 0.006  # metres by which strands pass the edge, as deviations
+FREE_ENDS = 0.01  # metres of hanging ends that are left to the cards alone
+UNIT_GAIN = 100  # gains are applied as 8-bit pictures, for speed; this code means 1
+
+
+@dataclass(frozen=True, eq=False)
+class Tones:
+    """(3,) sRGB codes."""
+
+    hair: Floats
+    skin: Floats
+
+    @property
+    def luminance(self) -> float:
+        """The hair's, in linear light."""
+        return float(decode_srgb(self.hair.clip(DARKEST) / 255) @ LUMINANCE)
+
+    @property
+    def contrast(self) -> float:
+        """How far locks differ in their codes. In light hair, scattered light evens them out."""
+        return float(np.interp(self.hair @ LUMINANCE, (25, 100, 220), (0.24, 0.13, 0.05)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +60,7 @@ class Painting:
     colours: Pixels  # (size, size, 3)
     solid: Pixels  # (size / 2, size / 2) the alpha of the mass itself
     reach: Pixels  # the same for its cards
-    luminance: float  # the usual one, in linear light
+    tones: Tones
 
     def shares(self, places: Floats) -> Floats:
         """(..., 2) places on the chart -> from 0 to 1 across and down the pictures."""
@@ -49,11 +72,10 @@ def paint(
     flow: Floats,
     curl: Curl,
     pictures: Sequence[Picture],
-    tone: Floats,
+    tones: Tones,
     size: int,
     random: np.random.Generator,
 ) -> Painting:
-    """`tone` is the sRGB colour of hair that no picture shows at all."""
     left, top, width, height = cv2.boundingRect((mass.from_edge > -0.012).astype(np.uint8))
     side, half = max(width, height), size // 2
     left, top = (min(start, chart.CELLS - side) for start in (left, top))
@@ -68,13 +90,13 @@ def paint(
         FACING(one.view.facing(mass.outer, normals)) * one.view.project(mass.outer)[1]
         for one in pictures
     ]
-    broad = _broad_colours(mass, flow, pictures, places, facing, tone)
+    broad = _broad_colours(mass, flow, pictures, places, facing, tones.hair)
     texel = side * chart.CELL / half
     locks, strands = _streaks(enlarged(_curled(flow, curl, random), half), texel, curl, random)
-    contrast = np.clip(np.mean([one.contrast for one in pictures] or 0), *CONTRASTS)
-    gain = cv2.convertScaleAbs(1 + float(contrast) * locks, alpha=UNIT_GAIN)
-    colours = gained(cv2.convertScaleAbs(enlarged(broad, half)), gain)
-    colours = cv2.resize(colours, (size, size))
+    detail = 1 + 0.7 * tones.contrast * locks[..., None]
+    if curl.tight and pictures:
+        detail = quilt(pictures, enlarged(_unrolled(mass), half), random) * (1 + detail) / 2
+    colours = cv2.resize(cv2.convertScaleAbs(enlarged(broad, half) * detail), (size, size))
     before = np.zeros((half, half), np.float32)
     for picture, own, weight in zip(pictures, places, facing, strict=True):
         trust = cv2.remap(picture.trust, enlarged(coarse_places(own), half), None, cv2.INTER_LINEAR)
@@ -82,17 +104,23 @@ def paint(
         share = cv2.resize(trust / np.maximum(before + trust, 1), (size, size))
         seen = cv2.remap(picture.colours, enlarged(own, size), None, cv2.INTER_LINEAR)
         colours, before = cv2.blendLinear(seen, colours, share, 1 - share), before + trust
-    colours = cv2.max(colours, (DARKEST,) * 3)
+    gain = UNSHADED * (1 + STRAND_CONTRAST * tones.contrast * strands)
+    gain = cv2.resize(cv2.convertScaleAbs(gain, alpha=UNIT_GAIN), (size, size))
+    colours = gained(cv2.max(colours, (DARKEST,) * 3), gain)
 
-    hanging = enlarged(_hanging(mass), half)
-    inside, ragged = enlarged(mass.from_edge, half), 0.8 * strands + 0.6 * locks
-    solid = HAIRLINE(inside - FREE_ENDS * hanging + ragged * (RAGGED + RAGGED_ENDS * hanging))
-    reach = HAIRLINE(inside + FREE_ENDS * hanging + ragged * RAGGED)
+    ends = _free_ends(mass)
+    slow = 1 + NAPE_FADE * Ramp(0.05, 0.0)(mass.outer[..., 1]) * (1 - ends)
+    inside, ends = enlarged(mass.from_edge / slow, half), enlarged(ends, half)
+    ragged = 0.9 * strands + 0.4 * locks
+    solid = HAIRLINE(inside - FREE_ENDS * ends + ragged * (RAGGED + RAGGED_ENDS * ends))
+    reach = HAIRLINE(inside + FREE_ENDS * ends + ragged * RAGGED / 2)
     solid, reach = (cv2.convertScaleAbs(one, alpha=255) for one in (solid, reach))
-    gain = cv2.convertScaleAbs(1 + STRAND_CONTRAST * strands, alpha=UNIT_GAIN)
-    colours = gained(colours, cv2.resize(gain, (size, size)))
-    luminance = float(decode_srgb(tone.clip(DARKEST) / 255) @ LUMINANCE)
-    return Painting(np.array([left, top]) - 0.5, side, colours, solid, reach, luminance)
+    # Skin shows between the first hairs, which are finer than any texel.
+    bare = SKIN_SHOWS * (1 - OVER_SKIN(inside + ragged * RAGGED)) * (1 - ends) ** 4
+    bare = cv2.resize(bare.astype(np.float32), (size, size))
+    skin = cv2.add(np.zeros_like(colours), tuple(tones.skin.tolist()))
+    colours = cv2.blendLinear(skin, colours, bare, 1 - bare)
+    return Painting(np.array([left, top]) - 0.5, side, colours, solid, reach, tones)
 
 
 def gained(colours: Pixels, gain: Pixels) -> Pixels:
@@ -106,9 +134,16 @@ def usual_colour(pictures: Sequence[Picture]) -> Floats:
     )
 
 
-def _hanging(mass: Mass) -> Floats:
+def _free_ends(mass: Mass) -> Floats:
     """1 where the hair's edge is its tips, and 0 where it is a hairline."""
-    return (1 - chart.blurred(mass.scalp, 0.01)) * Ramp(0.0, -0.05)(mass.outer[..., 1])
+    return Ramp(0.25, 0.02)(chart.blurred(mass.scalp, 0.008))
+
+
+def _unrolled(mass: Mass) -> Floats:
+    """(CELLS, CELLS, 2) metres round the mass from its front, and down it from its top."""
+    x, y, z = np.moveaxis(mass.outer - mass.outer[chart.CELLS // 2, chart.CELLS // 2], -1, 0)
+    out = np.hypot(x, z)
+    return np.dstack([np.radians(chart.AROUND - 180) * out + 0.1 * x, np.hypot(out, 1.2 * y)])
 
 
 def _broad_colours(
@@ -160,8 +195,7 @@ def _streaks(
         while step < length / texel * side / size / 1.5:
             places = cv2.scaleAdd(way, step, grid)
             noise += cv2.remap(noise, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
-            step *= -2
-            way, step = -way, -step
+            way, step = -way, 2 * step
         return np.asarray(cv2.resize(noise / noise.std(), (size, size)))
 
     grain = int(np.clip(size * texel / (0.55 * curl.lock), 4, size // 2))

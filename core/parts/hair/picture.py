@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Floats, Pixels
 from ...colour import LUMINANCE
 from ...geometry.camera import Camera
+from ...geometry.mesh import unit
 from ...ramp import Ramp
 from ...vision.labels import Label
 from .views import PIXEL, View
@@ -22,9 +23,11 @@ BLACK = 12.0  # codes added before colours are compared, as the darkest are most
 SHADING = 0.016  # metres: the light varies over longer distances than this, and locks over shorter
 SHADING_REMOVED = 0.65  # the rest may be the hair's own, such as dark roots
 LIT_QUANTILE = 0.55  # of the hair's brightness, which is taken for its own
-# A pixel's distance in hue from the hair's, in the hair's own deviations: it may be the backdrop.
-FOREIGN_HUE = Ramp(4.5, 2.5)
-LEAST_HUE_DEVIATION = 0.03
+OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]], np.float32)
+LEAST_DEVIATIONS = np.array([0.08, 0.025, 0.025], np.float32)
+# Near the outline, a pixel that is this many deviations nearer to the backdrop's colour shows it.
+OWN_COLOUR, NEAR_OUTLINE = Ramp(2.8, 1.6), Ramp(0.04, 0.025)
+NEAR_HAIRLINE = Ramp(0.016, 0.008)  # further inside, a strange hue is a dyed lock
 GRAIN, LOCK = 0.002, 0.009  # metres over which directions are averaged
 NOISE = 2e-4  # the squared change of brightness from one texel to the next that means nothing
 
@@ -69,9 +72,12 @@ def picture_of(view: View) -> Picture | None:
         for count, start in zip(camera.size, corner, strict=True)
     )
     pixels = view.sighting.pyramid.at(cv2.merge(np.meshgrid(columns, rows)), 1 / zoom)
-    hair = regions.warped(regions.of(Label.HAIR), corner, zoom / COARSE, (across, down))
+    hair, behind = (
+        regions.warped(regions.of(*labels), corner, zoom / COARSE, (across, down))
+        for labels in ((Label.HAIR,), (Label.BACKGROUND, Label.CLOTHES))
+    )
     small = cv2.resize(pixels, (across, down), interpolation=cv2.INTER_AREA).astype(np.float32)
-    trust = _trust(small, hair)
+    trust = _trust(small, hair, behind)
     if trust.sum() < 1:
         return None
     gain = _even_light(small @ LUMINANCE, trust)
@@ -95,7 +101,8 @@ def _mean_around(values: Floats, weights: Floats, metres: float) -> Floats:
     return blurred(values * weights) / blurred(weights)
 
 
-def _trust(small: Floats, hair: Floats) -> Floats:
+def _trust(small: Floats, hair: Floats, behind: Floats) -> Floats:
+    """`behind` is how far each pixel is what may show through the hair: backdrop or clothes."""
     inside = cv2.distanceTransform((hair > 0.5).astype(np.uint8), cv2.DIST_L2, 3)
     inside = (inside - 0.5) * TEXEL * COARSE
     # Of a thin fringe round a bald crown, the middle has to do.
@@ -103,13 +110,19 @@ def _trust(small: Floats, hair: Floats) -> Floats:
     trust = SURELY_HAIR(hair / max(float(hair.max()), 0.5)) * CLEAR_OF_EDGE(inside)
     if not (core := trust > 0.5 * trust.max()).any():
         return trust
-    logs = np.log(small + BLACK)
-    hue = logs[..., ::2] - logs[..., 1:2]
-    off = hue - np.median(hue[core], axis=0)
-    deviation = 1.5 * np.median(abs(off[core]), axis=0) + LEAST_HUE_DEVIATION
-    own_hue = FOREIGN_HUE(np.linalg.norm(off / deviation, axis=2))
-    # Well inside the outline, another hue is a dyed lock.
-    return (trust * np.maximum(own_hue, Ramp(0.012, 0.02)(inside))).astype(np.float32)
+    # Brightness and two hues, each in the hair's own deviations from its usual value.
+    logs = cv2.transform(np.log(small + BLACK), OPPONENTS)
+    off = logs - np.median(logs[core], axis=0)
+    off /= 1.5 * np.median(abs(off[core]), axis=0) + LEAST_DEVIATIONS
+    towards = unit(_mean_around(off, behind, SHADING))
+    like_behind = np.maximum(
+        (off * towards).sum(2), (off[..., 1:] * unit(towards[..., 1:])).sum(2)
+    ) * NEAR_OUTLINE(inside)
+    strange = np.linalg.norm(off[..., 1:], axis=2) * NEAR_HAIRLINE(inside)
+    own = OWN_COLOUR(np.maximum(like_behind, strange / 1.5)).astype(np.float32)
+    return np.asarray(
+        trust * cv2.blur(cv2.erode(own, np.ones((2, 2), np.uint8)), (3, 3)), np.float32
+    )
 
 
 def _even_light(brightness: Floats, trust: Floats) -> Floats:

@@ -42,7 +42,7 @@ def _sheets(name: str, growth: Growth, style: Style, size: int, share: float) ->
     mass, curl, random = growth.mass, style.curl, np.random.default_rng(SEED)
     unseen = np.clip((0.02 - mass.outer[..., 2]) / 0.05, 0.3, 1)
     flow = waved(growth.flow, curl.waves * unseen, random)
-    painting = paint(mass, flow, curl, style.pictures, style.tone, size, random)
+    painting = paint(mass, flow, curl, style.pictures, style.tones, size, random)
     length, triangles = min(growth.length, curl.longest), int(CARD_TRIANGLES * share)
     guides = grow_guides(mass, flow, curl, length, triangles, random)
     layers = layers_of(mass, curl, random)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Ints, Pixels
+from ...arrays import Floats, Ints, Mask, Pixels
 from ...geometry.mesh import flipped, unit
 from ...material import ALBEDO, ALPHA, Material
 from ...ramp import Ramp
@@ -20,14 +20,14 @@ from .volume import Mass
 # black hair would turn grey, so the reflectance goes with the root of the hair's luminance.
 REFLECTANCE = 0.05
 BASE_ROUGHNESS, BASE_SHINE = 0.7, 0.4  # the base stands for hair in the shade, which hardly shines
-BASE_SHADE = 0.88
+BASE_SHADE = 1.0  # how much darker it is than the cards, in the contrasts of their locks
 ANISOTROPY = 0.8
 QUAD = 0.0095  # the side of the base's
 FUZZ_SHARE = 0.35  # of the hair's thickness, the most that is left to the cards alone
 LEAST_LIFT = 0.0006  # of a card above the base
-FLYAWAYS, FLYAWAY_LIFT, FLYAWAY_DENSITY = 0.1, 1.1, 0.14
+FLYAWAYS, FLYAWAY_LIFT, FLYAWAY_DENSITY = 0.1, 0.7, 0.14
 PATTERNS, FLYAWAY_PATTERNS = 10, 2
-STRAND_CONTRAST, CARD_CONTRAST = 0.13, 0.05
+CARD_CONTRAST = 0.5  # between high cards and low ones, beside that within a card
 FLAT_SHARE = 0.15  # of its volume, that the hair keeps when its key is at 0
 
 
@@ -78,8 +78,8 @@ def base_sheet(mass: Mass, layers: Layers, painting: Painting) -> Sheet:
     places = places.reshape(-1, 2)
     quads = quads[(chart.read(mass.from_edge, places)[quads] > -0.005).any(1)]
     used, quads = np.unique(quads, return_inverse=True)
-    places = places[used]
-    maps = {ALBEDO: cv2.convertScaleAbs(painting.colours, alpha=BASE_SHADE), ALPHA: painting.solid}
+    places, shade = places[used], 1 - BASE_SHADE * painting.tones.contrast
+    maps = {ALBEDO: cv2.convertScaleAbs(painting.colours, alpha=shade), ALPHA: painting.solid}
     return Sheet(
         chart.read(layers.base, places),
         chart.read(layers.flat, places),
@@ -96,11 +96,13 @@ def card_sheet(
     count, points = guides.places.shape[:2]
     places = guides.places[:, :, None] + guides.across[:, :, None] * np.array([[-1], [1]])
     flyaway = random.random(count) < FLYAWAYS
-    lift = _lifts(count, points, flyaway, curl, random) * chart.read(layers.room, places)
+    lift = _lifts(count, points, flyaway, curl, random)
+    light = (lift.mean((1, 2)).clip(0, 1) - 0.5) * 3.5
+    lift = lift * chart.read(layers.room, places)
     up = chart.read(layers.normals, places)
     full = chart.read(layers.base, places) + up * (LEAST_LIFT + lift)[..., None]
     flat = chart.read(layers.flat, places) + up * (LEAST_LIFT + 2 * FLAT_SHARE * lift)[..., None]
-    colours, alpha, uv = _card_maps(guides, places, flyaway, painting, curl, random)
+    colours, alpha, uv = _card_maps(guides, places, flyaway, light, painting, curl, random)
     maps = {ALBEDO: colours, ALPHA: alpha}
     return Sheet(
         full.reshape(-1, 3),
@@ -112,7 +114,7 @@ def card_sheet(
 
 
 def _ior(painting: Painting, shine: float) -> float:
-    mirrored = np.sqrt(REFLECTANCE * shine * np.sqrt(painting.luminance))
+    mirrored = np.sqrt(REFLECTANCE * shine * np.sqrt(painting.tones.luminance))
     return round(float((1 + mirrored) / (1 - mirrored)), 3)
 
 
@@ -128,7 +130,7 @@ def _quads(grids: Ints) -> Ints:
 
 
 def _lifts(
-    count: int, points: int, flyaway: Floats, curl: Curl, random: np.random.Generator
+    count: int, points: int, flyaway: Mask, curl: Curl, random: np.random.Generator
 ) -> Floats:
     """(count, points, 2) each vertex's height above the base, as a share of the room there."""
     along = np.linspace(0, 1, points)[:, None]
@@ -146,7 +148,8 @@ def _lifts(
 def _card_maps(
     guides: Guides,
     places: Floats,
-    flyaway: Floats,
+    flyaway: Mask,
+    light: Floats,
     painting: Painting,
     curl: Curl,
     random: np.random.Generator,
@@ -155,7 +158,7 @@ def _card_maps(
     count, points = places.shape[:2]
     size = len(painting.colours)
     # Straight strands change little along their length, and need fewer texels there.
-    stretch = 2.0 if curl.pitch > 10 * curl.radius else 1.0
+    stretch = 1.0 if curl.tight else 2.0
     aspect = np.median(guides.lengths) / guides.width / stretch
     columns = int(np.clip(np.ceil(np.sqrt(count * aspect)), 1, count))
     rows = -(-count // columns)
@@ -186,11 +189,11 @@ def _card_maps(
     shade, alpha = draw_locks(curl, sizes, density, (width, height), random)
     pattern = guides.lengths.argsort().argsort() * PATTERNS // count
     pattern = np.where(flyaway, PATTERNS + np.arange(count) % FLYAWAY_PATTERNS, pattern)[padded]
-    # Light hair scatters light from strand to strand, which evens them out.
-    evened = 1 - 0.65 * painting.luminance**0.5
-    gain = (UNIT_GAIN * (1 + STRAND_CONTRAST * evened * shade)).clip(0, 200).astype(np.uint8)
-    own = UNIT_GAIN * CARD_CONTRAST * evened * random.normal(size=(len(padded), 1, 1)).clip(-2, 2)
-    gain = gain[pattern] + own.astype(np.int8).view(np.uint8)
+    step = UNIT_GAIN * painting.tones.contrast
+    own = (CARD_CONTRAST * step * light[padded, None, None]).astype(np.int16)
+    gain = (
+        ((UNIT_GAIN + step * shade).astype(np.int16)[pattern] + own).clip(0, 255).astype(np.uint8)
+    )
     colours = gained(cv2.cvtColor(found, cv2.COLOR_RGBA2RGB), tiled(gain))
     opacity = cv2.multiply(cv2.extractChannel(found, 3), tiled(alpha[pattern]), scale=1 / 255)
 

@@ -1,4 +1,4 @@
-"""From the photos to the hair's masses, with their flow: all that is decided about a head's hair."""
+"""From the photos to the hair's masses and their flow: all that is decided about the hair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from .coverage import coverage_of, floor_of
 from .curl import Curl, curl_of
 from .cut import Cut, cut_of
 from .flow import bent, comb, seen_grain
-from .painting import usual_colour
+from .painting import Tones, usual_colour
 from .picture import Picture, picture_of
 from .tail import find_tail, mass_of
 from .views import PIXEL, View, view_of
@@ -45,7 +45,7 @@ class Growth:
 class Style:
     cut: Cut
     curl: Curl
-    tone: Floats  # (3,) sRGB codes
+    tones: Tones
     pictures: tuple[Picture, ...]
     head: Growth
     tail: Growth | None
@@ -83,7 +83,9 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], hatted: bool) -> Style
     length = max(length, 0.1 * (tail is not None), (0.1 - min(cut.ends)) * cut.hangs)
     tone = usual_colour(pictures) if pictures else _colour_of(sightings[0], Label.BROWS)
     tone = DARK_BROWN if tone is None else tone
-    return Style(cut, curl, tone, pictures, Growth(mass, flow, length), gathered)
+    skin = _colour_of(sightings[0], Label.SKIN)
+    tones = Tones(tone, tone if skin is None else skin)
+    return Style(cut, curl, tones, pictures, Growth(mass, flow, length), gathered)
 
 
 def _area_on_head(view: View) -> float:

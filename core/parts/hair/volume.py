@@ -17,6 +17,7 @@ from .views import PIXEL, View
 CLEARANCE = 0.0012  # between the skin and the thinnest hair
 USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
 RISE, RISE_PER_THICKNESS = 0.012, 0.8  # how far inside its edge the hair has its full thickness
+NAPE_RISE = 0.03 * Ramp(110, 150)(chart.AROUND)  # and how much further behind, where it is tapered
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
 DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
@@ -77,7 +78,7 @@ def edge_distances(points: Floats, coverage: Floats) -> Floats:
 
 def _rise(from_edge: Floats, thickness: Floats) -> Floats:
     """The share of its thickness that the hair has: it rounds off towards its edge."""
-    way = (from_edge / (RISE + RISE_PER_THICKNESS * thickness)).clip(0, 1)
+    way = (from_edge / (RISE + RISE_PER_THICKNESS * thickness + NAPE_RISE)).clip(0, 1)
     return chart.blurred(way * (2 - way), 0.6 * chart.CELL) * Ramp(-0.004, 0.004)(from_edge)
 
 
@@ -127,7 +128,8 @@ def _continued(summed: Floats, weight: Floats, body: Body, tied: bool) -> tuple[
         measured -= behind * (measured - usual - BESIDE_TAIL).clip(0)
     around = chart.ring_means(measured, weight, 2.5)
     # A quiff or a topknot is no sign of thick hair behind it.
-    behind = BEHIND * np.minimum(around, usual) + BEHIND_EXCESS * (around - usual).clip(0)
+    broad = chart.ring_means(measured, weight, 7)
+    behind = BEHIND * np.minimum(broad, usual) + BEHIND_EXCESS * (broad - usual).clip(0)
     away = abs(chart.FLAT[..., 1]) / np.maximum(chart.ARC, 0.07)
     guess = around + (behind - around) * Ramp(0.2, 0.9)(away)
     over_face = Ramp(0.01, -0.015)(body.in_hairline) * Ramp(70, 35)(chart.AROUND)
