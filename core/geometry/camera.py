@@ -31,9 +31,9 @@ class Camera:
 
     def project(self, points: Floats) -> Floats:
         """(n, 3) points of the head frame -> (n, 3) of pixel x, pixel y and depth in metres."""
-        seen = points @ self.rotation.T + self.translation
-        seen[:, :2] = seen[:, :2] * (self.focal / seen[:, 2:]) + self.centre
-        return seen
+        seen = self.rotation @ points.T + self.translation[:, None]  # numpy is quicker along rows
+        seen[:2] = seen[:2] * (self.focal / seen[2]) + self.centre[:, None]
+        return np.column_stack(tuple(seen))
 
     def framing(self, detail: float, side: int) -> "Camera":
         """A square around the head's origin, at `detail` pixels per metre there."""

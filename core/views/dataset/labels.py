@@ -32,7 +32,7 @@ def label(view: View, surfaces: GBuffer, degraded: Degraded, match: float | None
         **{name: round(angle, 3) + 0.0 for name, angle in vars(pose).items()},
         "intrinsics": _listed([[focal, 0, cx], [0, focal, cy], [0, 0, 1]], 4),
         "extrinsics": _listed(np.column_stack([camera.rotation, camera.translation]), 7),
-        "box": _box(np.vstack([skull, _piece_pixels(view, surfaces)]), camera.size),
+        "box": _box(np.vstack([skull, _piece_box(view, surfaces)]), camera.size),
         "face_box": _box(seen[:68, :2], camera.size),
     }
     for count, which in ((5, slice(68, None)), (68, slice(68))):
@@ -48,8 +48,8 @@ def label(view: View, surfaces: GBuffer, degraded: Degraded, match: float | None
     }
 
 
-def _piece_pixels(view: View, surfaces: GBuffer) -> Floats:
-    """(n, 2) where pieces show from the chin up. A hair card's corners lie beyond its strands."""
+def _piece_box(view: View, surfaces: GBuffer) -> Floats:
+    """(2 or 0, 2) the box of the pieces from the chin up. Hair cards reach beyond their strands."""
     if not view.pieces:
         return np.zeros((0, 2))
     fragments = surfaces.fine
@@ -57,7 +57,8 @@ def _piece_pixels(view: View, surfaces: GBuffer) -> Floats:
     heights = surfaces.vertices[:, 1].take(vertices)
     own = (vertices >= len(view.vertices)) & (heights >= view.landmarks[CHIN, 1])
     rows, columns = np.divmod(fragments.pixels[own], fragments.size[0])
-    return (np.column_stack([columns, rows]) + 0.5) / OVERSAMPLING
+    corners = [[end(columns), end(rows)] for end in (np.min, np.max) if len(rows)]
+    return (np.reshape(corners, (-1, 2)) + 0.5) / OVERSAMPLING
 
 
 def _visible(seen: Floats, fragments: Fragments, hidden: Mask) -> Mask:

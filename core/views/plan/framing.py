@@ -69,16 +69,19 @@ def five_points(landmarks: Floats) -> Floats:
 
 def above_neck(vertices: Floats, landmarks: Floats) -> Floats:
     """The vertices from the chin up."""
-    return vertices[vertices[:, 1] >= min(landmarks[CHIN, 1], vertices[:, 1].max())]
+    return vertices.compress(
+        vertices[:, 1] >= min(landmarks[CHIN, 1], vertices[:, 1].max()), axis=0
+    )
 
 
 def with_pieces(skull: Floats, pieces: Sequence[Floats]) -> Floats:
     """The points to frame: the `skull` from the chin up, and the hair and headwear round it."""
     low, high = bounds(skull)
-    worn = (
-        one[one[:, 1] >= low[1]].clip(low - FRAMED_BEYOND, high + FRAMED_BEYOND) for one in pieces
-    )
-    return np.vstack([skull, *worn])
+    rows = [skull.T]  # numpy is quicker along rows
+    for piece in pieces:
+        above = piece.T.compress(piece[:, 1] >= low[1], axis=1)
+        rows.append(above.clip(low[:, None] - FRAMED_BEYOND, high[:, None] + FRAMED_BEYOND))
+    return np.hstack(rows).T
 
 
 def aim_at(points: Floats, pose: HeadAngles, distance: float, size: tuple[int, int]) -> Camera:

@@ -51,6 +51,11 @@ class Batch:
         return np.concatenate([values, sign * values.take(self.sheet_vertices, axis=0)])
 
     @cached_property
+    def corner_uv(self) -> Floats:
+        """(2, 3, triangles)"""
+        return np.ascontiguousarray(self.uv[self.triangle_corners].T)
+
+    @cached_property
     def tangents(self) -> tuple[Floats, Floats]:
         """(triangles, 3) metres for each unit of U, and of V."""
         return uv_tangents(self.resting[self.triangles], self.uv[self.triangle_corners])

@@ -4,13 +4,13 @@ How much the veil hides is exact, in any order of its surfaces, as their transpa
 Its colour is that of one of them, so a pixel is shaded at most twice, however deep the hair is.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...geometry.raster import Fragments, Spans, rasterise, scan
+from ...arrays import Floats
+from ...geometry.raster import Fragments, Scan, rasterise, scan
 from .batch import Batch
 
 DENSE = 0.5  # the alpha from which a surface stands for its pixel
@@ -60,46 +60,29 @@ def rasterise_layers(
     solid = rasterise(points, batch.triangles[:count], size, batch.one_sided[:count])
     if count == len(batch.triangles):
         return unveiled(solid)
-    spans = scan(points, batch.triangles[count:], size, batch.one_sided[count:])
-    span, pixel, nearness = spans.expanded()
-    before = np.flatnonzero(nearness > solid.image(1 / solid.depth).take(pixel))
-    span, pixel, nearness = span.take(before), pixel.take(before), nearness.take(before)
-    alpha = _alphas(batch, spans, span, pixel, nearness, fragment_size, clear)
-
-    # Every dense surface outranks every faint one, whose ranks are far below any nearness.
+    sheer = scan(points, batch.triangles[count:], size, batch.one_sided[count:])
+    sheer = replace(sheer, triangles=sheer.triangles + count)
+    sheer = sheer[np.flatnonzero(sheer.nearness > solid.image(1 / solid.depth).take(sheer.pixels))]
+    alpha = _alphas(batch, sheer, fragment_size, clear)
     seen = np.flatnonzero(alpha > FAINTEST)
-    span, pixel, nearness, alpha = (one.take(seen) for one in (span, pixel, nearness, alpha))
-    veil = spans.winners(span, pixel, np.where(alpha >= DENSE, nearness, alpha * np.float32(1e-9)))
-    through = np.bincount(pixel, np.log(np.maximum(1 - alpha, FAINTEST**2)))
-    cover = 1 - np.exp(through.take(veil.pixels).astype(np.float32))
-    veil = Fragments(size, veil.pixels, veil.triangles + count, veil.weights, veil.depth)
-    return Layers(solid, veil, cover)
+    sheer, alpha = sheer[seen], alpha.take(seen)
+    # Every dense surface outranks every faint one, whose ranks are far below any nearness.
+    veil = sheer.winners(sheer.nearness * (alpha >= DENSE) + alpha * np.float32(1e-12))
+    through = np.ones(size[0] * size[1], np.float32)
+    np.multiply.at(through, sheer.pixels, 1 - alpha)
+    return Layers(solid, veil, 1 - through.take(veil.pixels))
 
 
-def _alphas(
-    batch: Batch,
-    spans: Spans,
-    span: Ints,
-    pixel: Ints,
-    nearness: Floats,
-    fragment_size: float,
-    clear: bool,
-) -> Floats:
-    """At these pixels of the sheer triangles' spans, which come part after part."""
-    triangles = spans.triangles + batch.solid_count
-    ends = np.searchsorted(batch.triangle_parts.take(triangles), np.arange(len(batch.parts) + 1))
-    ends = np.searchsorted(span, ends)
-    # UV over depth is linear along a span, as the weights are.
-    corners = batch.uv.T.take(batch.triangle_corners.take(triangles, axis=0).T, axis=1)
-    start, slope = ((corners * one).sum(1) for one in (spans.start, spans.slope))
-    alpha = np.ones(len(span), np.float32)
+def _alphas(batch: Batch, sheer: Scan, fragment_size: float, clear: bool) -> Floats:
+    """At the scan's pixels, which come part after part."""
+    parts = batch.triangle_parts.take(sheer.triangles)
+    ends = np.searchsorted(sheer.owners, np.searchsorted(parts, np.arange(len(batch.parts) + 1)))
+    u, v = sheer.interpolate(batch.corner_uv.take(sheer.triangles, axis=2))
+    alpha = np.ones(len(u), np.float32)
     for number, part in enumerate(batch.parts):
         own = slice(ends[number], ends[number + 1])
         if number in batch.alphas:
-            step = (pixel[own] - spans.first.take(span[own])).astype(np.float32)
-            over_depth = start.take(span[own], axis=1) + slope.take(span[own], axis=1) * step
-            u, v = over_depth / nearness[own]
-            alpha[own] = batch.alphas[number].sample(u, v, fragment_size)
+            alpha[own] = batch.alphas[number].sample(u[own], v[own], fragment_size)
         if clear:
             alpha[own] *= part.material.opacity
     return alpha

@@ -32,7 +32,8 @@ class Mipmap:
 
     def _halved(self, across: int, down: int) -> Floats:
         height, width, *channels = self.pixels.shape
-        linear = to_linear(self.pixels) if channels else self.pixels * np.float32(1 / 255)
+        codes = np.arange(256, dtype=np.uint8)
+        linear = cv2.LUT(self.pixels, to_linear(codes) if channels else codes / np.float32(255))
         size = max(width >> across, 1), max(height >> down, 1)
         return np.asarray(cv2.resize(linear, size, interpolation=cv2.INTER_AREA))
 
