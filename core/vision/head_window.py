@@ -6,7 +6,7 @@ from ..arrays import Floats
 from . import landmarks as lm
 from .windows import Window
 
-SIZE = 384  # pixels across a cut of it
+SIZE = 512  # pixels across a cut of it
 SQUARE = (SIZE, SIZE)
 SIDE = 0.5  # metres across it, which holds hair and shoulders too
 FACE_HEIGHT = 0.165  # metres from the forehead's landmark to the chin, on average

@@ -1,6 +1,7 @@
-"""Which pixels around a face are the person, their skin and their hair."""
+"""What each pixel around a face shows of that one person."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,26 +9,19 @@ from scipy.ndimage import map_coordinates
 
 from ..arrays import Floats, Mask
 from ..ramp import Ramp
-from .bystanders import bystanders
 from .face_mesh import Face
-from .head_window import PIXELS_PER_MM, SIZE, SQUARE, head_window
-from .labels import Label
-from .masks import filled, grown, hull
-from .matte import NEUTRAL, matte
-from .person import person_within
-from .skin_and_hair import skin_and_hair
+from .head_window import PIXELS_PER_MM, SIZE, head_window
+from .labels import FACE, Label
+from .masks import grown
+from .parsing import parse
 from .windows import Pyramid, Window
 
-# Lengths are pixels of the head's window. The hull of a turned face also spans the backdrop between
-# the nose and the cheek, so only what is well inside it is surely face.
-SURELY_FACE = 20 * PIXELS_PER_MM
-LIKELY_FACE, SURE_PERSON = 8 * PIXELS_PER_MM, 0.8  # less will do where the segmenter is this sure
-SOLID, FAINT = 0.6, 0.3  # values of a map from which a pixel counts, and may be a wisp of hair
+# Lengths are pixels of the head's window.
+SOLID, FAINT = 0.6, 0.15  # the person's share from which a pixel counts, and may be a wisp of hair
 CLEAN = Ramp(1.5 * PIXELS_PER_MM, 5 * PIXELS_PER_MM)  # inside the outline, clear of the backdrop
-PHOTO_BORDER = 2  # the cut mixes what is beyond the photo into this much of it
-NEAR_FACE = (4 * PIXELS_PER_MM, 75 * PIXELS_PER_MM)  # from the face's hull, where hair is sought
 # A photo has colour if this quantile of the face's chroma is over this many Lab codes.
 CHROMA_QUANTILE, LEAST_CHROMA = 0.9, 2.5
+CHROMA_STRIDE, GREY = 4, 128  # every so many pixels are enough for that; a and b of a grey
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +29,36 @@ class Regions:
     """(SIZE, SIZE) maps from 0 to 1 over a window that stands upright on the head."""
 
     window: Window
-    person: Floats  # ends where the person does
-    clean: Floats  # is safely inside the person and the picture, with no background mixed in
-    skin: Floats  # is coloured like the face's skin
-    hair: Floats  # is coloured like the hair on top; zero on a bald head
-    pictured: Floats  # is inside the photo, and not on somebody else's head
-    hair_colour: Floats | None  # (3,) sRGB codes; None on a bald head
-    coloured: bool  # False in a black-and-white photo
     shares: Floats  # (labels, SIZE, SIZE), summing to one in the photo and to zero beyond it
+    pictured: Floats  # is inside the photo
+    coloured: bool  # False in a black-and-white photo
 
     def of(self, *labels: Label) -> Floats:
         """How likely each pixel is to show one of these."""
-        return self.shares[list(labels)].sum(0)
+        return sum((self.shares[one] for one in labels[1:]), self.shares[labels[0]].copy())
+
+    @cached_property
+    def person(self) -> Floats:
+        """With all that they wear and hold."""
+        return self.pictured - self.shares[Label.BACKGROUND]
+
+    @cached_property
+    def clean(self) -> Floats:
+        """Safely inside the person and the picture, with no background mixed in."""
+        inside = cv2.distanceTransform((self.person > SOLID).astype(np.uint8), cv2.DIST_L2, 3)
+        return CLEAN(inside).astype(np.float32)
+
+    @property
+    def skin(self) -> Floats:
+        return self.of(*FACE, Label.EARS, Label.NECK)
+
+    @property
+    def hair(self) -> Floats:
+        return self.of(Label.HAIR)
+
+    @property
+    def hair_colour(self) -> Floats | None:
+        return np.array([60.0, 45, 35]) if self.hair.mean() > 0.005 else None
 
     def at(self, region: Floats, pixels: Floats) -> Floats:
         """A map over the window, of any size, at (..., 2) pixels of the photo."""
@@ -63,39 +75,28 @@ class Regions:
 
 def find_regions(pyramid: Pyramid, face: Face) -> Regions:
     window = head_window(face.points)
-    cut = pyramid.cut(window, SIZE)
-    lab = cv2.cvtColor(cut, cv2.COLOR_RGB2Lab).astype(np.float32)
-    points = window.to_window(face.points[:, :2]) * SIZE - 0.5
     pictured = window.pictured(pyramid.levels[0].shape[1::-1], SIZE)
-    in_hull, rough = filled(hull(points), SQUARE), person_within(cut, pictured)
-    pictured &= ~bystanders(pyramid, window, face, in_hull)
-    core = grown(in_hull, -SURELY_FACE)
-    if not face.guessed:
-        core |= grown(in_hull, -LIKELY_FACE) & (rough > SURE_PERSON)
-
-    person, backdrop = matte(lab, np.maximum(rough, core), pictured)
-    person = np.maximum(person, core) * pictured
-    clean = np.maximum(_clean(person, backdrop), core * grown(pictured, -PHOTO_BORDER))
-    coloured = _has_colour(lab, core)
-    around = (clean > SOLID) & ~grown(in_hull, NEAR_FACE[0]) & grown(in_hull, NEAR_FACE[1])
-    skin, hair, seeds = skin_and_hair(lab, points, core & pictured, around, coloured)
-    maps = person, clean, skin, hair * (person > FAINT), pictured
-    person, clean, skin, hair, framed = (one.astype(np.float32) for one in maps)
-    hair_colour = np.median(cut[seeds], axis=0) if hair.any() else None
-    shares = np.zeros((len(Label), *SQUARE), np.float32)
-    shares[Label.HAIR] = person * (hair > skin) * (hair > FAINT) * ~core
-    shares[Label.SKIN] = (person - shares[Label.HAIR]) * np.maximum(core, skin > FAINT)
-    shares[Label.CLOTHES] = person - shares.sum(0)
-    shares[Label.BACKGROUND] = framed - person
-    return Regions(window, person, clean, skin, hair, framed, hair_colour, coloured, shares)
+    shares = parse(pyramid, window)
+    on_face = (shares[list(FACE)].sum(0) > SOLID) & pictured
+    apart = _apart((shares[Label.BACKGROUND] < 1 - FAINT) & pictured)
+    shares *= pictured & ~apart
+    shares[Label.BACKGROUND][apart] = 1
+    cut = pyramid.cut(window, SIZE // CHROMA_STRIDE)
+    coloured = _has_colour(cut[on_face[::CHROMA_STRIDE, ::CHROMA_STRIDE]])
+    return Regions(window, shares, pictured.astype(np.float32), coloured)
 
 
-def _clean(person: Floats, backdrop: Floats) -> Floats:
-    """1 well inside the person's outline, and not next to a gap that the backdrop shows through."""
-    inside = cv2.distanceTransform((person > SOLID).astype(np.uint8), cv2.DIST_L2, 3)
-    return CLEAN(inside) * (1 - cv2.dilate(backdrop, np.ones((3, 3), np.uint8)))
+def _apart(person: Mask) -> Mask:
+    """The blobs that do not hang together with the one in the window's middle."""
+    count, blobs = cv2.connectedComponents(person.astype(np.uint8))
+    middle = blobs[SIZE * 7 // 16 : SIZE * 9 // 16, SIZE * 7 // 16 : SIZE * 9 // 16]
+    is_kept = np.bincount(middle.ravel(), minlength=count) > 0
+    return person & ~is_kept[blobs]
 
 
-def _has_colour(lab: Floats, face: Mask) -> bool:
-    chroma = abs(lab[face][:, 1:] - NEUTRAL)
-    return not face.any() or bool(np.quantile(chroma, CHROMA_QUANTILE) > LEAST_CHROMA)
+def _has_colour(colours: Floats) -> bool:
+    """Of (n, 3) sRGB codes."""
+    if not len(colours):
+        return True
+    chroma = abs(cv2.cvtColor(colours[None], cv2.COLOR_RGB2Lab)[..., 1:].astype(int) - GREY)
+    return bool(np.quantile(chroma, CHROMA_QUANTILE) > LEAST_CHROMA)

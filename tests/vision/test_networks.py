@@ -8,6 +8,7 @@ from face_from_photo.core.vision.inference import FOLDER, NETWORKS, OWN, TABLE, 
 
 ROWS = tomllib.loads(TABLE.read_text("utf-8"))["networks"]
 LENGTHS = {
+    "parser": {"log_odds": 17 * 128 * 128},
     "face_detector": {"scores": 896, "boxes": 896 * 16},
     "face_mesh": {
         "presence": 1,

@@ -17,6 +17,7 @@ from ...library.format import Library
 from ...library.zones import in_mid_face, zones_of
 from ...ramp import Ramp
 from ...units import MM
+from ...vision.labels import FLESH
 from ...vision.sighting import Sighting
 from ..estimate import Estimate, Rows, whitened
 
@@ -121,7 +122,7 @@ def _find_edges(
         & (regions.at(regions.pictured, beyond) > LEAST_PICTURED)
         & (regions.at(regions.person, beyond) < MOST_PERSON)
     )
-    is_skin = regions.at(regions.skin, within) > LEAST_SKIN
+    is_skin = regions.at(regions.of(*FLESH), within) > LEAST_SKIN
     return _sharpened(sighting, rays, steps, end), found, is_skin
 
 
