@@ -32,6 +32,12 @@ def astronaut_head(astronaut):
     return reconstruct([astronaut], HeadOptions(atlas_size=512))
 
 
+@pytest.fixture(scope="session")
+def bald_head(astronaut_head):
+    """The same without its pieces."""
+    return replace(astronaut_head, parts=tuple(astronaut_head.parts_of(astronaut_head.mesh)))
+
+
 @pytest.fixture
 def empty_scene():
     """The scene of a fresh, empty Blender file."""

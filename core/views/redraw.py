@@ -4,7 +4,7 @@ Nothing of the photo is pasted in. It only tells how strong and of what colour s
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,7 +17,7 @@ from ..geometry.camera import Camera
 from ..geometry.mesh import sphere_directions
 from ..head import HAIR_KEY, Head
 from ..shot import Glimpse, Shot
-from ..vision.labels import FLESH, Label
+from ..vision.labels import FLESH
 from .plan.framing import bounds
 from .plan.lighting import Lamp, Lighting
 from .render.batch import vertices_of
@@ -32,12 +32,9 @@ MARGIN = 2  # pixels round the head, for the pixel filter
 LAMPS, LAMP_SIZE = sphere_directions(14), 90.0  # so wide, in degrees, that they overlap
 DIMMEST = 0.02  # is added to the photo's linear light, by which each pixel's miss is divided
 EVEN_LIGHT = 0.02  # the ridge on the lamps, so that what the photo does not show is lit evenly
-# The light is read where the parser sees what the head has there.
-LIT_CLASSES = {
-    **dict.fromkeys(("skin", "ears", "neck"), FLESH),
-    "hair": (Label.HAIR,),
-    "headwear": (Label.HEADWEAR,),
-}
+# The lit atlas has the main photo's shadows, so the skin takes only this share of the engine's.
+# It stands in for those of the folds that the photo did not show, as inside the lids.
+OWN_SHADOWS = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +58,11 @@ def posed_as(head: Head, shot: Shot) -> Objects:
 def redraw_shot(head: Head, shot: Shot) -> Redrawing:
     objects, (width, height) = posed_as(head, shot), shot.size
     stage = stage_of(objects)
-    # The lit atlas is of the main photo alone.
-    lighting = _lighting(stage, shot.glimpse, "photo" if shot is head.shots[0] else "albedo")
+    if shot is head.shots[0]:
+        stage = _with_paler_shadows(stage)
+        lighting = _lighting(stage, shot.glimpse, "photo", LAMPS[:0])
+    else:
+        lighting = _lighting(stage, shot.glimpse, "albedo", LAMPS)
     whole = shot.camera.cropped(np.zeros(2), width / shot.camera.size[0], shot.size)
     pixels, classes = np.zeros((height, width, 4), np.uint8), np.zeros((height, width), np.uint8)
     (left, top), (right, bottom) = _box(whole, vertices_of(objects))
@@ -81,6 +81,13 @@ def redraw_shot(head: Head, shot: Shot) -> Redrawing:
     return Redrawing(shot.name, pixels[:, across], classes[:, across])
 
 
+def _with_paler_shadows(stage: Stage) -> Stage:
+    sky, batch = stage.sky.copy(), stage.batch
+    skin = np.unique(batch.triangles[batch.triangle_parts == 0])
+    sky[skin] = 1 - OWN_SHADOWS * (1 - sky[skin])
+    return replace(stage, sky=sky)
+
+
 def _box(camera: Camera, vertices: Floats) -> list[list[int]]:
     low, high = bounds(camera.project(vertices)[:, :2])
     corners = np.clip([np.floor(low) - MARGIN, np.ceil(high) + MARGIN], 0, camera.size)
@@ -94,21 +101,19 @@ def _straight(light: Floats) -> Pixels:
     return np.dstack([colours, (alpha * 255 + 0.5).astype(np.uint8)])
 
 
-def _lighting(stage: Stage, glimpse: Glimpse, texture: str) -> Lighting:
-    """The even light and the wide lamps under which the head is most like the photo."""
+def _lighting(stage: Stage, glimpse: Glimpse, texture: str, directions: Floats) -> Lighting:
+    """The even light, and the wide lamps from these directions, that best explain the skin."""
 
     def lighting(colours: Floats) -> Lighting:
-        each = zip(LAMPS, colours[1:], strict=True)
+        each = zip(directions, colours[1:], strict=True)
         lamps = tuple(Lamp(towards, colour, LAMP_SIZE) for towards, colour in each)
         return Lighting(lamps, colours[0], "", 0.0, texture)
 
     surfaces = GBuffer(stage.batch, stage.batch.resting, glimpse.camera)
-    classes, agreed = surfaces.classes(), np.zeros(glimpse.labels.shape, np.uint8)
-    for name, labels in LIT_CLASSES.items():
-        both = (classes == MASK_CLASSES.index(name)) & np.isin(glimpse.labels, labels)
-        agreed |= cv2.erode(both.astype(np.uint8), np.ones((3, 3), np.uint8))
+    both = (surfaces.classes() == MASK_CLASSES.index("skin")) & np.isin(glimpse.labels, FLESH)
+    agreed = cv2.erode(both.astype(np.uint8), np.ones((3, 3), np.uint8))
     fragments = surfaces.centres[np.flatnonzero(agreed.ravel()[surfaces.centres.pixels])]
-    alone = np.eye(1 + len(LAMPS))[..., None].repeat(3, axis=2)
+    alone = np.eye(1 + len(directions))[..., None].repeat(3, axis=2)
     if not len(fragments.pixels):
         return lighting(alone[0])
 

@@ -38,9 +38,9 @@ def centroid(weights):
 
 
 @pytest.fixture(scope="module")
-def dotted(astronaut_head):
+def dotted(bald_head):
     """A black head with white dots painted on the skin at some landmarks."""
-    head, side = astronaut_head, 1024
+    head, side = bald_head, 1024
     uv = head.topology.uv
     flat = np.column_stack([uv[:, 0] * side, (1 - uv[:, 1]) * side, np.ones(len(uv))])
     texels = rasterise(flat, head.topology.triangle_corners, (side, side), cull=False)
@@ -71,9 +71,9 @@ def test_landmarks_lie_within_half_a_pixel_of_their_dots(dotted, engine, samples
 
 
 @pytest.mark.parametrize(("engine", "samples"), ENGINES)
-def test_mask_and_box_agree_with_the_outline(astronaut_head, engine, samples):
+def test_mask_and_box_agree_with_the_outline(bald_head, engine, samples):
     black, cameras = (
-        painted(astronaut_head, 0),
+        painted(bald_head, 0),
         CameraPreset(yaw=between(-60, 60), pitch=fixed(-15)),
     )
     choices = {"cameras": cameras, "background": "#ffffff", "passes": ("mask",)}
@@ -105,8 +105,8 @@ def test_matrices_landmarks_depth_and_normals_agree(astronaut_head):
         assert np.median((unit(slopes) * normals).sum(1)) > 0.98
 
 
-def test_visibility_follows_the_turn_of_the_head(astronaut_head):
-    turn = render(astronaut_head, views=4, cameras="turntable", expressions="neutral")
+def test_visibility_follows_the_turn_of_the_head(bald_head):
+    turn = render(bald_head, views=4, cameras="turntable", expressions="neutral")
     front, to_the_right, back, _ = (np.array(sample.labels["visible_68"]) for sample in turn)
     assert front[17:60].mean() > 0.95
     assert to_the_right[[2, 17, 36, 48]].all()
@@ -116,17 +116,17 @@ def test_visibility_follows_the_turn_of_the_head(astronaut_head):
 
 
 @pytest.mark.parametrize("engine", ["raster", "cycles"])
-def test_flat_light_keeps_the_colours(astronaut_head, engine):
+def test_flat_light_keeps_the_colours(bald_head, engine):
     skin = (190, 140, 110)
     choices = {"cameras": "frontal", "lights": "flat", "passes": ("mask",)}
-    (sample,) = render(painted(astronaut_head, skin), engine, views=1, **choices)
+    (sample,) = render(painted(bald_head, skin), engine, views=1, **choices)
     assert np.allclose(np.median(sample.pixels[sample.passes["mask"] == 1], 0), skin, atol=8)
 
 
 @pytest.mark.parametrize("lights", ["hdri", "rembrandt", "three-point"])
-def test_the_engines_draw_the_same_pictures_under_the_same_labels(astronaut_head, lights):
+def test_the_engines_draw_the_same_pictures_under_the_same_labels(bald_head, lights):
     choices = {"views": 2, "lights": lights, "samples": 64}
-    both = (render(astronaut_head, engine, **choices) for engine in ("raster", "cycles"))
+    both = (render(bald_head, engine, **choices) for engine in ("raster", "cycles"))
     for raster, cycles in zip(*both, strict=True):
         assert raster.labels == cycles.labels
         assert cv2.PSNR(raster.pixels, cycles.pixels) > 29
@@ -189,9 +189,9 @@ def test_the_preview_shows_ten_different_views(astronaut_head):
 
 @pytest.mark.parametrize(("engine", "samples"), ENGINES)
 def test_other_parts_show_in_the_picture_the_mask_and_the_depth(
-    astronaut_head, with_cards, engine, samples
+    bald_head, with_cards, engine, samples
 ):
-    head, cameras = with_cards(astronaut_head), CameraPreset(fill=fixed(0.6))
+    head, cameras = with_cards(bald_head), CameraPreset(fill=fixed(0.6))
     choices = {"cameras": cameras, "lights": EVEN, "background": "#ffffff", "passes": PASSES}
     (sample,) = render(head, engine, views=1, samples=samples, expressions="photo", **choices)
     labels = sample.labels
@@ -211,15 +211,41 @@ def test_other_parts_show_in_the_picture_the_mask_and_the_depth(
 
 
 @pytest.mark.parametrize(("engine", "samples"), [("raster", 1), ("cycles", 64)])
-def test_the_highlight_follows_the_materials_roughness(astronaut_head, engine, samples):
+def test_the_highlight_follows_the_materials_roughness(bald_head, engine, samples):
     def brightest(roughness):
-        skin, *others = painted(astronaut_head, 110).parts
+        skin, *others = painted(bald_head, 110).parts
         skin = replace(skin, material=replace(skin.material, roughness=roughness))
         lamp = LightPreset(setups=(Setup((LampPreset(size=fixed(5)),)),))
         choices = {"cameras": "frontal", "lights": lamp, "background": "#000000", "size": 64}
-        head = replace(astronaut_head, parts=(skin, *others))
+        head = replace(bald_head, parts=(skin, *others))
         return np.quantile(
             render(head, engine, views=1, samples=samples, **choices)[0].pixels, 0.998
         )
 
     assert brightest(0.25) > brightest(0.55) + 15 > brightest(1.0) + 18
+
+
+def test_hair_is_alike_in_both_engines_and_is_framed_and_boxed(astronaut_head):
+    choices = {"views": 1, "lights": "three-point", "cameras": "frontal", "passes": ("mask",)}
+    (raster,), (cycles,) = (
+        render(astronaut_head, one, samples=64, size=64, **choices) for one in ("raster", "cycles")
+    )
+    assert raster.labels == cycles.labels
+    assert cv2.PSNR(raster.pixels, cycles.pixels) > 25  # Cycles has the shadow of every card
+    hair = raster.passes["mask"] == MASK_CLASSES.index("hair")
+    assert 0 < hair.any(1).argmax() == pytest.approx(raster.labels["box"][1], abs=1.5)
+    assert hair[:32].mean() > 0.1
+
+
+def test_masks_tell_the_ears_and_the_neck_from_the_face(bald_head):
+    (sample,) = render(bald_head, views=1, cameras=CameraPreset(fill=fixed(0.6)), passes=("mask",))
+    points = np.array(sample.labels["landmarks_68"])
+    y, x = np.nonzero(sample.passes["mask"] == MASK_CLASSES.index("ears"))
+    assert (x < points[0, 0] + 2).mean() == pytest.approx(0.5, abs=0.15)
+    assert (x > points[16, 0] - 2).mean() == pytest.approx(0.5, abs=0.15)
+    assert points[19, 1] - 2 < y.min() < y.max() < points[57, 1]
+    x, y = points[8].astype(int)
+    assert [MASK_CLASSES[sample.passes["mask"][y + down, x]] for down in (-3, 6)] == [
+        "skin",
+        "neck",
+    ]
