@@ -11,7 +11,9 @@ from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.attachment import Piece, attach, carried
+from ..parts.glasses import glasses_pieces
 from ..parts.hair import hair_pieces, is_shaved
+from ..parts.headwear import headwear_pieces
 from ..parts.tissues import head_of_tissues, skin_zones
 from ..shape.clicks import CLICKED, click_pixels
 from ..shape.fit import BASELINE_TRUST, FULL_TRUST, Trust, converge, fit_shape
@@ -135,6 +137,10 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
 def _pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:
     """What the person wears in the photos, of all that the options keep."""
     pieces: list[Piece] = []
+    if options.glasses == "keep":
+        pieces += glasses_pieces(shape, sightings)
+    if options.headwear == "keep":
+        pieces += headwear_pieces(shape, sightings, options)
     if options.hair > 0:
         pieces += hair_pieces(shape, sightings, options)
     return pieces

@@ -1,0 +1,153 @@
+"""The headwear's colours: the photo's where it shows them, and more of the same cloth elsewhere."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats, Pixels
+from ...colour import LUMINANCE
+from ...geometry.mesh import Topology, unit
+from ...geometry.raster import rasterise
+from ...geometry.surface import in_sight
+from ...ramp import Ramp
+from ...vision.labels import Label
+from ...vision.masks import spread
+from .view import SQUARE, View, at
+
+COARSE = (192, 96)  # the size of the maps that vary slowly, U by V
+GIRTH = 0.62  # metres that U spans, about
+FACING = Ramp(0.12, 0.42)  # the cosine towards the camera
+INSIDE = Ramp(1.2, 3.0)  # pixels of a view inside the mask, where no backdrop or skin is mixed in
+DEPTH_SLACK = 0.008  # metres
+# Light and shade broader than this many coarse texels are evened out, by this share and to within
+# these gains. Seams, folds and badges are narrower, and stay.
+SHADE_REACH, EVENED, GAINS = 12.0, 0.7, (0.8, 1.5)
+TILE = 6  # coarse texels between the swatches that are laid over what no photo shows
+# A swatch is chosen for being usual, by CIE76 from the median's colour and contrast. It costs this
+# much to be wholly unseen, and to come from another row, which would break a stripe or a hatband.
+UNSEEN_COST, ROW_COST, CHANCE = 60.0, 6.0, 2.5
+SEAM_REACH = 4.0  # coarse texels over which the photo's tone carries on into the swatches
+
+
+def paint_cloth(
+    rings: Floats,
+    heights: Floats,
+    topology: Topology,
+    vertices: Floats,
+    views: Sequence[View],
+    size: int,
+) -> Pixels:
+    """The (size / 2, size, 3) albedo of the loft through these rings, whose mesh is also given."""
+    points = _resampled(rings, heights)
+    normals = unit(np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1)))
+    full = (size, size // 2)
+    photo, seen = np.zeros((*full[::-1], 3), np.uint8), np.zeros(COARSE[::-1], np.float32)
+    for view in views:
+        weight = _seen(points, normals, topology, vertices, view)
+        camera = view.shape.cameras[view.photo]
+        pixels = camera.project(points.reshape(-1, 3))[:, :2].reshape(*points.shape[:2], 2)
+        spacing = GIRTH / size / camera.metres_per_pixel()
+        colours = view.sighting.pyramid.at(cv2.resize(pixels.astype(np.float32), full), spacing)
+        photo = _mixed(photo, colours, (weight + 1e-6) / (seen + weight + 1e-6))
+        seen = np.maximum(seen, weight)
+
+    small = cv2.resize(photo, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
+    gain = _evening(small, seen)
+    small = spread(small * gain[..., None], seen + 1e-7 * _on_mask(points, views[0])).clip(0, 255)
+    photo = cv2.multiply(photo, cv2.resize(cv2.merge([gain] * 3), full), dtype=cv2.CV_8U)
+    photo = _mixed(cv2.resize(small.astype(np.uint8), full), photo, (3 * seen).clip(0, 1))
+    quilt = _quilted(photo, small, seen)
+    apart = small - cv2.resize(quilt, COARSE, interpolation=cv2.INTER_AREA)
+    carried = _blurred(apart * seen[..., None], SEAM_REACH) / (
+        _blurred(seen, SEAM_REACH)[..., None] + 0.15
+    )
+    quilt = cv2.add(quilt, cv2.resize(carried, full), dtype=cv2.CV_8U)
+    return _mixed(quilt, photo, seen)
+
+
+def _resampled(rings: Floats, heights: Floats) -> Floats:
+    """(COARSE, 3) the point of each coarse texel."""
+    width, height = COARSE
+    rows = np.interp((np.arange(height) + 0.5) / height, 1 - heights, np.arange(len(rings)))
+    columns = (np.arange(width) + 0.5) / width * rings.shape[1]
+    closed = np.concatenate([rings, rings[:, :1]], 1).astype(np.float32)
+    x, y = np.meshgrid(columns.astype(np.float32), rows.astype(np.float32))
+    return cv2.remap(closed, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _seen(
+    points: Floats, normals: Floats, topology: Topology, vertices: Floats, view: View
+) -> Floats:
+    seen = view.project(points)
+    fragments = rasterise(view.project(vertices), topology.triangles, SQUARE)
+    depth = np.minimum(fragments.image(fragments.depth, np.inf), view.head_depth)
+    shown = in_sight(seen.reshape(-1, 3), depth, DEPTH_SLACK).reshape(seen.shape[:2])
+    sure = view.mask & ~view.unknown & (view.of(Label.HEADWEAR) > 0.6)
+    inside = cv2.distanceTransform(sure.astype(np.uint8), cv2.DIST_L2, 3)
+    inside *= max(1.0, INSIDE.one / max(float(inside.max()), 1.0))  # a narrow band has a middle too
+    facing = FACING((normals * unit(view.camera.position - points)).sum(-1))
+    weight = (shown * facing * INSIDE(at(inside, seen))).astype(np.float32)
+    return np.minimum(weight, cv2.blur(weight, (3, 3)))
+
+
+def _on_mask(points: Floats, view: View) -> Floats:
+    """Stands in where no texel is well seen."""
+    return at(view.mask * 1.0, view.project(points)) + 1e-3
+
+
+def _mixed(under: Pixels, over: Pixels, share: Floats) -> Pixels:
+    share = cv2.resize(share.astype(np.float32), under.shape[1::-1])
+    return np.asarray(cv2.blendLinear(under, over, 1 - share, share), np.uint8)
+
+
+def _blurred(values: Floats, reach: float) -> Floats:
+    side = 2 * int(reach) + 1
+    return cv2.blur(cv2.blur(values, (side, side)), (side, side))
+
+
+def _evening(small: Floats, seen: Floats) -> Floats:
+    """The gain on sRGB codes that takes out most of the light from one side."""
+    brightness = np.log(small @ LUMINANCE + 12)
+    broad = _blurred(brightness * seen, SHADE_REACH) / (_blurred(seen, SHADE_REACH) + 1e-6)
+    level = (broad * seen).sum(1, keepdims=True) / (seen.sum(1, keepdims=True) + 1e-6)
+    return np.where(seen > 0, np.exp(EVENED * (level - broad)).clip(*GAINS), 1).astype(np.float32)
+
+
+def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
+    """A whole map of overlapping swatches of the photo's plainest, most usual cloth."""
+    window = (2 * TILE, 2 * TILE)
+    lab = cv2.cvtColor(small / 255, cv2.COLOR_RGB2Lab)
+    mean = cv2.blur(lab, window)
+    contrast = np.sqrt((cv2.blur(lab**2, window) - mean**2).sum(-1).clip(0))
+    looks = np.dstack([mean, 1.5 * contrast])
+    usual = np.median(looks[seen >= 0.5 * seen.max()], 0)
+    costs = np.linalg.norm(looks - usual, axis=-1) + UNSEEN_COST * (1 - cv2.blur(seen, window))
+
+    # Each row of swatches comes from its best row of the photo, at columns drawn by chance.
+    width, height = COARSE
+    rows, columns = np.arange(0, height + 1, TILE), np.arange(0, width + 1, TILE)
+    away = ROW_COST * np.sqrt(abs(rows[:, None] - np.arange(height)))
+    sources = (costs.min(1) + away).argmin(1)
+    chance = np.random.default_rng(0).gumbel(0, CHANCE, (len(rows), len(columns) - 1, width))
+    chosen = (costs[sources, None] - chance).argmin(-1)
+    shifts = np.stack(
+        np.broadcast_arrays(np.c_[chosen, chosen[:, 0]] - columns, (sources - rows)[:, None]), -1
+    )
+
+    zoom = photo.shape[1] / width
+    x, y = (np.arange(one) for one in photo.shape[1::-1])
+    (column, across), (row, down) = (np.divmod((one + 0.5) / zoom / TILE, 1) for one in (x, y))
+    pixels = np.stack(np.meshgrid(x, y), -1).astype(np.int16)
+    shifts = (shifts * zoom).astype(np.int16)
+
+    def layer(below: int, right: int) -> Pixels:
+        moved = shifts.take(row.astype(int) + below, 0).take(column.astype(int) + right, 1)
+        return np.asarray(
+            cv2.remap(photo, pixels + moved, None, cv2.INTER_NEAREST, None, cv2.BORDER_REFLECT),
+            np.uint8,
+        )
+
+    overlap = Ramp(0.15, 0.85)
+    upper, lower = (_mixed(layer(one, 0), layer(one, 1), overlap(across)[None]) for one in (0, 1))
+    return _mixed(upper, lower, overlap(down)[:, None])
