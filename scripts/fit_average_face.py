@@ -22,7 +22,7 @@ from face_from_photo.core.pipeline.reconstruct import fit_to
 from face_from_photo.core.pipeline.refit import refit
 from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.shape.shape import Shape
-from face_from_photo.core.texture.atlas import LARGEST_GRID, blend_photos, hair_colour
+from face_from_photo.core.texture.atlas import LARGEST_GRID, blend_photos
 from face_from_photo.core.texture.average_face import (
     ANCHORS,
     BUILT_IN,
@@ -34,6 +34,7 @@ from face_from_photo.core.texture.filling import doubt_of, tone_of
 from face_from_photo.core.texture.grid import grid_of
 from face_from_photo.core.texture.logarithms import to_log
 from face_from_photo.core.texture.mapping import map_photo
+from face_from_photo.core.texture.surroundings import surroundings_of
 from face_from_photo.core.threads import one_blas_thread
 from face_from_photo.core.vision.labels import GLASSES
 from face_from_photo.core.vision.masks import spread
@@ -71,7 +72,7 @@ def examples_of(shape: Shape, sighting: Sighting) -> list[Example]:
     ):
         return []
     tone = tone_of(blend, doubt, grid, LIBRARY)
-    colours, traits = to_log(blend.colours) - tone, traits_of(tone, hair_colour(sighting))
+    colours, traits = to_log(blend.colours) - tone, traits_of(tone, surroundings_of(sighting).hair)
     weight = blend.weight * (1 - 0.9 * doubt) * on_chart * grid.skin
     places = grid.spread(chart_places(LIBRARY, ANCHOR_PLACES)) * (WIDTH, HEIGHT)
     column, row = np.moveaxis(places.astype(int).clip(0, (WIDTH - 1, HEIGHT - 1)), -1, 0)

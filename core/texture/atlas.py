@@ -14,8 +14,6 @@ from ..parts.eyes.painting import paint_eyes
 from ..parts.mouth import mouth_colours
 from ..shape.expressions import SMILE_KEYS
 from ..shape.shape import Shape
-from ..vision.head_window import SIZE
-from ..vision.labels import Label
 from ..vision.sighting import Sighting
 from .blending import Blend, Contribution, blend_layers, is_one_sided, shares_of
 from .evening import even_out
@@ -23,13 +21,12 @@ from .filling import doubt_of, fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
-from .logarithms import to_log
 from .mapping import PhotoMapping, map_photo, mirrored
 from .painting import paint_fill
+from .surroundings import surroundings_of
 
 FACE_DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
 LARGEST_GRID = 512  # cells a side
-LEAST_HAIR = 0.002  # of the head's window; with less, the hair's colour is not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +47,7 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     mappings = [map_photo(shape, n, one, shaved, detail) for n, one in enumerate(sightings)]
     blend, contributions = blend_photos(mappings, shape, grid)
     doubt = doubt_of(blend, grid, library)
-    fill = fill_unseen(blend, doubt, hair_colour(sightings[0]), shaved, grid, library)
+    fill = fill_unseen(blend, doubt, surroundings_of(sightings[0]), shaved, grid, library)
     smile = float(np.mean([shape.values[0].get(name, 0) for name in SMILE_KEYS]))
     evening = even_out(blend, doubt, fill, smile, grid, library)
 
@@ -77,15 +74,6 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     if not any(one.regions.coloured for one in sightings):  # the gums and ears were painted red
         albedo, colours = _without_colour(albedo), _without_colour(colours)
     return Atlas(albedo, colours, mappings[0], from_main * (1 - blend.shaded))
-
-
-def hair_colour(sighting: Sighting) -> Floats | None:
-    """(3,) the median of the logarithms of its codes; None if the photo shows no hair."""
-    is_hair = sighting.regions.of(Label.HAIR)[::4, ::4] > 0.5
-    if is_hair.mean() < LEAST_HAIR:
-        return None
-    pixels = sighting.pyramid.cut(sighting.regions.window, SIZE // 4)
-    return to_log(np.median(pixels[is_hair], axis=0))
 
 
 def blend_photos(

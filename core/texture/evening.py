@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..library.format import Library
 from ..library.zones import zones_of
 from ..ramp import Ramp
@@ -25,6 +25,7 @@ TOO_DEEP = Ramp(0.35, 0.6)
 FOREIGN = Ramp(0.1, 0.17)  # and what still differs by this much from the fill is no skin.
 STRAND = 0.055  # A strand is this much darker than the skin on both its sides,
 STRAND_WIDTH, STRAND_LENGTH = 0.003, 0.009  # and no wider and no shorter than these metres.
+MOLE = 0.005  # metres across the largest that is told from a speck of something else
 MARGIN = 0.0012  # metres around all that is left out
 
 THROAT_FADE = 0.8
@@ -59,14 +60,17 @@ def even_out(
         FOREIGN(unlike) * np.maximum(blend.shaded, throat) * (1 - creases)
         + TOO_DEEP(abs(grey_of(shade))) * doubt
     )
+    moles = _moles(foreign * weight > 0.1, grey_of(rest) > 0, weight > 0.9, grid.pitch)
     strands = _strands(grey_of(lacking), weight * cheeks > 0.5, blend.shaded, grid.pitch)
-    left_out = np.maximum(foreign * weight, strands).clip(0, 1)
+    left_out = np.maximum(foreign * weight * ~moles, strands).clip(0, 1)
     side = 2 * round(MARGIN / grid.pitch) + 1
     kept = 1 - cv2.blur(cv2.dilate(left_out, np.ones((side, side), np.uint8)), (side, side))
 
     gain = shade * cv2.merge([doubt * grid.skin] * 3)
     # The jaw's shadow has a sharp edge, and the atlas gives the neck few rows.
-    gain += (cv2.blur(lacking, (7, 3)) - gain) * cv2.merge([throat * plain * THROAT_FADE] * 3)
+    gain += (cv2.blur(lacking, (7, 3)) - gain) * cv2.merge(
+        [throat * plain * ~moles * THROAT_FADE] * 3
+    )
     if strength := CREASE_FADE * SMILING(smile):
         fold = _along_creases(lacking, grid.pitch)
         gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
@@ -83,7 +87,15 @@ def _blurred(values: Floats, weight: Floats, cells: float) -> Floats:
     return cv2.resize(small[..., :3] / (small[..., 3:] + 1e-3), weight.shape)
 
 
-def _strands(darkness: Floats, where: Floats, shaded: Floats, pitch: float) -> Floats:
+def _moles(unlike: Mask, darker: Mask, clear: Mask, pitch: float) -> Mask:
+    """The spots of `unlike` that are small and dark, and have clear skin all round them."""
+    count, spots, boxes, _ = cv2.connectedComponentsWithStats(unlike.astype(np.uint8))
+    is_small = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) * pitch < MOLE
+    sound = darker & (cv2.erode(clear.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0)
+    return (is_small & (np.bincount(spots[unlike & ~sound], minlength=count) == 0)).take(spots)
+
+
+def _strands(darkness: Floats, where: Mask, shaded: Floats, pitch: float) -> Floats:
     """1 on thin dark lines that come out of hair. Wrinkles run across, and so are not found."""
     across = np.ones((1, 2 * round(STRAND_WIDTH / pitch / 2) + 3), np.uint8)
     thin = (cv2.morphologyEx(cv2.blur(darkness, (1, 3)), cv2.MORPH_TOPHAT, across) > STRAND) & where

@@ -17,7 +17,8 @@ from .average_face import chart_of, likeliest_face, load_average_face, traits_of
 from .blending import Blend
 from .grid import Grid
 from .growth import Growth, Seen, find_beard, find_stubble
-from .logarithms import from_log, grey_of, to_log
+from .logarithms import from_log, grey_of, hue_of, to_log
+from .surroundings import Surroundings
 
 DOUBTED_WEIGHT = 0.01  # of a colour that may be a shadow's, beside a sure one's 1
 FEATURE_WEIGHT = 0.02  # of brows and lips, whose colour is not to run out into the skin
@@ -29,6 +30,9 @@ SKIN_FADE, LINING_FADE = 0.016, 0.2
 
 # Gains on the codes. Thin skin shows more blood, most of all at the ear's rim.
 EAR_TINT, RIM_TINT = np.log([0.985, 0.96, 0.96]), np.log([0.99, 0.955, 0.965])
+# Ears take this share of their hue in the photo, up to this far from the usual one. Light that
+# shines through them makes them redder than they are.
+OWN_EARS, ODDEST = 0.7, 0.06
 IN_FOLD = Ramp(0.95, 0.1)  # openness
 FOLD_TINT = np.log([0.85, 0.79, 0.79])  # darker, and redder for the light that bounces in it
 NOSTRIL_TINT = np.log([0.5, 0.4, 0.4])
@@ -66,22 +70,21 @@ def tone_of(blend: Blend, doubt: Floats, grid: Grid, library: Library) -> Floats
 
 
 def fill_unseen(
-    blend: Blend, doubt: Floats, hair: Floats | None, shaved: bool, grid: Grid, library: Library
+    blend: Blend, doubt: Floats, around: Surroundings, shaved: bool, grid: Grid, library: Library
 ) -> Fill:
-    """`hair` is the (3,) colour of the person's hair, which their brows go with."""
     zones, tone = zones_of(library), tone_of(blend, doubt, grid, library)
     colours, known = cv2.subtract(to_log(blend.colours), _scalar(tone)), blend.weight * grid.skin
     sure = known * (1 - (1 - DOUBTED_WEIGHT) * doubt)
     chart = chart_of(library, grid, load_average_face())
     # Shade hardly hides how dark a brow is, so here it has more say.
     weight = known * (1 - blend.growth) * (1 - doubt / 2)
-    face = likeliest_face(chart, colours, weight, traits_of(tone, hair))
+    face = likeliest_face(chart, colours, weight, traits_of(tone, around.hair))
 
     plain = sure * (1 - (1 - FEATURE_WEIGHT) * blend.features)
     seen = _gathered(colours - face, blend.growth, plain, grid, library)
     beard, stubble = find_beard(seen, zones), find_stubble(seen, zones, shaved)
     usual = beard.share[:, None] * beard.colour + stubble.share[:, None] * stubble.colour
-    usual = usual + _thin_skin(library)
+    usual = usual + _thin_skin(library, around.ears)
     total = (
         seen.weight + (REACH / np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)) ** 2
     )
@@ -99,7 +102,7 @@ def _gathered(
     return Seen(means[:, :3], means[:, 3], means[:, 4], weight, weight * zones_of(library).areas)
 
 
-def _thin_skin(library: Library) -> Floats:
+def _thin_skin(library: Library, ears: Floats | None) -> Floats:
     """(vertices, 3) the tints of the ears and the nostrils."""
     zones = zones_of(library)
     places = [
@@ -108,7 +111,10 @@ def _thin_skin(library: Library) -> Floats:
         library.ears * IN_FOLD(library.openness),
         zones.nostrils,
     ]
-    return np.column_stack(places) @ [EAR_TINT, RIM_TINT, FOLD_TINT, NOSTRIL_TINT]
+    own = (
+        0 if ears is None else OWN_EARS * (ears - hue_of(EAR_TINT + RIM_TINT)).clip(-ODDEST, ODDEST)
+    )
+    return np.column_stack(places) @ [EAR_TINT + own, RIM_TINT, FOLD_TINT, NOSTRIL_TINT]
 
 
 def _scalar(colour: Floats) -> tuple[float, ...]:

@@ -20,3 +20,8 @@ def from_log(logarithms: Floats) -> Floats:
 def grey_of(picture: Floats) -> Floats:
     """(n, n) of an (n, n, 3) picture."""
     return cv2.transform(picture, LUMINANCE[None])
+
+
+def hue_of(colour: Floats) -> Floats:
+    """A (3,) colour without its brightness."""
+    return colour - colour @ LUMINANCE

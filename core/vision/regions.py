@@ -12,7 +12,6 @@ from ..ramp import Ramp
 from .face_mesh import Face
 from .head_window import PIXELS_PER_MM, SIZE, head_window
 from .labels import FACE, Label
-from .masks import grown
 from .parsing import parse
 from .windows import Pyramid, Window
 

@@ -12,6 +12,7 @@ from face_from_photo.core.texture.evening import even_out
 from face_from_photo.core.texture.filling import doubt_of, fill_unseen
 from face_from_photo.core.texture.grid import grid_of
 from face_from_photo.core.texture.logarithms import from_log, to_log
+from face_from_photo.core.texture.surroundings import Surroundings
 from face_from_photo.core.vision import landmarks as lm
 
 LIBRARY = load_library()
@@ -36,8 +37,10 @@ def view_of(growth=NOWHERE, seen=SEEN, dark=NOWHERE, contrast=0.02, skin=SKIN):
     return Blend(colours, seen, seen, 0 * seen, 0 * seen, 1 - growth, growth, 0 * seen)
 
 
-def fill_of(blend, hair=None, shaved=False):
-    return fill_unseen(blend, doubt_of(blend, GRID, LIBRARY), hair, shaved, GRID, LIBRARY)
+def fill_of(blend, hair=None, shaved=False, ears=None):
+    return fill_unseen(
+        blend, doubt_of(blend, GRID, LIBRARY), Surroundings(hair, ears), shaved, GRID, LIBRARY
+    )
 
 
 def colour_on(fill, zone):
@@ -68,6 +71,14 @@ def test_skin_goes_on_from_what_is_seen_and_fades_to_its_tone():
     assert left < right - 8
     ears = colour_on(fill, ZONES.ears & (X < 0)) / SKIN
     assert ears[0] > ears[1] + 0.04
+
+
+def test_ears_take_the_hue_that_the_photo_gives_them():
+    pale, flushed = (
+        colour_on(fill_of(view_of(), ears=np.array([red, -red / 3, -red / 3])), ZONES.ears)
+        for red in (0, 0.1)
+    )
+    assert flushed[0] / flushed[1] > 1.07 * pale[0] / pale[1]
 
 
 def test_a_full_beard_goes_on_to_the_ears_and_under_the_jaw():
@@ -130,6 +141,17 @@ def test_a_shadow_beside_hair_is_evened_out_and_a_birthmark_elsewhere_stays():
     assert red[FOREHEAD].mean() == pytest.approx(SKIN[0], rel=0.05)
     assert red[mark].mean() == pytest.approx(0.8 * SKIN[0], rel=0.02)
     assert min(evening.kept[FOREHEAD].mean(), evening.kept[mark].mean()) > 0.95
+
+
+def test_beside_a_thing_a_glint_is_left_out_and_a_mole_stays():
+    glint, mole = (
+        FOREHEAD & (np.hypot(CELL_X - x, CELL_Y - 0.078) < 0.0016) for x in (-0.015, 0.015)
+    )
+    blend = darkened(darkened(view_of(), mole, 0.6), glint, 1.27)
+    evening, red = evened(replace(blend, shaded=(CELL_Y > 0.055).astype(np.float32)))
+    assert evening.kept[glint].max() < 0.3
+    assert evening.kept[mole].min() > 0.9
+    assert red[mole].mean() < 0.7 * SKIN[0]
 
 
 def test_a_strand_that_hangs_from_the_hair_is_left_out_and_a_wrinkle_stays():
