@@ -59,7 +59,7 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     # Both textures are sums: the fill where no photo is trusted, plus each photo's share.
     # In the lit one the main photo keeps its light, and all the rest is given that light.
     from_main, from_fill = main.layer.shown * evening.kept, _as_rgb(1 - from_photos)
-    relit = _as_rgb(1 - from_main) / main.gain
+    relit = _as_rgb(1 - from_main) * evening.leftover_light / main.gain
     albedo, colours = painted.times(from_fill), painted.times(from_fill * relit)
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], gain_codes(relit), size, box)

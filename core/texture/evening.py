@@ -28,6 +28,7 @@ STRAND_WIDTH, STRAND_LENGTH = 0.003, 0.009  # and no wider and no shorter than t
 MOLE = 0.005  # metres across the largest that is told from a speck of something else
 MARGIN = 0.0012  # metres around all that is left out
 
+LIGHT_REACH, LIGHT_FADE = 0.002, 0.03  # metres over which it is smoothed, and dies away
 THROAT_FADE = 0.8
 CREASE_WIDTH = 0.001  # metres over which a crease is smoothed
 CREASE_FADE = 0.8  # a face at rest keeps a trace of its creases
@@ -41,6 +42,7 @@ class Evening:
     kept: Floats  # 0 where the photos are left out after all
     gain: Floats  # (n, n, 3) for the albedo
     lit_gain: Floats  # (n, n, 3) leaves the photo's own light and expression
+    leftover_light: Floats  # (n, n, 3) gives the fill the light that de-lighting missed
 
 
 def even_out(
@@ -74,8 +76,11 @@ def even_out(
     if strength := CREASE_FADE * SMILING(smile):
         fold = _along_creases(lacking, grid.pitch)
         gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
-    beside_things = blend.shaded * (1 - blend.growth) * grid.skin
-    return Evening(kept, np.exp(gain), np.exp(shade * cv2.merge([beside_things] * 3)))
+    lit_gain = shade * cv2.merge([blend.shaded * (1 - blend.growth) * grid.skin] * 3)
+    light, seen = grid.gather(lit_gain - lacking, weight * kept)
+    total = seen + (LIGHT_REACH / LIGHT_FADE) ** 2
+    light = zones.membrane.fit(light * (seen / total)[:, None], total, LIGHT_REACH)
+    return Evening(kept, np.exp(gain), np.exp(lit_gain), grid.spread(np.exp(light)))
 
 
 def _blurred(values: Floats, weight: Floats, cells: float) -> Floats:
