@@ -1,0 +1,232 @@
+"""Hair on drawings whose answers are known."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+from drawn_hair import (
+    BROWN,
+    NOTHING,
+    SKIN,
+    X,
+    Y,
+    dome,
+    draw,
+    frizz,
+    horseshoe,
+    loose,
+    seen_in,
+    short,
+    short_from_the_side,
+    strands,
+)
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import KDTree
+
+from face_from_photo.core.geometry.mesh import flipped, unit, vertex_normals
+from face_from_photo.core.geometry.raster import rasterise
+from face_from_photo.core.head import HAIR_KEY
+from face_from_photo.core.library.format import load_library
+from face_from_photo.core.library.zones import zones_of
+from face_from_photo.core.material import ALBEDO, ALPHA
+from face_from_photo.core.options import HeadOptions
+from face_from_photo.core.parts.hair import chart, hair_pieces, is_shaved
+from face_from_photo.core.parts.hair.style import style_of
+from face_from_photo.core.vision.labels import Label
+
+OPTIONS = HeadOptions(atlas_size=1024)
+LIBRARY = load_library()
+HAIRDOS = {
+    "short": short(),
+    "afro": short(0.05),
+    "bob": loose(-0.08),
+    "long": loose(-0.22),
+    "fringe": loose(-0.08, hairline=0.055),
+    "horseshoe": horseshoe(),
+}
+
+
+def hair_of(*drawings, options=OPTIONS):
+    (piece,) = hair_pieces(*seen_in(*drawings), options)
+    return piece
+
+
+@cache
+def grown(name):
+    return hair_of(draw(HAIRDOS[name]))
+
+
+def solid_points(piece, group=0):
+    """Where the middles of a part's quads are opaque, with their colours."""
+    topology, material = piece.topology, list(piece.materials.values())[group]
+    own = topology.groups == group
+    points = piece.worn[topology.corners].reshape(-1, 4, 3).mean(1)[own]
+    uv = flipped(topology.uv.reshape(-1, 4, 2).mean(1)[own])
+    alpha, colours = (
+        one[tuple((uv[:, ::-1] * one.shape[:2]).astype(int).T)]
+        for one in (material.maps[ALPHA], material.maps[ALBEDO])
+    )
+    return points[alpha > 200], colours[alpha > 200]
+
+
+def redrawn(piece, camera):
+    """Which pixels show hair, in front of the head."""
+    head = rasterise(camera.project(LIBRARY.mean), LIBRARY.skin, camera.size)
+    depth, shown, topology = head.image(head.depth, np.inf), NOTHING.copy(), piece.topology
+    for group, material in enumerate(piece.materials.values()):
+        own, alpha = topology.triangle_groups == group, material.maps[ALPHA]
+        hair = rasterise(camera.project(piece.worn), topology.triangles[own], camera.size, False)
+        uv = flipped(hair.interpolate(topology.uv, topology.triangle_corners[own])).clip(0, 0.9999)
+        solid = alpha[tuple((uv[:, ::-1] * alpha.shape).astype(int).T)] > 127
+        shown |= hair.image(np.where(solid, hair.depth, np.inf), np.inf) < depth
+    return shown
+
+
+def test_the_chart_finds_its_own_points_again():
+    radii = np.random.default_rng(0).uniform(0.05, 0.2, chart.ARC.shape)
+    places, found = chart.locate(chart.points_of(radii))
+    inside = chart.ARC < chart.RIM
+    assert_allclose(places[inside], chart.PLACES[inside], atol=1e-3)
+    assert_allclose(found[inside], radii[inside], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["short", "afro", "bob", "long", "fringe"])
+def test_hair_fills_its_outline(name):
+    drawn, above_shoulders = draw(HAIRDOS[name]), Y > -0.14
+    ours, theirs = redrawn(grown(name), drawn.camera), drawn.labels == Label.HAIR
+    assert (ours & theirs)[above_shoulders].sum() / (ours | theirs)[above_shoulders].sum() > 0.85
+    assert len(grown(name).topology.triangles) < 13_000
+
+
+@pytest.mark.parametrize("name", HAIRDOS)
+def test_hair_stays_out_of_the_skin_at_any_volume(name):
+    skin = np.flatnonzero(zones_of(LIBRARY).skin & (zones_of(LIBRARY).from_ears > 0.012))
+    normals, piece = vertex_normals(LIBRARY.mean, LIBRARY.skin)[skin], grown(name)
+    for points in (piece.vertices, piece.worn):
+        apart, nearest = KDTree(LIBRARY.mean[skin]).query(points)
+        heights = ((points - LIBRARY.mean[skin][nearest]) * normals[nearest]).sum(1)
+        assert heights[apart < 0.006].min() > -0.0005
+
+
+def test_the_key_brings_the_hair_close_to_the_scalp():
+    piece, crown = grown("afro"), LIBRARY.mean[:, 1].max()
+    assert list(piece.shape_keys) == [HAIR_KEY]
+    assert piece.worn[:, 1].max() == pytest.approx(crown + 0.05, abs=0.012)
+    assert piece.vertices[:, 1].max() < crown + 0.016
+
+
+@pytest.mark.parametrize(("name", "end"), [("short", -0.055), ("bob", -0.08), ("long", -0.22)])
+def test_the_unseen_back_is_as_long_as_the_front(name, end):
+    points, _ = solid_points(grown(name))
+    behind = points[(abs(points[:, 0]) < 0.03) & (points[:, 2] < -0.03)]
+    assert behind[:, 1].min() == pytest.approx(end, abs=0.025)
+
+
+def test_an_afro_is_as_full_behind():
+    assert solid_points(grown("afro"))[0][:, 2].min() < LIBRARY.mean[:, 2].min() - 0.03
+
+
+@pytest.mark.parametrize(("name", "hidden"), [("short", 0), ("afro", 0), ("bob", 1), ("long", 1)])
+def test_ears_are_hidden_from_the_side_if_the_photo_hides_them(name, hidden):
+    side = draw((NOTHING, NOTHING), yaw=90)
+    ear = side.labels == Label.EARS
+    assert redrawn(grown(name), side.camera)[ear].mean() == pytest.approx(hidden, abs=0.12)
+
+
+def test_a_bald_crown_keeps_its_fringe_of_hair():
+    points, _ = solid_points(grown("horseshoe"))
+    assert points[:, 1].max() < 0.09
+    assert ((abs(points[:, 0]) < 0.02) & (points[:, 2] < -0.08)).any()
+
+
+def test_bald_and_shaved_heads_get_none():
+    bald = seen_in(draw((NOTHING, NOTHING)))
+    shaved = seen_in(draw(short(0.001), colour=np.multiply(SKIN, 0.8)))
+    cropped = seen_in(draw(short(0.001), colour=(30, 25, 20)))
+    assert [is_shaved(*one) for one in (bald, shaved, cropped)] == [False, True, False]
+    assert [len(hair_pieces(*one, OPTIONS)) for one in (bald, shaved, cropped)] == [0, 0, 1]
+
+
+def test_a_stray_blob_in_the_backdrop_gives_a_bald_head_no_hair():
+    blob = np.hypot(X - 0.16, Y - 0.1) < 0.03
+    assert hair_pieces(*seen_in(draw((blob, blob))), OPTIONS) == []
+
+
+def test_hair_goes_on_beyond_the_photos_border():
+    points, _ = solid_points(hair_of(draw(loose(-0.22), pictured=abs(Y) < 0.1)))
+    assert points[:, 1].max() > LIBRARY.mean[:, 1].max() + 0.005
+    assert points[:, 1].min() < -0.125
+
+
+def test_unseen_hair_has_the_photos_colour_and_none_of_the_backdrops():
+    front, behind = loose(-0.1)
+    drawn = draw((front, behind))
+    # The parser calls 5 mm of the blue backdrop hair.
+    shares, beyond = drawn.sighting.regions.shares, dome(0.03) & ~dome(0.025) & (Y > -0.1)
+    shares[Label.HAIR][beyond], shares[Label.BACKGROUND][beyond] = 1, 0
+    points, colours = solid_points(hair_of(drawn))
+    assert_allclose(np.median(colours[points[:, 2] < -0.05], axis=0), BROWN, rtol=0.15)
+    assert (colours[:, 2] < colours[:, 0]).all()
+
+
+def test_side_light_is_taken_off():
+    points, colours = solid_points(hair_of(draw(loose(-0.1), grain=strands() * (1 + 4 * X))))
+    right, left = (colours[points[:, 0] * side > 0.08, 0].mean() for side in (-1, 1))
+    assert left / right < 1.5  # the drawing has 2.1
+
+
+@pytest.mark.parametrize("degrees", [-35, 35])
+def test_a_fringe_runs_as_the_photos_strands_do(degrees):
+    piece = hair_of(draw(loose(-0.08, hairline=0.055), grain=strands(degrees)))
+    quads = piece.worn[piece.topology.corners].reshape(-1, 4, 3)[piece.topology.groups == 1]
+    x, y, z = quads.mean(1).T
+    along = unit((quads[:, 1] - quads[:, 0])[(abs(x) < 0.03) & (z > 0.07) & (y < 0.1), :2])
+    assert np.degrees(np.median(np.arctan2(along[:, 0], -along[:, 1]))) == pytest.approx(
+        degrees, abs=12
+    )
+
+
+def test_strands_are_straight_and_frizz_is_curled():
+    straight, curled = (
+        style_of(*seen_in(draw(short(0.04), grain=grain)), None).curl for grain in (None, frizz())
+    )
+    assert (straight.name, curled.tight) == ("Straight", True)
+
+
+@pytest.mark.parametrize(
+    ("behind", "back", "bottom"),
+    [
+        (np.hypot(X - 0.135, Y - 0.06) < 0.04, -0.175, 0.02),
+        (np.hypot((X - 0.13) / 0.03, (Y + 0.05) / 0.11) < 1, -0.16, -0.16),
+    ],
+    ids=["bun", "ponytail"],
+)
+def test_a_side_photo_adds_a_bun_or_a_ponytail(behind, back, bottom):
+    piece = hair_of(draw(short(0.01)), draw(short_from_the_side(behind), yaw=90))
+    tail, _ = solid_points(piece, list(piece.materials).index("Tail"))
+    assert_allclose(tail[:, 1:].min(0), (bottom, back), atol=0.02)
+    assert abs(tail[:, 0]).max() < 0.05
+    assert solid_points(piece)[0][:, 2].min() > -0.135  # the hair on the head stays close
+
+
+def test_a_side_photo_of_short_hair_adds_nothing():
+    piece = hair_of(draw(short(0.01)), draw(short_from_the_side(), yaw=90))
+    assert "Tail" not in piece.materials
+
+
+def test_the_same_photo_gives_the_same_hair():
+    again = hair_of(draw(HAIRDOS["bob"]))
+    assert_array_equal(again.vertices, grown("bob").vertices)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_mask_gives_sound_hair_or_none(seed):
+    random = np.random.default_rng(seed)
+    noise = cv2.GaussianBlur(random.normal(size=X.shape), (0, 0), random.uniform(2, 25))
+    blobs = noise > noise.std() * random.uniform(-1, 2.2)
+    drawn = draw((blobs, blobs), yaw=random.uniform(-90, 90), pictured=random.uniform(0, 0.3) > Y)
+    for piece in hair_pieces(*seen_in(drawn), HeadOptions(atlas_size=256)):
+        assert np.abs(piece.worn).max() < 0.45
+        assert piece.topology.vertex_count == len(piece.vertices)
+        assert 0 <= piece.topology.uv.min() <= piece.topology.uv.max() <= 1
