@@ -17,10 +17,15 @@ EDGE = Ramp(-0.008, 0.008)  # inside an outline
 DEGREE = 0.0014  # round the head
 # By height, the angle behind which loose hair hangs: over the ear, and tucked behind it.
 FRONT_EDGE = (-0.16, -0.04, 0.0, 0.03, 0.06, 0.08), (76, 76, 74, 66, 56, 46)
-TUCKED_EDGE = (-0.12, -0.04, 0.0, 0.035), (100, 108, 118, 112)
-ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.15, -0.15, -0.2, -0.3)  # the lowest, by angle
-LONGER_BEHIND = 0.012
-EAR_TOP, EAR_BOTTOM = 0.035, -0.04
+TUCKED_EDGE = (-0.12, -0.04, 0.0, 0.035), (90, 100, 114, 110)
+BESIDE_FACE = 68  # behind this angle, hair hides little of the face from the front
+SLANT = 0.7  # the most that a falling lock moves sideways for each step down
+STANDOFF = 0.007  # of loose hair from the cheeks
+ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # the lowest, by angle
+# By the height at which hair ends in front, that at which it ends behind. What lies on the chest
+# has the shorter way.
+BACK_HEM = (-0.34, -0.24, -0.19, -0.13, 0.0), (-0.3, -0.2, -0.145, -0.135, -0.01)
+EAR_TOP, EAR_BOTTOM, CHIN = 0.035, -0.04, -0.085
 HORSESHOE = (60, 90, 130, 180), (0.06, 0.075, 0.072, 0.055)  # a bald crown's edge, by angle
 
 FACING = Ramp(0.2, 0.55)  # the cosine towards the camera from which a cell's pixel is its own
@@ -43,7 +48,9 @@ def floor_of(body: Body, cut: Cut) -> Floats:
         return floor
     hanging = Ramp(-30, -5)(chart.AROUND - _front_edge(cut, heights))
     hanging *= Ramp(EARLOBE, 2 * EARLOBE)(_hem(cut))
-    return np.maximum(floor, chart.blurred(floor + (draped(floor) - floor) * hanging, chart.CELL))
+    off_cheeks = STANDOFF * Ramp(0.07, 0.02)(heights) * Ramp(100, 80)(chart.AROUND)
+    hung = floor + (draped(floor + off_cheeks) - floor) * hanging
+    return np.maximum(floor, chart.blurred(hung, chart.CELL))
 
 
 def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> Floats:
@@ -51,20 +58,25 @@ def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> F
     points = chart.points_of(floor)
     usual = EDGE(_inside_usual(body, cut, points[..., 1]))
     seen, weight = _seen(body, points, views)
-    weight *= 1 - ALWAYS_GROWS(body.in_hairline) * Ramp(95, 115)(chart.AROUND) * usual
+    settled = ALWAYS_GROWS(body.in_hairline) * Ramp(95, 115)(chart.AROUND)
+    on_ear = Ramp(0.0003, 0.002)(body.ears - body.skin) * (by_side(cut.over_ears) > 0.5)
+    weight *= 1 - np.maximum(settled, on_ear) * usual
     excess = (seen - usual) * weight
     borrowed = MIRROR_WEIGHT * (1 - weight)
     excess, total = excess + borrowed * excess[:, ::-1], weight + borrowed * weight[:, ::-1]
     guess = usual + chart.blurred(excess, CARRY) / (chart.blurred(total, CARRY) + 0.15)
     coverage = (weight * seen + (1 - weight) * guess).clip(0, 1)
-    if not cut.hangs:
+    if cut.hangs:
+        coverage = _hung(coverage.astype(np.float32), body, cut, points[..., 1])
+    else:
         coverage *= Ramp(-0.075, -0.06)(points[..., 1])
     coverage *= Ramp(chart.RIM, chart.RIM - 0.02)(chart.ARC)
     return _rooted(coverage.astype(np.float32), body)
 
 
 def _ear_hem(cut: Cut) -> Floats:
-    return EAR_TOP + (EAR_BOTTOM - EAR_TOP) * by_side(cut.over_ears)
+    bottom = EAR_BOTTOM - 0.022 * Ramp(100, 135)(chart.AROUND)  # it slopes down to the nape
+    return EAR_TOP + (bottom - EAR_TOP) * by_side(cut.over_ears)
 
 
 def _front_edge(cut: Cut, heights: Floats) -> Floats:
@@ -75,7 +87,7 @@ def _front_edge(cut: Cut, heights: Floats) -> Floats:
 def _hem(cut: Cut) -> Floats:
     """The height at which hanging hair ends. Behind, it is as long as on its longer side."""
     sides, behind = by_side(cut.ends), Ramp(95, 150)(chart.AROUND)
-    hem = sides + (min(cut.ends) - sides) * behind - LONGER_BEHIND * Ramp(110, 180)(chart.AROUND)
+    hem = sides + (np.interp(min(cut.ends), *BACK_HEM) - sides) * behind
     return np.maximum(hem, np.interp(chart.AROUND, *ON_SHOULDER))
 
 
@@ -94,6 +106,7 @@ def _inside_usual(body: Body, cut: Cut, heights: Floats) -> Floats:
 def _seen(body: Body, points: Floats, views: Sequence[View]) -> tuple[Floats, Floats]:
     """How far the photos show hair on each cell, and from 0 to 1 how well they show it."""
     normals, off_scalp = chart.normals_of(points), 1 - EDGE(body.in_hairline + 0.01)
+    face = Ramp(62, 50)(chart.AROUND) * off_scalp * (points[..., 1] > CHIN)
     summed, total = np.zeros((2, chart.CELLS, chart.CELLS), np.float32)
     for view in views:
         places, shows = view.project(points)
@@ -101,8 +114,28 @@ def _seen(body: Body, points: Floats, views: Sequence[View]) -> tuple[Floats, Fl
         # The backdrop on the scalp means that the skull was fitted too large, not that it is bare.
         known -= chart.read(view.backdrop, places) * (1 - off_scalp)
         weight = FACING(view.facing(points, normals)) * shows
+        # Hair that shows beside the face's outline lies behind the face, and not on it.
+        on_head = chart.read(cv2.erode(view.head.astype(np.uint8), np.ones((5, 5))), places)
+        weight *= 1 - face * (1 - on_head)
         summed, total = summed + weight * hair, total + weight * known.clip(0)
     return summed / (total + 1e-6), np.minimum(total, 1)
+
+
+def _hung(coverage: Floats, body: Body, cut: Cut, heights: Floats) -> Floats:
+    """With the gaps in each falling lock closed, and without what hangs from nothing."""
+    above = below = coverage
+    for cells in (1, 2, 4, 4):
+        above = np.maximum(above, chart.read(above, chart.PLACES - chart.OUTWARDS * cells))
+        below = np.maximum(below, chart.read(below, chart.PLACES + chart.OUTWARDS * cells))
+    closed = np.minimum(above, below) * Ramp(-8, 2)(chart.AROUND - BESIDE_FACE)
+    coverage = np.maximum(coverage, closed * (by_side(cut.over_ears) > 0.9))
+    held = coverage * ((heights > 0) | (body.in_hairline > 0))
+    aside = chart.OUTWARDS[..., ::-1] * [1, -1] * (SLANT * chart.ARC / chart.EQUATOR)[..., None]
+    ups = [(chart.PLACES - 2 * (chart.OUTWARDS + n * aside)).astype(np.float32) for n in (-1, 0, 1)]
+    for _ in range(chart.CELLS // 6):
+        fallen = np.maximum.reduce([cv2.remap(held, up, None, cv2.INTER_NEAREST) for up in ups])
+        held = np.maximum(held, np.minimum(coverage, 1.2 * fallen))
+    return chart.blurred(held, 0.6 * chart.CELL)
 
 
 def _rooted(coverage: Floats, body: Body) -> Floats:

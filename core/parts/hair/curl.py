@@ -41,6 +41,7 @@ DISORDERS = (0.3, 0.45, 0.62)
 OVERSAMPLING = 2
 SHADES = 10  # strands are drawn from the darkest to the lightest, as those on top get most light
 STRANDS_PER_TEXEL = 1.1  # across a card
+UNEVEN = 0.022  # metres over which the strands of a card end
 LOOSE = 0.2  # the share of strands that stray from their lock
 
 
@@ -107,7 +108,8 @@ def _strands(
     def by_strand(deviation: float) -> Floats:
         return random.normal(0, deviation, (count, 1))
 
-    start, end = abs(by_strand(0.08)), by_lock(0.78, 1.0) - abs(by_strand(0.16))
+    start = abs(by_strand(0.08))
+    end = 1 - (by_lock(0, 0.6) + abs(by_strand(0.5))) * min(UNEVEN / length, 0.35)
     along = start + (end.clip(0.3) - start) * np.linspace(0, 1, steps)
     turns = along * length / (curl.pitch * by_lock(0.75, 1.3)) + by_lock(0, 1)
     phase = 2 * np.pi * (turns + by_strand(0.025) + loose * by_strand(0.3))

@@ -21,8 +21,11 @@ SHOULDERS = -0.17, -0.115  # hair that seems to end between these may go on behi
 UNSEEN_LENGTH = 0.04  # by which hair goes on where its end is hidden
 SIDE_VIEW_WEIGHT = 0.05  # beside a front view's 1. From the side, a ponytail looks like loose hair
 
-EAR_HIDDEN = Ramp(0.45, 0.85)  # the share of the ear's place in the photo that is hair
-EAR_VOTE = 2.0  # a pixel that is called ear outweighs this many of hair
+# The share of the ear's place in the photo that is hair: with none beyond it, and amid a mane.
+EAR_HIDDEN, EAR_HIDDEN_IN_MANE = Ramp(0.45, 0.9), Ramp(0.4, 0.6)
+BEYOND_EAR = 0.016  # to the side, where a mane is looked for
+# Beside one of hair: the vote of a pixel that is ear, and of other skin, which may be the cheek.
+EAR_VOTE, SKIN_VOTE = 1.5, 0.3
 OTHER_SIDE = 0.1  # the weight that one side's evidence has for the other
 CROWN_HEIGHT, CROWN_WIDTH = 0.108, 0.04
 BALD_CROWN = 0.25  # the most of it that is hair
@@ -45,13 +48,13 @@ class Cut:
 
 
 def cut_of(body: Body, views: Sequence[View]) -> Cut:
-    over_ears = _both_sides([_ear_votes(ear, views) for ear in body.ear_points])
-    over_ears = EAR_HIDDEN(over_ears[:, 0])
+    on_ear, mane = _both_sides([_ear_votes(ear, views) for ear in body.ear_points]).T
+    over_ears = np.maximum(EAR_HIDDEN(on_ear), EAR_HIDDEN_IN_MANE(on_ear) * (mane > 0.6))
     beside = np.array([_beside(side, views) for side in (-1, 1)])
     present = _both_sides(beside[:, :2])
     hidden = beside[:, 2] + OTHER_SIDE * beside[::-1, 2] > 0.5
     ends = [_end(*side) for side in zip(present, hidden, strict=True)]
-    under_ear = present[:, (UNDER_EAR[0] < HEIGHTS) & (UNDER_EAR[1] > HEIGHTS)].mean(1)
+    under_ear = present[:, abs(HEIGHTS - np.mean(UNDER_EAR)) < np.ptp(UNDER_EAR) / 2].mean(1)
     tied = over_ears.max() < 0.5 and min(ends) < EARLOBE and under_ear.min() < BARE_UNDER_EAR
     right, left = over_ears.tolist()
     return Cut((right, left), (ends[0], ends[1]), _bald_crown(body, views), bool(tied))
@@ -65,12 +68,14 @@ def _both_sides(votes: Sequence[Floats] | Floats) -> Floats:
 
 
 def _ear_votes(ear: Floats, views: Sequence[View]) -> Floats:
-    votes = np.zeros((2, 1))
+    """(2, 2) the votes for hair and all votes, on the ear and beyond it."""
+    votes, points = np.zeros((2, 2)), np.stack([ear, ear + np.sign(ear) * [BEYOND_EAR, 0, 0]])
     for view in views:
-        places, shows = view.project(ear)
+        places, shows = view.project(points)
         hair, known = view.shares(places)
-        known = known + (EAR_VOTE - 1) * chart.read(view.ears, places)
-        votes[:, 0] += np.array([hair @ shows, known @ shows]) / max(len(ear), 1)
+        ears, flesh = (chart.read(one, places) for one in (view.ears, view.flesh))
+        known = known + (EAR_VOTE - 1) * ears + (SKIN_VOTE - 1) * (flesh - ears)
+        votes += (np.array([hair, known]) * shows).sum(2) / max(len(ear), 1)
     return votes
 
 

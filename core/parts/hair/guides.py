@@ -17,7 +17,7 @@ STEPS = 20  # that a guide is traced each way from its seed
 WIDTHS = 0.008, 0.02  # of the shortest cards and of long ones
 NEAR_EDGE, EDGE_SHARE = 0.015, 1.6  # seeds lie this much closer together along the hair's edge
 STRAY = 0.12  # radians by which a guide leaves the flow, as a deviation
-OVER_EDGE = 0.002  # by which a tip may pass the hair's edge
+OVER_EDGE = 0.005  # by which a tip may pass the hair's edge
 SHORTEST = 0.006
 
 

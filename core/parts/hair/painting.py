@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Pixels
-from ...colour import LUMINANCE, decode_srgb
+from ...colour import LUMINANCE, decode_srgb, to_linear, to_srgb
 from ...ramp import Ramp
 from . import chart
 from .curl import Curl
@@ -21,15 +21,18 @@ MIRROR_WEIGHT = 0.3
 CARRY = 0.012  # metres over which a seen colour gives way to the usual one at its height
 BY_HEIGHT = 0.6  # how far unseen hair has the colour of its own height, as with dark roots
 DARKEST = 14  # sRGB code; no hair is blacker, whatever the exposure
-# A photo shows hair in its own shade, which a renderer adds again. This takes it out of the codes.
-UNSHADED = 1.1
+# A photo shows hair in its own shade, which a renderer adds again. This gain takes it out.
+UNSHADED = 1.25
+# A sheet mirrors the sky all over, where real strands shade each other. With keratin's own 0.046,
+# black hair would turn grey, so the reflectance goes with the root of the hair's luminance.
+REFLECTANCE = 0.04
 STRAND_CONTRAST = 0.5  # of the locks'
 # Metres inside the hair's edge: over which it thickens, and stops showing the skin's colour.
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.002), Ramp(-0.005, 0.007)
 SKIN_SHOWS = 0.6  # at the very edge
 NAPE_FADE = 0.6  # short hair thins out this much more slowly at the nape and the sides
-RAGGED, RAGGED_ENDS = 0.002, 0.006  # metres by which strands pass the edge, as deviations
-FREE_ENDS = 0.01  # metres of hanging ends that are left to the cards alone
+RAGGED, RAGGED_ENDS = 0.0018, 0.003  # metres by which strands pass the edge, as deviations
+FREE_ENDS = 0.006  # metres of hanging ends that are left to the cards alone
 UNIT_GAIN = 100  # gains are applied as 8-bit pictures, for speed; this code means 1
 
 
@@ -44,6 +47,16 @@ class Tones:
     def luminance(self) -> float:
         """The hair's, in linear light."""
         return float(decode_srgb(self.hair.clip(DARKEST) / 255) @ LUMINANCE)
+
+    @property
+    def reflectance(self) -> float:
+        return float(REFLECTANCE * self.luminance**0.5)
+
+    def albedo(self, colours: Pixels) -> Pixels:
+        """A photo's colours without the hair's own shade and sheen."""
+        light = to_linear(np.arange(256, dtype=np.uint8)) * UNSHADED
+        light -= np.minimum(0.7 * self.reflectance, light / 2) + (light - 0.6).clip(0) / 2
+        return np.asarray(cv2.LUT(colours, to_srgb(light).clip(DARKEST)), np.uint8)
 
     @property
     def contrast(self) -> float:
@@ -104,19 +117,22 @@ def paint(
         share = cv2.resize(trust / np.maximum(before + trust, 1), (size, size))
         seen = cv2.remap(picture.colours, enlarged(own, size), None, cv2.INTER_LINEAR)
         colours, before = cv2.blendLinear(seen, colours, share, 1 - share), before + trust
-    gain = UNSHADED * (1 + STRAND_CONTRAST * tones.contrast * strands)
+    gain = 1 + STRAND_CONTRAST * tones.contrast * strands
     gain = cv2.resize(cv2.convertScaleAbs(gain, alpha=UNIT_GAIN), (size, size))
-    colours = gained(cv2.max(colours, (DARKEST,) * 3), gain)
+    colours = gained(tones.albedo(colours), gain)
 
     ends = _free_ends(mass)
     slow = 1 + NAPE_FADE * Ramp(0.05, 0.0)(mass.outer[..., 1]) * (1 - ends)
+    on_skin = enlarged(
+        np.maximum((1 - ends) ** 4, 0.6 * Ramp(0.03, 0.05)(mass.outer[..., 1])), half
+    )
     inside, ends = enlarged(mass.from_edge / slow, half), enlarged(ends, half)
-    ragged = 0.9 * strands + 0.4 * locks
+    ragged = (0.9 * strands + 0.4 * locks).clip(-2.5, 1.5)
     solid = HAIRLINE(inside - FREE_ENDS * ends + ragged * (RAGGED + RAGGED_ENDS * ends))
     reach = HAIRLINE(inside + FREE_ENDS * ends + ragged * RAGGED / 2)
     solid, reach = (cv2.convertScaleAbs(one, alpha=255) for one in (solid, reach))
     # Skin shows between the first hairs, which are finer than any texel.
-    bare = SKIN_SHOWS * (1 - OVER_SKIN(inside + ragged * RAGGED)) * (1 - ends) ** 4
+    bare = SKIN_SHOWS * (1 - OVER_SKIN(inside + ragged * RAGGED)) * on_skin
     bare = cv2.resize(bare.astype(np.float32), (size, size))
     skin = cv2.add(np.zeros_like(colours), tuple(tones.skin.tolist()))
     colours = cv2.blendLinear(skin, colours, bare, 1 - bare)
@@ -199,4 +215,4 @@ def _streaks(
         return np.asarray(cv2.resize(noise / noise.std(), (size, size)))
 
     grain = int(np.clip(size * texel / (0.55 * curl.lock), 4, size // 2))
-    return smeared(size // 2, grain, 0.5 * curl.pitch), smeared(size, size, min(curl.pitch, 0.012))
+    return smeared(size // 2, grain, 0.5 * curl.pitch), smeared(size, size, min(curl.pitch, 0.024))

@@ -16,9 +16,6 @@ from .painting import UNIT_GAIN, Painting, gained
 from .volume import Mass
 
 # Lengths are metres.
-# A sheet mirrors the sky all over, where real strands shade each other. With keratin's own 0.046,
-# black hair would turn grey, so the reflectance goes with the root of the hair's luminance.
-REFLECTANCE = 0.05
 BASE_ROUGHNESS, BASE_SHINE = 0.7, 0.4  # the base stands for hair in the shade, which hardly shines
 BASE_SHADE = 1.0  # how much darker it is than the cards, in the contrasts of their locks
 ANISOTROPY = 0.8
@@ -114,7 +111,7 @@ def card_sheet(
 
 
 def _ior(painting: Painting, shine: float) -> float:
-    mirrored = np.sqrt(REFLECTANCE * shine * np.sqrt(painting.tones.luminance))
+    mirrored = np.sqrt(shine * painting.tones.reflectance)
     return round(float((1 + mirrored) / (1 - mirrored)), 3)
 
 

@@ -1,7 +1,7 @@
 """From the photos to the hair's masses and their flow: all that is decided about the hair."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -70,12 +70,14 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], hatted: bool) -> Style
     coverage = coverage_of(body, cut, floor, views)
     if (coverage > 0.5).sum() * chart.CELL**2 < LEAST_HAIR:
         return None
-    mass = fit_volume(body, floor, coverage, views)
+    mass = fit_volume(body, cut, floor, coverage, views)
     pictures = tuple(filter(None, map(picture_of, views))) if shows_hair else ()
     tail, curl = find_tail(body, cut, mass.thickness, views), curl_of(pictures)
     gathered = None
     if tail is not None:
-        mass, hanging = fit_volume(body, floor, coverage, views, tied=True), mass_of(tail)
+        if not cut.tied:
+            mass = fit_volume(body, replace(cut, tied=True), floor, coverage, views)
+        hanging = mass_of(tail)
         flow = bent(chart.OUTWARDS, seen_grain(hanging, pictures))
         gathered = Growth(hanging, flow, tail.length)
     flow = comb(mass, pictures, cut.hangs, tail and tail.tie)

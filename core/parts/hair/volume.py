@@ -11,13 +11,16 @@ from ...arrays import Floats
 from ...ramp import Ramp
 from . import chart
 from .body import Body
+from .cut import Cut
 from .views import PIXEL, View
 
 # Lengths are metres.
 CLEARANCE = 0.0012  # between the skin and the thinnest hair
 USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
-RISE, RISE_PER_THICKNESS = 0.012, 0.8  # how far inside its edge the hair has its full thickness
-NAPE_RISE = 0.03 * Ramp(110, 150)(chart.AROUND)  # and how much further behind, where it is tapered
+# The hair has its full thickness this far inside its edge: sooner where it hangs, and later at a
+# tapered nape.
+RISE, NAPE_RISE = 0.01, 0.03 * Ramp(115, 155)(chart.AROUND)
+RISE_PER_THICKNESS = 0.3 + 0.45 * Ramp(0.17, 0.11)(chart.ARC)
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
 DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
@@ -41,19 +44,19 @@ class Mass:
 
 
 def fit_volume(
-    body: Body, floor: Floats, coverage: Floats, views: Sequence[View], tied: bool = False
+    body: Body, cut: Cut, floor: Floats, coverage: Floats, views: Sequence[View]
 ) -> Mass:
     floor = floor + CLEARANCE
     from_edge = edge_distances(chart.points_of(floor), coverage)
     outlines = [_outline(view) for view in views]
     thickness, usual = np.full_like(floor, USUAL_THICKNESS), USUAL_THICKNESS
     for _ in range(ROUNDS):
-        rise = _rise(from_edge, thickness)
+        rise = _rise(from_edge, thickness, cut)
         measures = [_measure(*one, floor, thickness, rise) for one in outlines]
         summed, weight = np.sum(measures, axis=0)
         if weight.sum() > 1:
-            thickness, usual = _continued(summed, weight, body, tied)
-    radii = floor + thickness * _rise(from_edge, thickness)
+            thickness, usual = _continued(summed, weight, body, cut.tied)
+    radii = floor + thickness * _rise(from_edge, thickness, cut)
     least = np.minimum(floor, body.ears + CLEARANCE)
     for view in views:
         radii = np.maximum(radii - _excess(view, radii, coverage), least)
@@ -76,9 +79,11 @@ def edge_distances(points: Floats, coverage: Floats) -> Floats:
     return distances
 
 
-def _rise(from_edge: Floats, thickness: Floats) -> Floats:
+def _rise(from_edge: Floats, thickness: Floats, cut: Cut) -> Floats:
     """The share of its thickness that the hair has: it rounds off towards its edge."""
-    way = (from_edge / (RISE + RISE_PER_THICKNESS * thickness + NAPE_RISE)).clip(0, 1)
+    way = (from_edge / (RISE + RISE_PER_THICKNESS * thickness + NAPE_RISE * (not cut.hangs))).clip(
+        0, 1
+    )
     return chart.blurred(way * (2 - way), 0.6 * chart.CELL) * Ramp(-0.004, 0.004)(from_edge)
 
 
@@ -108,7 +113,7 @@ def _measure(
     )
     misses = np.where(rise > 0.3, radii - floor - thickness * rise, np.inf)
     at = np.arange(len(misses)), misses.argmin(1)
-    needed = ((radii - floor + PIXEL / 2)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
+    needed = ((radii - floor + PIXEL)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
     weight = rise[at] ** 2 * np.isfinite(misses[at]) * ((radii - floor)[at] > -DEEPEST_MISS / 3)
     weight *= (misses[at] > -DEEPEST_MISS) & (is_end | (misses[at] > 0))
     column, row = places[at].round().clip(0, chart.CELLS - 1).astype(np.intp).T
