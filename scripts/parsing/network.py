@@ -8,10 +8,10 @@ from torch.nn.functional import interpolate, relu
 
 from face_from_photo.core.vision.labels import Label
 
-from .features import IMAGENET_DEVIATION, IMAGENET_MEAN
+from .features import IMAGENET_DEVIATION, IMAGENET_MEAN, WIDTH
 
 BACKBONE = "timm/resnet18.a1_in1k"
-STRIDE = 2  # pixels of the picture for each of the result
+PLACE_UNIT = 64  # pixels, about a face's half width
 
 
 def _convolution(before: int, after: int, side: int = 3, stride: int = 1) -> nn.Sequential:
@@ -49,6 +49,9 @@ class Parser(nn.Module):
         self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
         self.layer2 = nn.Sequential(Block(64, 128, 2), Block(128, 128))
         self.layer3 = nn.Sequential(Block(128, 256, 2), Block(256, 256))
+        # Where each cell is from the subject's middle, which tells the subject from a bystander.
+        self.from_place = nn.Conv2d(3, 256, 1)
+        self.features = nn.Conv2d(128, WIDTH, 1)  # its guess at DINOv2's, for training alone
         # ResNet's fourth stage would triple the file. This narrow one sees the whole head too.
         self.wide = nn.Sequential(Block(256, 128, 2), Block(128, 128))
         self.from_wide, self.from_third = _convolution(128, 128, 1), _convolution(256, 128, 1)
@@ -58,19 +61,39 @@ class Parser(nn.Module):
         # Each cell gives the labels of its four quarters.
         self.labels = nn.Sequential(nn.Conv2d(48, len(Label) * 4, 1), nn.PixelShuffle(2))
 
-    def stages(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """The log-odds, and the (n, 128, size / 16, size / 16) maps that they come from."""
+    def forward(self, pictures: Tensor, place: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-odds, and the (n, 128, size / 16, size / 16) maps that they come from.
+
+        `place` is what the method of that name gives.
+        """
         stem = self.pool(relu(self.bn1(self.conv1((pictures - self.mean) * self.gain))))
         first = self.layer1(stem)
         second = self.layer2(first)
-        third = self.layer3(second)
+        third = self.layer3(second) + place
         deep = relu(self.from_third(third) + _doubled(self.from_wide(self.wide(third))))
         maps = relu(self.from_second(second) + _doubled(self.at_16(deep)))
         maps = relu(self.from_first(first) + _doubled(self.at_8(maps)))
         return self.labels(relu(self.at_4(maps))), deep
 
+    def place(self, middles: Tensor, size: int) -> Tensor:
+        """For pictures whose subjects have their middles at these (n, 2) pixels."""
+        steps = torch.arange(8.0, size, 16)
+        cells = torch.stack(torch.meshgrid(steps, steps, indexing="xy"))
+        offsets = (cells - middles[..., None, None]) / PLACE_UNIT
+        nearness = 2 * torch.exp(-(offsets**2).sum(1, keepdim=True))
+        return self.from_place(torch.cat([offsets, nearness], 1))
+
+
+class Centred(nn.Module):
+    """The parser as it is shipped: for pictures of one size, with the subject in the middle."""
+
+    def __init__(self, parser: Parser, size: int) -> None:
+        super().__init__()
+        self.parser = parser
+        self.register_buffer("place", parser.place(torch.full((1, 2), size / 2), size).detach())
+
     def forward(self, pictures: Tensor) -> Tensor:
-        return self.stages(pictures)[0]
+        return self.parser(pictures, self.place)[0]
 
 
 def untrained_parser() -> Parser:

@@ -31,6 +31,10 @@ class Square:
         return self.name.partition("/")[0]
 
     @property
+    def short_name(self) -> str:
+        return self.name.partition("/")[2]
+
+    @property
     def held_out(self) -> bool:
         return self.source == "fairface" and int(self.path.stem) % HELD_OUT == 0
 
