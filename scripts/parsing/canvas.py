@@ -20,7 +20,7 @@ class Canvas:
     pixels_per_mm: float
 
     def paint(self, alpha: Floats, colours: Floats, target: int | None = None) -> None:
-        """Lay a colour or a picture over it. With a `target`, what is mostly covered becomes that."""
+        """Lay a colour or a picture over it. What is mostly covered becomes the `target`."""
         self.colours[:] += (colours - self.colours) * alpha[..., None]
         if target is not None:
             self.mark(alpha > 0.5, target)

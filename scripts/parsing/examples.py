@@ -38,7 +38,7 @@ RARE = {
     Any.DARK_GLASSES: 0.6,
     Label.OCCLUDER: 0.4,
 }
-ENOUGH_OF_RARE = 2000
+ENOUGH_OF_RARE, BALD = 2000, 2.5  # and this much for having so few of hair
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,7 @@ class Examples:
     @cached_property
     def _chances(self) -> Floats:
         chances = 1 + (self._areas[:, list(RARE)] > ENOUGH_OF_RARE) @ list(RARE.values())
+        chances += BALD * (self._areas[:, [Label.HAIR, Label.HEADWEAR]].sum(1) < ENOUGH_OF_RARE)
         return chances / chances.sum()
 
     def draw(self, random: np.random.Generator, size: int) -> Example:

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from face_from_photo.core.arrays import Floats, Pixels
+from face_from_photo.core.units import MM
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.detection import detect, same_face
 from face_from_photo.core.vision.face_mesh import read_mesh, window_around
-from face_from_photo.core.units import MM
 from face_from_photo.core.vision.faces import SURE_MESH
 from face_from_photo.core.vision.head_window import SIDE, head_window
 from face_from_photo.core.vision.person import person_mask

@@ -41,6 +41,8 @@ class Worn:
     unsure: bool
     glasses: bool
     dark_glasses: bool
+    bald: bool
+    bald_crown: bool
 
     @property
     def absent(self) -> list[Kind]:

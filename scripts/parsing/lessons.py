@@ -24,6 +24,7 @@ GUIDE_BOX, GUIDE_SLACK = (7, 7), 0.02**2  # the guided filter's (He et al. 2010)
 HAIR_VOTE, LOUDEST_VOTE = 0.4, 0.03
 UNLISTED = 4.0  # log-odds against what the subject is known not to wear
 CONFIDENT = Ramp(0.4, 0.85)  # the likeliest kind's share
+BALD_CROWN = 52  # mm to either side
 RIM_GAP = 7  # pixels: the teacher sees a thin frame in pieces, which this much closing joins
 RIM_DOUBT = 7  # pixels either side of their edge
 # In the mouth, beside the cheeks: teeth are this light and at most this much redder, in Lab codes.
@@ -52,13 +53,20 @@ def kind_shares(log_odds: Floats, pixels: Pixels, hints: Hints, worn: Worn) -> F
     return _onto_edges(softmax(odds, -1), _resized(pixels, HALF) / np.float32(255))
 
 
-def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn) -> Pixels:
-    """(SIZE, SIZE, 2): each pixel's target, and its weight from 0 to 255."""
+def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn, sharp: bool) -> Pixels:
+    """(SIZE, SIZE, 2): each pixel's target, and its weight from 0 to 255.
+
+    `sharp` says that the shares are a parser's too, and so show where the lenses end.
+    """
     large = cv2.resize(shares, (SIZE, SIZE))
     kinds = large.argmax(-1)
     weights = CONFIDENT(np.take_along_axis(large, kinds[..., None], -1)[..., 0])
     targets = TARGET_OF_KIND[kinds]
-    if worn.glasses or worn.dark_glasses:
+    if worn.bald or worn.bald_crown:  # a scalp's rim passes for hair
+        bare = worn.bald | (abs(hints.millimetres(SIZE)[0]) < BALD_CROWN)
+        scalp = bare & np.isin(kinds, [Kind.HAIR, Kind.FACE])
+        targets[scalp], weights[scalp] = Any.FACE, 1
+    if (worn.glasses or worn.dark_glasses) and not sharp:
         _close_glasses(targets, weights, hints, worn)
     if hints.well_read:
         _add_features(targets, pixels, hints.points[:, :2] - 0.5)

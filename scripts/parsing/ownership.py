@@ -18,10 +18,11 @@ from .seeds import face_and_under
 # for each Lab code of change and for each step over the backdrop.
 EDGE_COST, BACKDROP_COST = 0.25, 20.0
 CORE = 0.2  # of a face's window: the radius within which it surely is that face
-LEAST_FACE = 0.004  # of the square: a smaller blob of face is the teacher's mistake
+LEAST_FACE = 0.006  # of the square: a smaller blob of face is the teacher's mistake
 BEYOND_FACE = 0.13  # of the square: face this far beside the subject's landmarks is another's
-TOO_FAR = 150.0  # the cost beyond which a thing is nobody's, with no other face to claim it
-DOUBT = 25.0  # costs that differ by less do not settle it
+APART = 0.33  # of the square, between the middles of two faces
+TOO_FAR = 110.0  # the cost, without that of changes, beyond which a thing is nobody's
+DOUBT = 20.0  # costs that differ by less do not settle it
 
 
 def ownership(pixels: Pixels, kinds: Ints, hints: Hints) -> Floats:
@@ -39,12 +40,16 @@ def ownership(pixels: Pixels, kinds: Ints, hints: Hints) -> Floats:
     if not own.any():
         return np.zeros(kinds.shape, np.float32)
     for other in hints.others:
-        others |= facial & ~own & (np.hypot(x - other.x, y - other.y) < CORE * other.side)
-    others |= _other_blobs(grown(facial, -1), own)
-    graph = _steps(pixels, kinds == Kind.BACKGROUND)
-    from_own = _costs(graph, own)
-    from_others = np.minimum(_costs(graph, others), TOO_FAR) if others.any() else TOO_FAR
-    return np.clip((from_others - from_own) / DOUBT, -1, 1).astype(np.float32)
+        # The detector often takes a part of a side view for a second face.
+        if np.hypot(other.x - USUAL_FACE.x, other.y - USUAL_FACE.y) > APART * SIZE:
+            others |= facial & ~own & (np.hypot(x - other.x, y - other.y) < CORE * other.side)
+    others = grown(others, -1) | _other_blobs(grown(facial, -1), own)
+    backdrop = kinds == Kind.BACKGROUND
+    lead = TOO_FAR - _costs(_steps(0 * pixels, backdrop), own)
+    if others.any():
+        graph = _steps(pixels, backdrop)
+        lead = np.minimum(lead, _costs(graph, others) - _costs(graph, own))
+    return np.clip(lead / DOUBT, -1, 1).astype(np.float32)
 
 
 def _other_blobs(facial: Mask, own: Mask) -> Mask:
