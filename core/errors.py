@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class NoFaceError(InputError):
     """The photo shows no face whose landmarks can be read."""
+
+
+class MismatchError(InputError):
+    """The head that was made is unlike its photo."""

@@ -101,6 +101,7 @@ class HeadOptions:
     clicks: tuple[tuple[float, float], ...] = ()
     focal: float | None = None  # mm on full frame, for the picture as given; None: from its EXIF
     same_person: bool = False  # take all the photos for one person, however unlike they are
+    accept_mismatch: bool = False  # make the head even if it is unlike its photo
     glasses: str = "keep"
     headwear: str = "keep"
     exposure: float = Grade.exposure
@@ -124,6 +125,7 @@ class HeadOptions:
             eye_distance=adjustments.eye_distance,
             clicks=_clicks(self.clicks),
             same_person=_switch("same_person", self.same_person),
+            accept_mismatch=_switch("accept_mismatch", self.accept_mismatch),
             **asdict(self.grade),
         )
         if self.atlas_size not in ATLAS_SIZES:

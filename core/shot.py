@@ -25,5 +25,5 @@ class Shot:
     mirrored: bool  # it was turned back to agree with the others, and all below is of that
     camera: Camera  # of the whole photo, as it was read
     key_values: Mapping[str, float]  # its whole expression, whatever the head now wears
-    landmarks: Floats | None  # (70, 2) pixels, as the head numbers them; None if they were guessed
+    landmarks: Floats | None  # (68, 2) pixels, as they were read; None if they were guessed
     glimpse: Glimpse

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from .batches import save_people
 from .core.arguments import PathLike, as_path, expect
 from .core.dependencies import require_blender
-from .core.errors import InputError
+from .core.errors import InputError, MismatchError
 from .core.head import Head
 from .core.material import DEFAULT_LOOK, Look
 from .core.notices import Notice
@@ -52,6 +52,7 @@ __all__ = [
     "Identifications",
     "InputError",
     "Look",
+    "MismatchError",
     "Model",
     "Notice",
     "Person",

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from ..arguments import PhotosLike, as_photos, expect
 from ..balance.grading import regraded
+from ..errors import MismatchError
 from ..head import HAIR_KEY, FitRecord, Head
 from ..library.format import Library, load_library
 from ..material import ALBEDO, LIT, PHOTO
+from ..notices import Notice
 from ..options import Adjustments, HeadOptions, Pin
 from ..parts.attachment import Piece, attach, carried
 from ..parts.glasses import glasses_pieces
@@ -23,6 +26,8 @@ from ..shape.statistics import ShapeStatistics, load_statistics
 from ..texture.atlas import bake_atlas
 from ..texture.photo_texture import photo_texture
 from ..threads import one_blas_thread
+from ..views.match import misses_of
+from ..views.verdict import LEAST_MATCH, Verdict, verdict_of
 from ..vision.sighting import Sighting
 from .fitted_shape import encode_shape, fitted_shape
 from .refit import library_places, refit, with_marks
@@ -42,6 +47,7 @@ def reconstruct(
 ) -> Head:
     """The head of one person, from a photo or several. Its `notices` name what was left out.
 
+    A head that does not match its photo is refused, unless the options accept that.
     `watch` is told of each step as it begins, with about the share of the time that has passed.
     """
     sources, options = as_photos(photos), expect(options, HeadOptions, "the head's options")
@@ -51,9 +57,13 @@ def reconstruct(
     watch(0.3, "Fitting the shape")
     fit, adjustments = fit_to(sightings, library, options)
     watch(0.55, "Making the texture")
+    head = texture_head(fit, adjustments, options)
+    # Who clicks a face has looked at it, and goes on to correct the head with pins.
+    if head.notices and not (options.accept_mismatch or options.clicks):
+        raise MismatchError(f"{head.notices[0].text}; to have it anyway, use --accept-mismatch")
     return replace(
-        texture_head(fit, adjustments, options),
-        notices=notices,
+        head,
+        notices=notices + head.notices,
         photo_names=tuple(one.photo.name for one in sightings),
         inputs=tuple(
             one.absolute() for one in [*sources, options.library] if isinstance(one, Path)
@@ -94,7 +104,10 @@ def fit_to(
 
 
 def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFAULTS) -> Head:
-    """Give a fit its texture and pieces. The options that choose the fit play no part."""
+    """Give a fit its texture and pieces. The options that choose the fit play no part.
+
+    The head has one notice if it does not match its photos, and none if it does.
+    """
     # `refit` caches its arguments, which would keep the photos in memory.
     bare = without_photos(fit)
     # The photos are mapped onto the head that is most like them, whatever the sliders say.
@@ -131,7 +144,17 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     head = replace(head, shots=shots_of(final, [one.photo for one in fit.sightings], sightings))
     move = library.topology, exact.shape.vertices, final.shape.vertices, final.scale
     head = attach(head, (carried(one, *move) for one in pieces))
-    return regraded(head, options.grade)
+    verdict = _judge(head.with_vertices(exact.shape.vertices * final.scale), options)
+    fault = f"{head.shots[0].name}: the head does not match the photo: {verdict.cause}"
+    notices = (Notice(fault),) if verdict.match < LEAST_MATCH else ()
+    return regraded(replace(head, match=verdict.match, notices=notices), options.grade)
+
+
+def _judge(head: Head, options: HeadOptions) -> Verdict:
+    """By the main photo, or else by another that shows what the main one hides."""
+    verdicts = (verdict_of(misses_of(head, shot, options.pieces)) for shot in head.shots)
+    main = next(verdicts)
+    return next((one for one in chain([main], verdicts) if one.match >= LEAST_MATCH), main)
 
 
 def _pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.camera import Camera
 from ..shot import UNPICTURED, Glimpse, Shot
+from ..vision import landmarks as lm
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
 from ..vision.windows import Pyramid, Window
@@ -27,7 +28,7 @@ def shots_of(
             photo.mirrored,
             _scaled(camera, final.scale),
             values,
-            None,
+            None if sighting.face.guessed else sighting.face.points[lm.MULTI_PIE, :2],
             _glimpse(photo, sighting, camera, final.scale),
         )
         for photo, sighting, camera, values in each

@@ -69,6 +69,11 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
         help="take the photos for one person, however unlike they look",
     )
     group.add_argument(
+        "--accept-mismatch",
+        action="store_true",
+        help="make a head even if it does not match its photo",
+    )
+    group.add_argument(
         "--method",
         choices=METHODS,
         default=defaults.method,
@@ -104,6 +109,7 @@ def head_options(arguments: argparse.Namespace) -> HeadOptions:
             expression=arguments.expression_strength,
             eye_distance=arguments.eye_distance,
             focal=arguments.focal,
+            accept_mismatch=arguments.accept_mismatch,
             same_person=arguments.same_person,
             exposure=arguments.exposure,
             warmth=arguments.warmth,

@@ -52,7 +52,8 @@ def read_head(owner: bpy.types.Object) -> Head:
         with _readable(child) as mesh:
             if mesh.polygons:
                 head = _with_attached(head, mesh, frame.of_child(child), read)
-    return regraded(replace(head, grade=textured_grade(owner.data)), read_grade(owner.data))
+    head = replace(head, grade=textured_grade(owner.data), match=owner.data[RECORD].get("match"))
+    return regraded(head, read_grade(owner.data))
 
 
 @contextmanager

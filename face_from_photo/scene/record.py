@@ -36,6 +36,7 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
     }
     write_camera(mesh, head.camera)
     write_textured_grade(mesh, head.grade)
+    write_match(mesh, head.match)
     if source := head.source:
         mesh[RECORD]["fit"] = source.fit
         if source.shape:
@@ -66,6 +67,11 @@ def counts_of(mesh: bpy.types.Mesh) -> list[int]:
     """Of its vertices, polygons and keys, by which editing is noticed."""
     keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
     return [len(mesh.vertices), len(mesh.polygons), len(keys)]
+
+
+def write_match(mesh: bpy.types.Mesh, match: float | None) -> None:
+    if match is not None:
+        mesh[RECORD]["match"] = match
 
 
 def write_unworn(mesh: bpy.types.Mesh, unworn: tuple[str, ...] | None) -> None:

@@ -16,7 +16,7 @@ from .images import is_painted, pack_image
 from .look import skin_image
 from .materials import images_of
 from .mesh import add_scalp
-from .record import GROUPS, ZONE_WEIGHTS
+from .record import GROUPS, ZONE_WEIGHTS, write_match
 from .refitting import Transfer, move_camera, transfer_to
 from .repiecing import replace_pieces
 from .stored import attached_objects, find_photo_camera, read_adjustments, write_adjustments
@@ -66,6 +66,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
         if name not in bpy.data.images:
             new.name = name
     move_camera(owner, head.camera)
+    write_match(mesh, head.match)
     write_adjustments(mesh, read_adjustments(mesh), head.source.textured_pins)
     mesh.update()
     return [*kept, *sculpted]

@@ -64,7 +64,15 @@ class FFP_PT_options(bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.window_manager.face_from_photo
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("atlas_size", "focal", "correct_colour", "same_person", "method", "library"):
+        for name in (
+            "atlas_size",
+            "focal",
+            "correct_colour",
+            "same_person",
+            "accept_mismatch",
+            "method",
+            "library",
+        ):
             self.layout.prop(settings, name)
         pieces = self.layout.column(heading="Make", align=True)
         for name in PIECES:

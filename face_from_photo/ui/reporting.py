@@ -19,6 +19,7 @@ NO_HEAD = "Select a head made by Face from Photo"
 # Patterns of the advice that messages give on the command line, and the same for the panel.
 PANEL_WORDS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"use --same-person": "tick Same Person",
+    r"use --accept-mismatch": "tick Accept Mismatch under Options",
     r"use --overwrite": "tick Overwrite",
     r"--face N takes another": "another can be chosen before Create Head",
     r"give --(\w+) ": lambda found: f"set {found[1].title()} to ",

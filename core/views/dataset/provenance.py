@@ -25,7 +25,7 @@ def settings_record(options: ViewOptions, head: HeadOptions) -> dict[str, Any]:
         background = {"pictures": len(names), "digest": _digest(names)}
     # Whether a photo would have been refused changes nothing in the views of one that was not.
     shaping = asdict(head)
-    del shaping["unattended"], shaping["same_person"]
+    del shaping["unattended"], shaping["same_person"], shaping["accept_mismatch"]
     return {
         "views": options.views,
         "size": options.frame,

@@ -5,7 +5,7 @@ Its colour is that of one of them, so a pixel is shaded at most twice, however d
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from ...geometry.raster import Fragments, Scan, rasterise, scan
 from .batch import Batch
 
 DENSE = 0.5  # the alpha from which a surface stands for its pixel
+# The same for its colour, which differs among a pixel's four fragments, so that cards blend.
+DITHER = np.array([[0.125, 0.625], [0.875, 0.375]], np.float32)
 FAINTEST = 0.004  # one code of alpha; anything less is a hole
 CLOSED = 0.98  # behind a veil that hides this much, nothing is shaded
 
@@ -54,7 +56,8 @@ def rasterise_layers(
 ) -> Layers:
     """`points` are the batch's vertices in the picture, and `fragment_size` is in metres.
 
-    Without `clear`, opacities are ignored, so that a lens hides what is behind it.
+    Without `clear`, opacities are ignored, so that a lens hides what is behind it, and nothing is
+    dithered.
     """
     count = batch.solid_count
     solid = rasterise(points, batch.triangles[:count], size, batch.one_sided[:count])
@@ -67,10 +70,17 @@ def rasterise_layers(
     seen = np.flatnonzero(alpha > FAINTEST)
     sheer, alpha = sheer[seen], alpha.take(seen)
     # Every dense surface outranks every faint one, whose ranks are far below any nearness.
-    veil = sheer.winners(sheer.nearness * (alpha >= DENSE) + alpha * np.float32(1e-12))
+    dense = _thresholds(size).take(sheer.pixels) if clear else DENSE
+    veil = sheer.winners(sheer.nearness * (alpha >= dense) + alpha * np.float32(1e-12))
     through = np.ones(size[0] * size[1], np.float32)
     np.multiply.at(through, sheer.pixels, 1 - alpha)
     return Layers(solid, veil, 1 - through.take(veil.pixels))
+
+
+@lru_cache(maxsize=4)
+def _thresholds(size: tuple[int, int]) -> Floats:
+    width, height = size
+    return np.tile(DITHER, (height // 2 + 1, width // 2 + 1))[:height, :width].ravel()
 
 
 def _alphas(batch: Batch, sheer: Scan, fragment_size: float, clear: bool) -> Floats:

@@ -93,6 +93,11 @@ class FFP_Settings(bpy.types.PropertyGroup):
     hair: _piece_option("hair", "Without it the head is bald, for a groom of your own")
     glasses: _piece_option("glasses", "The face under them is whole either way")
     headwear: _piece_option("headwear", "Without it, what it hid is guessed")
+    accept_mismatch: BoolProperty(
+        name="Accept Mismatch",
+        description="Make the head even if it does not match its photo, to correct it with pins",
+        update=_start_early,
+    )
     same_person: BoolProperty(
         name="Same Person",
         description="Take all the photos for one person, however unlike their faces are",

@@ -36,6 +36,7 @@ def chosen_order(
         atlas_size=int(settings.atlas_size),
         clicks=clicks,
         focal=settings.focal or None,
+        accept_mismatch=settings.accept_mismatch,
         same_person=settings.same_person,
         correct_colour=settings.correct_colour,
         hair=float(settings.hair),
