@@ -86,7 +86,7 @@ def why_fixed(owner: bpy.types.Object) -> str | None:
     if any(one.data.library for one in objects):
         return "Make the linked head local first"
     # The other modes work on a copy of the mesh or keep their own undo steps.
-    if any(one.mode != "OBJECT" or one.data.is_editmode for one in objects):
+    if any(one.mode != "OBJECT" or getattr(one.data, "is_editmode", False) for one in objects):
         return "Switch to Object Mode to refit"
     return None
 

@@ -36,8 +36,10 @@ CURLY = Curl("Curly", 0.0045, 0.017, 0.004, 0.06, 0.012, 0.8, 0.52)
 COILY = Curl("Coily", 0.0018, 0.005, 0.0018, 0.022, 0.005, 0.0, 0.7)
 CURLS = (STRAIGHT, WAVY, CURLY, COILY)
 
-# The disorder of a photo's strands from which hair is of each next kind.
-DISORDERS = (0.3, 0.45, 0.62)
+# The disorder of a photo's strands from which hair is wavy, and curly. Short hair is more tousled.
+LONG_DISORDERS, SHORT_DISORDERS = (0.2, 0.35), (0.33, 0.45)
+# Short curls are coils if single strands are too fine to show, or the hair too thin for a ringlet.
+COIL_SHARPNESS, COIL_THICKNESS = 0.26, 0.02
 OVERSAMPLING = 2
 SHADES = 10  # strands are drawn from the darkest to the lightest, as those on top get most light
 STRANDS_PER_TEXEL = 1.1  # across a card
@@ -45,12 +47,14 @@ UNEVEN = 0.022  # metres over which the strands of a card end
 LOOSE = 0.2  # the share of strands that stray from their lock
 
 
-def curl_of(pictures: Sequence[Picture]) -> Curl:
+def curl_of(pictures: Sequence[Picture], hangs: bool, thickness: float) -> Curl:
     if not pictures:
         return STRAIGHT
     weights = [float(one.trust.sum()) for one in pictures]
-    disorder = np.average([one.disorder for one in pictures], weights=weights)
-    return CURLS[int(np.searchsorted(DISORDERS, disorder))]
+    disorder, sharpness = np.average([(p.disorder, p.sharpness) for p in pictures], 0, weights)
+    curl = CURLS[int(np.searchsorted(LONG_DISORDERS if hangs else SHORT_DISORDERS, disorder))]
+    coils = sharpness < COIL_SHARPNESS or thickness < COIL_THICKNESS
+    return COILY if curl is CURLY and coils and not hangs else curl
 
 
 def draw_locks(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
+from ...geometry.mesh import unit
 from ...ramp import Ramp
 from . import chart
 from .body import Body
@@ -19,6 +20,8 @@ PRESENT = Ramp(0.003, 0.012)  # the width of hair that the probes at one height 
 EARLOBE = -0.035  # hair that ends above this is short
 SHOULDERS = -0.17, -0.115  # hair that seems to end between these may go on behind them
 UNSEEN_LENGTH = 0.04  # by which hair goes on where its end is hidden
+# The sine of the camera's angle towards one side. Hair on the far one soon goes behind the face.
+FAR_SIDE = Ramp(-0.5, -0.25)
 SIDE_VIEW_WEIGHT = 0.05  # beside a front view's 1. From the side, a ponytail looks like loose hair
 
 # The share of the ear's place in the photo that is hair: with none beyond it, and amid a mane.
@@ -75,7 +78,8 @@ def _ear_votes(ear: Floats, views: Sequence[View]) -> Floats:
         hair, known = view.shares(places)
         ears, flesh = (chart.read(one, places) for one in (view.ears, view.flesh))
         known = known + (EAR_VOTE - 1) * ears + (SKIN_VOTE - 1) * (flesh - ears)
-        votes += (np.array([hair, known]) * shows).sum(2) / max(len(ear), 1)
+        in_view = FAR_SIDE(np.sign(ear[:, 0]) * unit(view.camera.position)[0])
+        votes += (np.array([hair, known]) * shows * in_view).sum(2) / max(len(ear), 1)
     return votes
 
 
@@ -84,12 +88,15 @@ def _beside(side: int, views: Sequence[View]) -> Floats:
     height, angle, radius = np.meshgrid(HEIGHTS, PROBE_ANGLES, PROBE_RADII, indexing="ij")
     probes = np.stack([side * radius * np.sin(angle), height, radius * np.cos(angle)], -1)
     votes, step = np.zeros((2, len(HEIGHTS))), PROBE_RADII[1] - PROBE_RADII[0]
+    in_sight = np.zeros(len(HEIGHTS))
     for view in views:
         places, shows = view.project(probes + chart.AXIS_TOP * [0, 0, 1])
         hair, known = ((share * shows).sum(2).mean(1) * step for share in view.shares(places))
         weight = (max(view.frontal, 0) ** 4 + SIDE_VIEW_WEIGHT) * PRESENT(known / 2)
-        votes += [weight * PRESENT(hair), weight]
-    return np.vstack([votes, votes[1] < votes[1].max() / 2])
+        in_view = FAR_SIDE(side * unit(view.camera.position)[0])
+        votes += [weight * PRESENT(hair), weight * np.maximum(PRESENT(hair), in_view)]
+        in_sight += weight
+    return np.vstack([votes, in_sight < in_sight.max() / 2])
 
 
 def _end(present: Floats, hidden: Floats) -> float:

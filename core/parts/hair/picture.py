@@ -1,11 +1,12 @@
 """The hair's own pixels in a photo: their colour without the light, and the way that they run."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
+from ...arrays import Floats, Pixels, Values
 from ...colour import LUMINANCE
 from ...geometry.camera import Camera
 from ...geometry.mesh import unit
@@ -23,6 +24,7 @@ BLACK = 12.0  # codes added before colours are compared, as the darkest are most
 SHADING = 0.016  # metres: the light varies over longer distances than this, and locks over shorter
 SHADING_REMOVED = 0.65  # the rest may be the hair's own, such as dark roots
 LIT_QUANTILE = 0.55  # of the hair's brightness, which is taken for its own
+DYED = 1.45  # hair with this much more green or blue than red does not just mirror the sky
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]], np.float32)
 LEAST_DEVIATIONS = np.array([0.08, 0.025, 0.025], np.float32)
 # Near the outline, a pixel that is this many deviations nearer to the backdrop's colour shows it.
@@ -39,7 +41,6 @@ class Picture:
     colours: Pixels  # (height, width, 3), evenly lit, and continued over what is not hair
     trust: Floats  # coarse, from 0 to 1: the pixel is hair and nothing else
     broad: Floats  # coarse: `colours` without its strands and locks
-    contrast: float  # the deviation of the locks' brightness, as a share of it
     # Coarse: the cosine and sine of twice the strands' angle, times how clearly they show.
     grain: Floats
     disorder: float  # from 0 where neighbouring strands run alike to 1 where they run any way
@@ -80,14 +81,15 @@ def picture_of(view: View) -> Picture | None:
     trust = _trust(small, hair, behind)
     if trust.sum() < 1:
         return None
+    usual = (small * trust[..., None]).sum((0, 1)) / trust.sum() + BLACK
+    if usual.max() < DYED * usual[0]:
+        pixels, small = _without_sky(pixels), _without_sky(small)
     gain = _even_light(small @ LUMINANCE, trust)
     codes = cv2.resize(cv2.convertScaleAbs(gain, alpha=64), camera.size)
     colours = cv2.multiply(pixels, cv2.merge([codes] * 3), scale=1 / 64)
     small *= gain[..., None]
     broad = _mean_around(small, trust, LOCK)
-    locks = abs(np.log((small @ LUMINANCE + BLACK) / (broad @ LUMINANCE + BLACK)))
-    contrast = 1.25 * float((locks * trust).sum() / trust.sum())
-    return Picture(view, camera, colours, trust, broad, contrast, *_grain(pixels, trust))
+    return Picture(view, camera, colours, trust, broad, *_grain(pixels, trust))
 
 
 def _mean_around(values: Floats, weights: Floats, metres: float) -> Floats:
@@ -123,6 +125,11 @@ def _trust(small: Floats, hair: Floats, behind: Floats) -> Floats:
     return np.asarray(
         trust * cv2.blur(cv2.erode(own, np.ones((2, 2), np.uint8)), (3, 3)), np.float32
     )
+
+
+def _without_sky(colours: Values) -> Values:
+    """No hair that grows is greener or bluer than it is red."""
+    return cast(Values, cv2.min(colours, cv2.merge([cv2.extractChannel(colours, 0)] * 3)))
 
 
 def _even_light(brightness: Floats, trust: Floats) -> Floats:

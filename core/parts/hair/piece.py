@@ -10,6 +10,7 @@ from ...options import HeadOptions
 from ...shape.shape import Shape
 from ...vision.sighting import Sighting
 from ..attachment import Piece
+from ..headwear import cover_of
 from .flow import waved
 from .guides import grow_guides
 from .painting import paint
@@ -23,7 +24,8 @@ SEED = 0  # the same photos always give the same hair
 
 def hair_pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOptions) -> list[Piece]:
     """The hair of a bald, neutral shape; nothing for a head that has none."""
-    style = style_of(shape, sightings, False)
+    cover = cover_of(shape, sightings, options)
+    style = style_of(shape, sightings, cover)
     if style is None:
         return []
     size, share = options.atlas_size // 2, TAIL_SHARE * (style.tail is not None)
@@ -32,6 +34,8 @@ def hair_pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOption
         sheets |= _sheets(TAIL, style.tail, style, size // 2, share)
     full = np.vstack([one.full for one in sheets.values()]).astype(float)
     flat = np.vstack([one.flat for one in sheets.values()]).astype(float)
+    if cover is not None:
+        full, flat = cover.tucked(full), cover.tucked(flat)
     materials = {name: one.material for name, one in sheets.items()}
     topology = _topology(list(sheets.values()))
     return [Piece(HAIR, topology, flat, materials, "hair", shape_keys={HAIR_KEY: full - flat})]

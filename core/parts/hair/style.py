@@ -11,6 +11,7 @@ from ...colour import LUMINANCE
 from ...shape.shape import Shape
 from ...vision.labels import Label
 from ...vision.sighting import Sighting
+from ..headwear.cover import Cover
 from . import chart
 from .body import Body, body_of
 from .coverage import coverage_of, floor_of
@@ -27,9 +28,10 @@ from .volume import Mass, fit_volume
 LEAST_HAIR = 4e-4  # square metres of it in a photo; less is a stray blob of the parser's
 NEAR_HEAD = 0.02
 # A head is shaved if its hair stands off the skull by less than this, and the skin shows through:
-# the hair then has at least this share of the skin's brightness, and no more than all of it.
-STUBBLE, SKIN_THROUGH = 0.004, (0.6, 1.05)
-BARE_SCALP = 0.25  # the share of the scalp that a photo has to show, to prove a head bald
+# the hair then has at least this share of the skin's brightness.
+STUBBLE, SKIN_THROUGH = 0.004, 0.6
+LEAST_OUTLINE = 0.08  # along which that has to be seen
+BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
 SHORTEST, LENGTH_PER_THICKNESS = 0.012, 3.0  # of the strands of short hair
 DARK_BROWN = np.array([48.0, 36.0, 30.0])  # the commonest hair, for a head that shows no brows
 
@@ -56,23 +58,27 @@ def is_shaved(shape: Shape, sightings: Sequence[Sighting]) -> bool:
     return _is_stubble(view_of(shape, 0, sightings[0]))
 
 
-def style_of(shape: Shape, sightings: Sequence[Sighting], hatted: bool) -> Style | None:
+def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -> Style | None:
     """None for a bald or shaved head, and for one whose hair is all under the hat that it wears."""
     views = [view_of(shape, photo, one) for photo, one in enumerate(sightings)]
     if _is_stubble(views[0]):
         return None
     body = body_of(shape)
     shows_hair = any(_area_on_head(view) > LEAST_HAIR for view in views)
-    if not shows_hair and (hatted or _bare_share(body, views) > BARE_SCALP):
+    if not shows_hair and (cover is not None or _bare_share(body, views) > BARE_SCALP):
         return None
     cut = cut_of(body, views)
     floor = floor_of(body, cut)
     coverage = coverage_of(body, cut, floor, views)
-    if (coverage > 0.5).sum() * chart.CELL**2 < LEAST_HAIR:
+    shows = 1 if cover is None else 1 - cover.over(chart.points_of(floor))
+    if (coverage * shows > 0.5).sum() * chart.CELL**2 < LEAST_HAIR:
         return None
     mass = fit_volume(body, cut, floor, coverage, views)
     pictures = tuple(filter(None, map(picture_of, views))) if shows_hair else ()
-    tail, curl = find_tail(body, cut, mass.thickness, views), curl_of(pictures)
+    tail, curl = (
+        find_tail(body, cut, mass.thickness, views),
+        curl_of(pictures, cut.hangs, mass.thickness),
+    )
     gathered = None
     if tail is not None:
         if not cut.tied:
@@ -80,6 +86,8 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], hatted: bool) -> Style
         hanging = mass_of(tail)
         flow = bent(chart.OUTWARDS, seen_grain(hanging, pictures))
         gathered = Growth(hanging, flow, tail.length)
+    if cover is not None:
+        mass = replace(mass, outer=cover.tucked(mass.outer).astype(np.float32))
     flow = comb(mass, pictures, cut.hangs, tail and tail.tie)
     length = SHORTEST + LENGTH_PER_THICKNESS * mass.thickness + 0.04 * max(cut.over_ears)
     length = max(length, 0.1 * (tail is not None), (0.1 - min(cut.ends)) * cut.hangs)
@@ -108,13 +116,15 @@ def _bare_share(body: Body, views: Sequence[View]) -> float:
 def _is_stubble(view: View) -> bool:
     hair = view.hair > 0.5
     outline = cv2.morphologyEx(view.head.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2)))
-    length = np.count_nonzero(outline & cv2.dilate(hair.astype(np.uint8), np.ones((5, 5))))
-    if not length or (hair & ~view.head).sum() / length * PIXEL > STUBBLE:
+    near, in_sight = np.ones((5, 5)), (view.known > 0.5).astype(np.uint8)
+    outline &= cv2.dilate(hair.astype(np.uint8), near) & cv2.erode(in_sight, near)
+    length = np.count_nonzero(outline)
+    if length * PIXEL < LEAST_OUTLINE or (hair & ~view.head).sum() / length * PIXEL > STUBBLE:
         return False
     stubble, skin = (_colour_of(view.sighting, label) for label in (Label.HAIR, Label.SKIN))
     if stubble is None or skin is None:
         return False
-    return bool(SKIN_THROUGH[0] < (stubble @ LUMINANCE) / (skin @ LUMINANCE + 1) < SKIN_THROUGH[1])
+    return bool(stubble @ LUMINANCE > SKIN_THROUGH * (skin @ LUMINANCE))
 
 
 def _colour_of(sighting: Sighting, label: Label) -> Floats | None:

@@ -36,7 +36,7 @@ USUAL_TAIL = np.array(
         (0.03, -0.1, 0.01),
     ]
 )
-BELOW_EARS = -0.04
+BELOW_EARS, NAPE = -0.04, -0.09
 CORE = 0.55  # of its radius, that a tail keeps with no volume
 
 
@@ -93,7 +93,8 @@ def _from_side(body: Body, thickness: float, view: View) -> Tail | None:
     if count < 2:
         return None
     tail = patches == 1 + boxes[1:, cv2.CC_STAT_AREA].argmax()
-    if off_skin[tail].min() > thickness + 2 * THINNEST:
+    juts = z[tail].min() < z[(off_skin < 0) & (y > 0)].min() - thickness - THINNEST
+    if off_skin[tail].min() > thickness + 2 * THINNEST or not (juts or y[tail].min() < NAPE):
         return None
     rows = tail.any(1)
     front, back = np.where(tail, z, -1)[rows].max(1), np.where(tail, z, 1)[rows].min(1)
