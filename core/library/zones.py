@@ -67,7 +67,7 @@ CREASES = (
 # The chart of the average face: its corner and its size, as |x| and -y.
 CHART_CORNER, CHART_SIZE = np.array([0.0, -0.08]), np.array([0.075, 0.17])
 # How far out it is used, as y and |x|. Further out, a photo from the front has mostly shading.
-CHARTED_WIDTH = (-0.085, -0.05, -0.01, 0.025), (0.03, 0.05, 0.06, 0.073)
+CHARTED_WIDTH = (-0.085, -0.05, -0.01, 0.025, 0.05, 0.07), (0.03, 0.05, 0.06, 0.073, 0.07, 0.04)
 
 FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
 OUTLINE_SLACK = 2  # mm outside the landmarks' outline that still count as face
@@ -202,8 +202,11 @@ class Zones:
     @cached_property
     def under_strands(self) -> Floats:
         """Skin that has no upright lines of its own: all but the middle of the face."""
-        outside = np.maximum(Ramp(0.024, 0.03)(self._aside), Ramp(0.058, 0.064)(self._up))
-        return outside * (1 - self.creases)
+        # The middle widens from between the brows to the creases beside the mouth.
+        middle = np.interp(
+            self._up, [-0.03, 0.0, 0.03, 0.056, 0.06], [0.048, 0.028, 0.021, 0.012, -1]
+        )
+        return Ramp(-0.002, 0.002)(self._aside - middle) * self.skin
 
     @cached_property
     def creases(self) -> Floats:

@@ -1,7 +1,7 @@
 """Taking off the photos what is not the skin's own, by comparing them with the fill.
 
 The shadows beside hair, frames and hands, a lens's tint and a smile's creases are evened out, and
-the skin's detail stays. What the parser missed there, such as strands and glints, is left out.
+the skin's detail stays. What the parser missed there, such as wisps and glints, is left out.
 """
 
 from dataclasses import dataclass
@@ -23,15 +23,13 @@ STRONGEST = 0.7  # the logarithm of a gain
 # These read differences in the logarithms. Skin in so deep a shade has no detail left worth having,
 TOO_DEEP = Ramp(0.35, 0.6)
 FOREIGN = Ramp(0.1, 0.17)  # and what still differs by this much from the fill is no skin.
-STRAND = 0.055  # A strand is this much darker than the skin on both its sides,
-STRAND_WIDTH, STRAND_LENGTH = 0.003, 0.009  # and no wider and no shorter than these metres.
 MOLE = 0.005  # metres across the largest that is told from a speck of something else
 MARGIN = 0.0012  # metres around all that is left out
 
 LIGHT_REACH, LIGHT_FADE = 0.002, 0.03  # metres over which it is smoothed, and dies away
 THROAT_FADE = 0.8
 CREASE_WIDTH = 0.001  # metres over which a crease is smoothed
-CREASE_FADE = 0.8  # a face at rest keeps a trace of its creases
+CREASE_FADE = 0.7  # a face at rest keeps a trace of its creases
 SMILING = Ramp(0.08, 0.4)  # the value of the smile's keys
 
 
@@ -50,8 +48,8 @@ def even_out(
 ) -> Evening:
     zones = zones_of(library)
     lacking = fill.colours - to_log(blend.colours)
-    stacked = [zones.off_features, zones.creases, zones.under_strands, zones.throat_and_ears]
-    off_features, creases, cheeks, throat = cv2.split(grid.spread(np.column_stack(stacked)))
+    stacked = [zones.off_features, zones.creases, zones.throat_and_ears]
+    off_features, creases, throat = cv2.split(grid.spread(np.column_stack(stacked)))
     plain = off_features * (1 - blend.features) * (1 - blend.growth)
     weight = plain * blend.shown * grid.skin
     shade = _blurred(lacking, weight, SHADE_REACH / grid.pitch).clip(-STRONGEST, STRONGEST)
@@ -63,8 +61,7 @@ def even_out(
         + TOO_DEEP(abs(grey_of(shade))) * doubt
     )
     moles = _moles(foreign * weight > 0.1, grey_of(rest) > 0, weight > 0.9, grid.pitch)
-    strands = _strands(grey_of(lacking), weight * cheeks > 0.5, blend.shaded, grid.pitch)
-    left_out = np.maximum(foreign * weight * ~moles, strands).clip(0, 1)
+    left_out = (foreign * weight * ~moles).clip(0, 1)
     side = 2 * round(MARGIN / grid.pitch) + 1
     kept = 1 - cv2.blur(cv2.dilate(left_out, np.ones((side, side), np.uint8)), (side, side))
 
@@ -98,16 +95,6 @@ def _moles(unlike: Mask, darker: Mask, clear: Mask, pitch: float) -> Mask:
     is_small = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) * pitch < MOLE
     sound = darker & (cv2.erode(clear.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0)
     return (is_small & (np.bincount(spots[unlike & ~sound], minlength=count) == 0)).take(spots)
-
-
-def _strands(darkness: Floats, where: Mask, shaded: Floats, pitch: float) -> Floats:
-    """1 on thin dark lines that come out of hair. Wrinkles run across, and so are not found."""
-    across = np.ones((1, 2 * round(STRAND_WIDTH / pitch / 2) + 3), np.uint8)
-    thin = (cv2.morphologyEx(cv2.blur(darkness, (1, 3)), cv2.MORPH_TOPHAT, across) > STRAND) & where
-    count, lines, boxes, _ = cv2.connectedComponentsWithStats(thin.astype(np.uint8))
-    is_long = boxes[:, cv2.CC_STAT_HEIGHT] * pitch > STRAND_LENGTH
-    is_rooted = np.bincount(lines[thin & (shaded > 0.5)], minlength=count) > 0
-    return (is_long & is_rooted).astype(np.float32).take(lines)
 
 
 def _along_creases(lacking: Floats, pitch: float) -> Floats:

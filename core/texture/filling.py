@@ -22,6 +22,7 @@ from .surroundings import Surroundings
 
 DOUBTED_WEIGHT = 0.01  # of a colour that may be a shadow's, beside a sure one's 1
 FEATURE_WEIGHT = 0.02  # of brows and lips, whose colour is not to run out into the skin
+DARK_FEATURE = Ramp(-0.08, -0.2)  # the likeliest face, which also tells them behind a lens
 FEWEST_CELLS = 20
 MOST_CONTRAST = 0.2  # more than this is an edge, and no detail
 REACH = 0.003  # metres over which the remainder is smoothed
@@ -35,7 +36,7 @@ EAR_TINT, RIM_TINT = np.log([0.985, 0.96, 0.96]), np.log([0.99, 0.955, 0.965])
 OWN_EARS, ODDEST = 0.7, 0.06
 IN_FOLD = Ramp(0.95, 0.1)  # openness
 FOLD_TINT = np.log([0.85, 0.79, 0.79])  # darker, and redder for the light that bounces in it
-NOSTRIL_TINT = np.log([0.5, 0.4, 0.4])
+NOSTRIL_TINT = np.log([0.65, 0.55, 0.55])
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,8 @@ def fill_unseen(
     weight = known * (1 - blend.growth) * (1 - doubt / 2)
     face = likeliest_face(chart, colours, weight, traits_of(tone, around.hair))
 
-    plain = sure * (1 - (1 - FEATURE_WEIGHT) * blend.features)
+    features = np.maximum(blend.features, DARK_FEATURE(grey_of(face)))
+    plain = sure * (1 - (1 - FEATURE_WEIGHT) * features)
     seen = _gathered(colours - face, blend.growth, plain, grid, library)
     beard, stubble = find_beard(seen, zones), find_stubble(seen, zones, shaved)
     usual = beard.share[:, None] * beard.colour + stubble.share[:, None] * stubble.colour

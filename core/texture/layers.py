@@ -9,6 +9,7 @@ from ..arrays import Floats, Pixels, Values
 from ..ramp import Ramp
 from .grid import Box, Grid, enlarged
 from .mapping import PhotoMapping
+from .strands import find_strands
 
 # These read a vertex's trust: the albedo asks for much, and the lit texture takes all it can get.
 WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.4)
@@ -42,10 +43,15 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     places, seen = grid.spread(mapping.places), mapping.visibility
     pixels = cv2.convertMaps(places * len(mapping.small) - 0.5, None, cv2.CV_16SC2)
     masks = mapping.masks.each(lambda mask: cv2.remap(mask, *pixels, cv2.INTER_LINEAR))
-    stacked = [seen.trust, seen.oblique, seen.ear, seen.hairline, seen.jaw_edge]
-    trust, oblique, ear, hairline, jaw_edge = cv2.split(grid.spread(np.column_stack(stacked)))
+    stacked = [seen.trust, seen.oblique, seen.ear, seen.hairline, seen.under_strands, seen.jaw_edge]
+    trust, oblique, ear, hairline, under_strands, jaw_edge = cv2.split(
+        grid.spread(np.column_stack(stacked)).clip(0, 1)
+    )
     usable = np.where(grid.skin, masks.for_skin, masks.for_eyes)
     usable *= 1 - OTHER_PART(abs(masks.ears - ear))
+    colours = _sample(mapping.small, places).astype(np.float32)
+    under_strands *= (1 - masks.growth) * (trust > 0)
+    usable *= 1 - find_strands(colours, under_strands, masks.shaded, grid.pitch)
 
     def weight(trusted: Floats) -> Floats:
         hard = usable * trusted
@@ -57,7 +63,7 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     return Layer(
         mapping=mapping,
         places=places,
-        colours=_sample(mapping.small, places).astype(np.float32),
+        colours=colours,
         weight=sure,
         shown=weight(SEEN_AT_ALL(trust)),
         oblique=np.maximum(oblique, masks.neck),

@@ -18,9 +18,9 @@ MASK_DETAIL = 1500  # pixels per metre, of the masks and the depth map
 EMPTY_DEPTH = 1e3  # metres; stands for infinity, so that depths can be subtracted
 
 # Skin that is seen edge-on is smeared. The middle of the face is taken at steeper angles than the
-# rest, as the sides of the nose have no better source. These are cosines to the camera.
+# rest, to keep the sides of the nose. These are cosines to the camera.
 FACING = Ramp(0.27, 0.55)
-INNER_FACE_FACING = Ramp(-0.03, 0.2)
+INNER_FACE_FACING = Ramp(0.0, 0.35)
 EYE_FACING = 0.3
 ASKEW = Ramp(0.8, 0.5)
 # Metres that a vertex may lie behind the nearest surface around it, and still be in sight.
@@ -48,6 +48,7 @@ class Visibility:
     oblique: Floats  # seen from well aside
     ear: Floats
     hairline: Floats  # where fine hairs grow out beyond the hair's edge
+    under_strands: Floats
     jaw_edge: Floats  # beside the jaw's outline in the photo
 
     def mirrored(self, library: Library) -> "Visibility":
@@ -88,7 +89,8 @@ def visibility_of(
 
     stepless = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
     jaw_edge = zones.jaw * NEAR_JAW_STEP(_metres_inside(stepless, seen))
-    return Visibility(facing, trust, oblique, ear, zones.near_scalp * zones.off_features, jaw_edge)
+    hairline = zones.near_scalp * zones.off_features
+    return Visibility(facing, trust, oblique, ear, hairline, zones.under_strands, jaw_edge)
 
 
 def _metres_inside(mask: Mask, seen: Floats) -> Floats:

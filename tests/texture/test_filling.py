@@ -12,6 +12,7 @@ from face_from_photo.core.texture.evening import even_out
 from face_from_photo.core.texture.filling import doubt_of, fill_unseen
 from face_from_photo.core.texture.grid import grid_of
 from face_from_photo.core.texture.logarithms import from_log, to_log
+from face_from_photo.core.texture.strands import find_strands
 from face_from_photo.core.texture.surroundings import Surroundings
 from face_from_photo.core.vision import landmarks as lm
 
@@ -158,9 +159,13 @@ def test_a_strand_that_hangs_from_the_hair_is_left_out_and_a_wrinkle_stays():
     strand = FOREHEAD & (np.arange(GRID.size) == 140)
     wrinkle = FOREHEAD & (np.arange(GRID.size) == np.nonzero(FOREHEAD)[0].max() - 4)[:, None]
     blend = darkened(view_of(contrast=0.005), strand | wrinkle, 0.85)
-    kept = evened(replace(blend, shaded=(CELL_Y > 0.085).astype(np.float32)))[0].kept
-    assert kept[strand].mean() < 0.2
-    assert np.median(kept[wrinkle]) > 0.95
+    under_hair = (CELL_Y > 0.085).astype(np.float32)
+    found, far_from_hair = (
+        find_strands(blend.colours, 1.0 * GRID.skin, shaded, GRID.pitch)
+        for shaded in (under_hair, 0 * under_hair)
+    )
+    assert found[strand].mean() > 0.8
+    assert np.median(found[wrinkle]) == far_from_hair.max() == 0
 
 
 def test_a_crease_fades_as_far_as_the_photo_smiles():
