@@ -1,22 +1,20 @@
 """The zones of a head: where the face, the scalp, the beard and the rest lie on a library's mesh.
 
-Every coordinate that picks a place on the head stands here. They are metres of the head frame,
-whose origin is between the ear canals, and suit an adult's head.
+Every coordinate that picks a place on the head stands here or in distances.py. They are metres of
+the head frame, whose origin is between the ear canals, and suit an adult's head.
 """
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Mask
-from ..geometry.membrane import Membrane, membrane_over
-from ..geometry.mesh import Tissue, unit
-from ..geometry.surface import distance_along
+from ..geometry.mesh import unit
 from ..ramp import Ramp
 from ..vision import landmarks as lm
+from .distances import Distances, depth_inside
 from .format import Library
 
 # Points on the line from between the ears to the nose, at which a photo's scale is taken.
@@ -35,22 +33,8 @@ EAR_CANALS = np.array([0.0, -0.005, -0.015])
 # which they fall.
 SKULL_CENTRE, SKULL_RADIUS = np.array([0.0, 0.03, 0.0]), 0.095
 WHORL = unit(np.array([0.0, 1.0, 0.25]))
-# The skull's axis is a vertical line at this z, which ends at this y, under the crown.
-AXIS_Z, AXIS_TOP = -0.005, 0.04
+AXIS_TOP = 0.04  # the y at which the skull's upright axis ends, under the crown
 
-# Hairlines as (degrees round from the nose, mm above the ear canal). The short one dips at the
-# sideburn, clears the ear and falls to the nape; the long one covers the ear.
-# fmt: off
-SHORT_HAIRLINE = np.array([
-    (0, 92), (30, 92), (44, 82), (53, 56), (66, 33), (74, 14), (82, 10), (88, 30), (100, 37),
-    (112, 28), (120, -2), (130, -32), (146, -52), (180, -58),
-])
-LONG_HAIRLINE = np.array([
-    (0, 92), (30, 90), (44, 78), (54, 52), (66, 25), (75, 0), (82, -38), (98, -64), (130, -82),
-    (180, -88),
-])
-# fmt: on
-HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths
 # A beard's upper edge, as z and y: from the sideburn, down across the cheek and to under the nose.
 BEARD_EDGE = (
     (0.018, 0.034, 0.05, 0.07, 0.085, 0.095),
@@ -69,74 +53,13 @@ CHART_CORNER, CHART_SIZE = np.array([0.0, -0.08]), np.array([0.075, 0.17])
 # How far out it is used, as y and |x|. Further out, a photo from the front has mostly shading.
 CHARTED_WIDTH = (-0.085, -0.05, -0.01, 0.025, 0.05, 0.07), (0.03, 0.05, 0.06, 0.073, 0.07, 0.04)
 
-FEATURES = np.r_[lm.OUTER_LIPS, lm.INNER_LIPS, lm.EYES, lm.RIGHT_BROW, lm.MIRROR[lm.RIGHT_BROW]]
-OUTLINE_SLACK = 2  # mm outside the landmarks' outline that still count as face
-FAR = 1.0  # metres: the distance of a vertex that no path along the skin reaches
-
 
 @dataclass(frozen=True, eq=False)
-class Zones:
-    """(vertices,) arrays on the mean head: masks, weights from 0 to 1, and distances in metres.
+class Zones(Distances):
+    """(vertices,) arrays on the mean head: masks, and weights from 0 to 1.
 
     Each is worked out when it is first read.
     """
-
-    library: Library
-
-    @cached_property
-    def skin(self) -> Mask:
-        return self.library.topology.vertices_of(Tissue.SKIN)
-
-    @cached_property
-    def sheet(self) -> Mask:
-        """The skin, and the mouth's lining that is joined to it."""
-        mean, triangles = self.library.mean, self.library.topology.triangles
-        return np.isfinite(distance_along(mean, triangles, np.flatnonzero(self.skin)))
-
-    @cached_property
-    def membrane(self) -> Membrane:
-        """Smooths values over the skin."""
-        return membrane_over(self.library.mean, self.library.skin)
-
-    @cached_property
-    def areas(self) -> Floats:
-        """The square metres of skin around each vertex."""
-        return np.bincount(self.membrane.used, self.membrane.areas, self.membrane.count)
-
-    @cached_property
-    def from_face(self) -> Floats:
-        """The distance along the skin; zero inside the landmarks' outline."""
-        mean = self.library.mean
-        outline = self.library.landmarks[lm.OUTLINE].on(mean)
-        # From the side the outline is a curve, and the face is what lies in front of it.
-        heights = mean[:, 1].clip(outline[:, 1].min(), outline[:, 1].max())
-        in_front = mean[:, 2] > np.polyval(np.polyfit(outline[:, 1], outline[:, 2], 4), heights)
-        inside = _inside(outline[:, :2] * 1000, mean[:, :2] * 1000) > -OUTLINE_SLACK
-        return self._distance_from(self.skin & in_front & inside)
-
-    @cached_property
-    def ears(self) -> Mask:
-        return self.library.ears > 0.9
-
-    @cached_property
-    def from_ears(self) -> Floats:
-        """The distance along the skin."""
-        return self._distance_from(self.ears)
-
-    @cached_property
-    def from_features(self) -> Floats:
-        """The distance from the lips, lids and brows, whose colours are not the skin's."""
-        mean = self.library.mean
-        return KDTree(self.library.landmarks[FEATURES].on(mean)).query(mean)[0]
-
-    @cached_property
-    def in_short_hair(self) -> Floats:
-        """The distance inside the hairline; negative outside."""
-        return self._inside_hairline(SHORT_HAIRLINE)
-
-    @cached_property
-    def in_long_hair(self) -> Floats:
-        return self._inside_hairline(LONG_HAIRLINE)
 
     @cached_property
     def scalp(self) -> Floats:
@@ -171,7 +94,7 @@ class Zones:
     @cached_property
     def lips(self) -> Floats:
         outline = self.library.landmarks[lm.OUTER_LIPS].on(self.library.mean)[:, :2]
-        inside = _inside(outline * 1000, self.library.mean[:, :2] * 1000) / 1000
+        inside = depth_inside(outline * 1000, self.library.mean[:, :2] * 1000) / 1000
         return Ramp(-0.002, 0.0)(inside) * self.eyes_and_mouth
 
     @cached_property
@@ -298,36 +221,6 @@ class Zones:
         """0 on the right half, easing to 1 on the left across the mouth."""
         return Ramp(-0.015, 0.015)(self.library.mean[:, 0])
 
-    @cached_property
-    def towards_left_ear(self) -> Floats:
-        """0 on the right side of the head and 1 on the left, rising evenly across the skull."""
-        return np.interp(self.library.mean[:, 0], [-0.05, 0.05], [0, 1])
-
-    @property
-    def _aside(self) -> Floats:
-        return abs(self.library.mean[:, 0])
-
-    @property
-    def _up(self) -> Floats:
-        return self.library.mean[:, 1]
-
-    @property
-    def _ahead(self) -> Floats:
-        return self.library.mean[:, 2]
-
-    def _distance_from(self, sources: Mask) -> Floats:
-        library = self.library
-        return np.minimum(distance_along(library.mean, library.skin, np.flatnonzero(sources)), FAR)
-
-    def _inside_hairline(self, hairline: Floats) -> Floats:
-        """Measured on a cylinder round the head, unrolled, in mm."""
-        around = np.arctan2(self._aside, self._ahead) * HAIRLINE_RADIUS
-        # The outline is closed far above the crown and past the nape, where no vertex is near.
-        closing = [[270, hairline[-1, 1]], [270, 999], [-180, 999]]
-        outline = np.vstack([hairline[::-1] * [-1, 1], hairline, closing])
-        points = np.column_stack([around, self._up * 1000])
-        return _inside(outline * [np.radians(HAIRLINE_RADIUS), 1], points) / 1000
-
 
 @lru_cache(maxsize=2)
 def zones_of(library: Library) -> Zones:
@@ -362,9 +255,3 @@ def around_nose(vertices: Floats) -> Floats:
 def crown(vertices: Floats) -> Floats:
     """1 on top of the head, fading to 0 at the height of the brows."""
     return Ramp(0.05, 0.11)(vertices[:, 1])
-
-
-def _inside(outline: Floats, points: Floats) -> Floats:
-    """Signed distances to a closed outline, positive inside."""
-    contour = outline.astype(np.float32)
-    return np.array([cv2.pointPolygonTest(contour, point, True) for point in points.tolist()])

@@ -54,7 +54,7 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     usable *= 1 - find_strands(colours, under_strands, masks.shaded, grid.pitch)
 
     def weight(trusted: Floats) -> Floats:
-        hard = usable * trusted
+        hard = np.maximum(usable * trusted, 0)
         # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
         return np.minimum(hard, AMONG_USABLE(cv2.blur(hard, (3, 3))))
 
