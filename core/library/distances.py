@@ -52,7 +52,8 @@ class Distances:
     @cached_property
     def areas(self) -> Floats:
         """The square metres of skin around each vertex."""
-        return np.bincount(self.membrane.used, self.membrane.areas, self.membrane.count)
+        membrane = self.membrane
+        return np.bincount(membrane.used, membrane.areas, membrane.count).astype(float)
 
     @cached_property
     def from_face(self) -> Floats:

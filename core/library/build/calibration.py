@@ -8,7 +8,7 @@ from ...geometry.mesh import SurfacePoints
 from ...geometry.raster import Fragments
 from ...geometry.surface import closest_points, distance_along
 from ...vision import landmarks as lm
-from ..zones import FAR
+from ..distances import FAR
 from .clay import (
     CAMERA,
     DISTANCE,

@@ -12,7 +12,8 @@ from ...geometry.mesh import Tissue, vertex_normals
 from ...geometry.surface import distance_along, edge_graph
 from ...ramp import Ramp
 from ...vision import landmarks as lm
-from ..zones import FAR, around_ears, nose_tip
+from ..distances import FAR
+from ..zones import around_ears, nose_tip
 
 DROPPED = -1  # in place of a Tissue
 
