@@ -25,14 +25,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 
 from face_from_photo.core.geometry.mesh import flipped, unit, vertex_normals
-from face_from_photo.core.geometry.raster import rasterise
-from face_from_photo.core.head import HAIR_KEY
+from face_from_photo.core.head import HAIR_KEY, Mesh, Part
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.library.zones import zones_of
-from face_from_photo.core.material import ALBEDO, ALPHA
+from face_from_photo.core.material import ALBEDO, ALPHA, Material
 from face_from_photo.core.options import HeadOptions
+from face_from_photo.core.parts.attachment import Piece
 from face_from_photo.core.parts.hair import chart, hair_pieces, is_shaved
 from face_from_photo.core.parts.hair.style import style_of
+from face_from_photo.core.views.render.batch import batch_of
+from face_from_photo.core.views.render.gbuffer import MASK_CLASSES, GBuffer
+from face_from_photo.core.views.render.scene import SceneObject
 from face_from_photo.core.vision.labels import Label
 
 OPTIONS = HeadOptions(atlas_size=1024)
@@ -72,15 +75,15 @@ def solid_points(piece, group=0):
 
 def redrawn(piece, camera):
     """Which pixels show hair, in front of the head."""
-    head = rasterise(camera.project(LIBRARY.mean), LIBRARY.skin, camera.size)
-    depth, shown, topology = head.image(head.depth, np.inf), NOTHING.copy(), piece.topology
-    for group, material in enumerate(piece.materials.values()):
-        own, alpha = topology.triangle_groups == group, material.maps[ALPHA]
-        hair = rasterise(camera.project(piece.worn), topology.triangles[own], camera.size, False)
-        uv = flipped(hair.interpolate(topology.uv, topology.triangle_corners[own])).clip(0, 0.9999)
-        solid = alpha[tuple((uv[:, ::-1] * alpha.shape).astype(int).T)] > 127
-        shown |= hair.image(np.where(solid, hair.depth, np.inf), np.inf) < depth
-    return shown
+    skin = Piece("Skin", LIBRARY.topology, LIBRARY.mean, {"Skin": Material(0.5, 1.4)}, "skin")
+    objects = []
+    for one in (skin, piece):
+        mesh = Mesh(one.name, one.topology, one.worn, {}, np.ones((len(one.worn), 1)))
+        materials = enumerate(one.materials.items())
+        parts = tuple(Part(name, mesh, n, made, one.mask_class) for n, (name, made) in materials)
+        objects.append(SceneObject(mesh, parts, one.worn))
+    surfaces = GBuffer(batch_of(objects), np.vstack([skin.worn, piece.worn]), camera)
+    return surfaces.classes() == MASK_CLASSES.index("hair")
 
 
 def test_the_chart_finds_its_own_points_again():
@@ -116,7 +119,7 @@ def test_the_key_brings_the_hair_close_to_the_scalp():
     assert piece.vertices[:, 1].max() < crown + 0.016
 
 
-@pytest.mark.parametrize(("name", "end"), [("short", -0.055), ("bob", -0.08), ("long", -0.19)])
+@pytest.mark.parametrize(("name", "end"), [("short", -0.045), ("bob", -0.08), ("long", -0.19)])
 def test_the_unseen_back_is_about_as_long_as_the_front(name, end):
     points, _ = solid_points(grown(name))
     behind = points[(abs(points[:, 0]) < 0.03) & (points[:, 2] < -0.03)]
@@ -166,7 +169,7 @@ def test_unseen_hair_has_the_photos_colour_and_none_of_the_backdrops():
     shares, beyond = drawn.sighting.regions.shares, dome(0.03) & ~dome(0.025) & (Y > -0.1)
     shares[Label.HAIR][beyond], shares[Label.BACKGROUND][beyond] = 1, 0
     points, colours = solid_points(hair_of(drawn))
-    assert_allclose(np.median(colours[points[:, 2] < -0.05], axis=0), BROWN, rtol=0.15)
+    assert_allclose(np.median(colours[points[:, 2] < -0.05], axis=0), BROWN, atol=14)
     assert (colours[:, 2] < colours[:, 0]).all()
 
 
@@ -189,7 +192,8 @@ def test_a_fringe_runs_as_the_photos_strands_do(degrees):
 
 def test_strands_are_straight_and_frizz_is_curled():
     straight, curled = (
-        style_of(*seen_in(draw(short(0.04), grain=grain)), None).curl for grain in (None, frizz())
+        style_of(*seen_in(draw(short(0.04), grain=grain)), None).head.curl
+        for grain in (None, frizz())
     )
     assert (straight.name, curled.tight) == ("Straight", True)
 

@@ -19,7 +19,7 @@ SHOULDERS = np.array(
         (-0.25, 0.185, 0.075, 0.103),
         (-0.21, 0.155, 0.055, 0.097),
         (-0.175, 0.1, 0.04, 0.088),
-        (-0.145, 0.065, 0.035, 0.078),
+        (-0.145, 0.07, 0.035, 0.085),
         (-0.11, 0.04, 0.03, 0.05),
         (-0.05, 0.01, 0.01, 0.01),
     ]
@@ -52,7 +52,10 @@ def body_of(shape: Shape) -> Body:
     skin, on_ear = head.image(1 - head.depth), ears.image(1 - ears.depth)
     hole = (skin == 0) & (on_ear > 0)
     around = chart.blurred(skin, HOLLOWS) / (chart.blurred(skin > 0, HOLLOWS) + 1e-9)
-    skin = np.maximum(np.where(hole, around, skin), _shoulders())
+    skin = np.where(hole, around, skin)
+    # The neck flares at its lower edge, which may fall between two cells.
+    above = chart.read(skin, chart.PLACES - 1.5 * chart.OUTWARDS) + chart.CELL
+    skin = np.maximum(np.where(skin == 0, above, skin), _shoulders())
     skin = np.maximum(skin, chart.blurred(skin, HOLLOWS))
     skin = np.maximum(skin, chart.blurred(skin, HOLLOWS))
     rise = cv2.dilate((on_ear - skin).clip(0), np.ones((5, 5), np.uint8))

@@ -38,8 +38,9 @@ CURLS = (STRAIGHT, WAVY, CURLY, COILY)
 
 # The disorder of a photo's strands from which hair is wavy, and curly. Short hair is more tousled.
 LONG_DISORDERS, SHORT_DISORDERS = (0.2, 0.35), (0.33, 0.45)
-# Short curls are coils if single strands are too fine to show, or the hair too thin for a ringlet.
-COIL_SHARPNESS, COIL_THICKNESS = 0.26, 0.02
+# Short hair is in coils if two of three things hold: its strands are in disorder, they are too fine
+# to show singly, and it is too thin for a ringlet.
+COIL_SHARPNESS, COIL_THICKNESS = 0.3, 0.02
 OVERSAMPLING = 2
 SHADES = 10  # strands are drawn from the darkest to the lightest, as those on top get most light
 STRANDS_PER_TEXEL = 1.1  # across a card
@@ -53,8 +54,8 @@ def curl_of(pictures: Sequence[Picture], hangs: bool, thickness: float) -> Curl:
     weights = [float(one.trust.sum()) for one in pictures]
     disorder, sharpness = np.average([(p.disorder, p.sharpness) for p in pictures], 0, weights)
     curl = CURLS[int(np.searchsorted(LONG_DISORDERS if hangs else SHORT_DISORDERS, disorder))]
-    coils = sharpness < COIL_SHARPNESS or thickness < COIL_THICKNESS
-    return COILY if curl is CURLY and coils and not hangs else curl
+    thin, fine = thickness < COIL_THICKNESS, sharpness < COIL_SHARPNESS
+    return COILY if not hangs and sum((curl is CURLY, thin, fine)) > 1 else curl
 
 
 def draw_locks(

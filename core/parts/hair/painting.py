@@ -30,7 +30,7 @@ STRAND_CONTRAST = 0.5  # of the locks'
 # Metres inside the hair's edge: over which it thickens, and stops showing the skin's colour.
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.002), Ramp(-0.005, 0.007)
 SKIN_SHOWS = 0.6  # at the very edge
-NAPE_FADE = 0.6  # short hair thins out this much more slowly at the nape and the sides
+NAPE_FADE = 1.2  # short hair thins out this much more slowly at the nape and the sides
 RAGGED, RAGGED_ENDS = 0.0018, 0.003  # metres by which strands pass the edge, as deviations
 FREE_ENDS = 0.006  # metres of hanging ends that are left to the cards alone
 UNIT_GAIN = 100  # gains are applied as 8-bit pictures, for speed; this code means 1

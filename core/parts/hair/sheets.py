@@ -21,6 +21,7 @@ BASE_SHADE = 1.0  # how much darker it is than the cards, in the contrasts of th
 ANISOTROPY = 0.8
 QUAD = 0.0095  # the side of the base's
 FUZZ_SHARE = 0.35  # of the hair's thickness, the most that is left to the cards alone
+TUFTS = 0.004  # by which short hair stands up further
 LEAST_LIFT = 0.0006  # of a card above the base
 FLYAWAYS, FLYAWAY_LIFT, FLYAWAY_DENSITY = 0.1, 0.7, 0.14
 PATTERNS, FLYAWAY_PATTERNS = 10, 2
@@ -49,11 +50,14 @@ class Layers:
     room: Floats  # (CELLS, CELLS) metres
 
 
-def layers_of(mass: Mass, curl: Curl, random: np.random.Generator) -> Layers:
+def layers_of(mass: Mass, curl: Curl, tousled: float, random: np.random.Generator) -> Layers:
+    """`tousled` is from 0 for hair that lies flat to 1 for short hair in tufts."""
     rise = mass.outer - mass.inner
     thickness = np.linalg.norm(rise, axis=2)
-    room = np.minimum(FUZZ_SHARE * thickness, curl.fuzz)
-    lumps = chart.noise(random, 0.005).clip(-2, 2) * min(0.35, 1.5 * curl.radius / curl.pitch)
+    room = np.minimum(FUZZ_SHARE * thickness, curl.fuzz + TUFTS * tousled)
+    lumps = chart.noise(random, 0.005).clip(-2, 2) * min(
+        0.35, 1.5 * curl.radius / curl.pitch + 0.15 * tousled
+    )
     base = mass.outer - unit(rise) * (room * (0.8 + lumps))[..., None]
     flat = mass.inner + FLAT_SHARE * (base - mass.inner)
     return Layers(base, flat, chart.normals_of(chart.blurred(base, chart.CELL)), room)
@@ -135,7 +139,7 @@ def _lifts(
     def by_card(low: float, high: float) -> Floats:
         return random.uniform(low, high, (count, 1, 1))
 
-    height = by_card(0.1, 0.9) * Ramp(-0.1, 0.45)(along) + by_card(0, 1) ** 3 * along**2
+    height = by_card(0.1, 0.8) * Ramp(-0.1, 0.45)(along) + 1.1 * by_card(0, 1) ** 2 * along**2
     height = height + flyaway[:, None, None] * FLYAWAY_LIFT * (0.3 + along) * by_card(0.5, 1.3)
     tumble = min(0.9, 0.3 + 2.5 * curl.radius / curl.pitch)
     roll = tumble * (by_card(-1, 1) + by_card(-1, 1) * (along - 0.5)) * np.array([-1, 1])

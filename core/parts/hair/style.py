@@ -15,7 +15,7 @@ from ..headwear.cover import Cover
 from . import chart
 from .body import Body, body_of
 from .coverage import coverage_of, floor_of
-from .curl import Curl, curl_of
+from .curl import CURLY, STRAIGHT, WAVY, Curl, curl_of
 from .cut import Cut, cut_of
 from .flow import bent, comb, seen_grain
 from .painting import Tones, usual_colour
@@ -32,7 +32,7 @@ NEAR_HEAD = 0.02
 STUBBLE, SKIN_THROUGH = 0.004, 0.6
 LEAST_OUTLINE = 0.08  # along which that has to be seen
 BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
-SHORTEST, LENGTH_PER_THICKNESS = 0.012, 3.0  # of the strands of short hair
+SHORTEST, LENGTH_PER_THICKNESS = 0.01, 2.0  # of the strands of short hair
 DARK_BROWN = np.array([48.0, 36.0, 30.0])  # the commonest hair, for a head that shows no brows
 
 
@@ -41,12 +41,12 @@ class Growth:
     mass: Mass
     flow: Floats  # (CELLS, CELLS, 2)
     length: float  # of its strands
+    curl: Curl
 
 
 @dataclass(frozen=True, eq=False)
 class Style:
     cut: Cut
-    curl: Curl
     tones: Tones
     pictures: tuple[Picture, ...]
     head: Growth
@@ -75,17 +75,16 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
         return None
     mass = fit_volume(body, cut, floor, coverage, views)
     pictures = tuple(filter(None, map(picture_of, views))) if shows_hair else ()
-    tail, curl = (
-        find_tail(body, cut, mass.thickness, views),
-        curl_of(pictures, cut.hangs, mass.thickness),
-    )
+    tail = find_tail(body, cut, mass.thickness, views)
+    curl = curl_of(pictures, cut.hangs or tail is not None, mass.thickness)
     gathered = None
     if tail is not None:
         if not cut.tied:
             mass = fit_volume(body, replace(cut, tied=True), floor, coverage, views)
         hanging = mass_of(tail)
         flow = bent(chart.OUTWARDS, seen_grain(hanging, pictures))
-        gathered = Growth(hanging, flow, tail.length)
+        gathered = Growth(hanging, flow, tail.length, curl)
+        curl = STRAIGHT if curl is not CURLY else WAVY  # the tie pulls it smooth
     if cover is not None:
         mass = replace(mass, outer=cover.tucked(mass.outer).astype(np.float32))
     flow = comb(mass, pictures, cut.hangs, tail and tail.tie)
@@ -95,7 +94,7 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     tone = DARK_BROWN if tone is None else tone
     skin = _colour_of(sightings[0], Label.SKIN)
     tones = Tones(tone, tone if skin is None else skin)
-    return Style(cut, curl, tones, pictures, Growth(mass, flow, length), gathered)
+    return Style(cut, tones, pictures, Growth(mass, flow, length, curl), gathered)
 
 
 def _area_on_head(view: View) -> float:

@@ -11,7 +11,7 @@ from ...arrays import Floats, Mask
 from ...ramp import Ramp
 from . import chart
 from .body import Body
-from .cut import Cut
+from .cut import UNSEEN_LENGTH, Cut
 from .views import View
 from .volume import Mass
 
@@ -110,7 +110,7 @@ def _from_side(body: Body, thickness: float, view: View) -> Tail | None:
 
 
 def _from_front(cut: Cut, view: View) -> Tail:
-    heights = HEIGHTS[(USUAL_TAIL[-1, 0] > HEIGHTS) & (min(cut.ends) < HEIGHTS)]
+    heights = HEIGHTS[(USUAL_TAIL[-1, 0] > HEIGHTS) & (min(cut.ends) - UNSEEN_LENGTH < HEIGHTS)]
     depth, radius = (np.interp(heights, USUAL_TAIL[:, 0], one) for one in USUAL_TAIL.T[1:])
     y, x = np.meshgrid(heights, ASIDE, indexing="ij")
     hair = _hair_at(np.dstack([x, y, 0 * y + depth[:, None]]), view) & (y < BELOW_EARS)

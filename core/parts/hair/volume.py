@@ -19,14 +19,17 @@ CLEARANCE = 0.0012  # between the skin and the thinnest hair
 USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
 # The hair has its full thickness this far inside its edge: sooner where it hangs, and later at a
 # tapered nape.
-RISE, NAPE_RISE = 0.01, 0.03 * Ramp(115, 155)(chart.AROUND)
-RISE_PER_THICKNESS = 0.3 + 0.45 * Ramp(0.17, 0.11)(chart.ARC)
+RISE, NAPE_RISE = 0.012, 0.025 * Ramp(115, 155)(chart.AROUND)
+RISE_PER_THICKNESS = 0.3 + 0.45 * Ramp(0.17, 0.11)(chart.ARC) * Ramp(20, 70)(chart.AROUND)
+BLUNT = 0.013
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
 DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
 DETAIL, BROAD = 0.006, 0.022  # over which a measured thickness holds, and fades
 # Behind, the hair has these shares of its thickness on top, and of what the sides have beyond that.
 BEHIND, BEHIND_EXCESS = 0.85, 0.5
+CROWNWARD = chart.MIDDLE + (chart.PLACES - chart.MIDDLE) * [1, 0.3]
+FULLEST_CROWN = 1.25  # of the usual thickness; more is a topknot
 OVER_FACE, ON_SHOULDERS = 0.01, 0.016  # the thickest that hair is taken to lie there
 BESIDE_TAIL = 0.006  # tied hair is at most this much thicker behind than on top
 
@@ -48,15 +51,19 @@ def fit_volume(
 ) -> Mass:
     floor = floor + CLEARANCE
     from_edge = edge_distances(chart.points_of(floor), coverage)
+    # Hanging hair stays full down to its hem, as if its edge were lower.
+    drop = BLUNT / chart.CELL * Ramp(0.0, -0.04)(chart.ORIGINS[..., 1:2])
+    longer = np.maximum(coverage, chart.read(coverage, chart.PLACES - chart.OUTWARDS * drop))
+    full = edge_distances(chart.points_of(floor), longer) if cut.hangs else from_edge
     outlines = [_outline(view) for view in views]
     thickness, usual = np.full_like(floor, USUAL_THICKNESS), USUAL_THICKNESS
     for _ in range(ROUNDS):
-        rise = _rise(from_edge, thickness, cut)
+        rise = _rise(full, thickness, cut)
         measures = [_measure(*one, floor, thickness, rise) for one in outlines]
         summed, weight = np.sum(measures, axis=0)
         if weight.sum() > 1:
             thickness, usual = _continued(summed, weight, body, cut.tied)
-    radii = floor + thickness * _rise(from_edge, thickness, cut)
+    radii = floor + thickness * _rise(full, thickness, cut)
     least = np.minimum(floor, body.ears + CLEARANCE)
     for view in views:
         radii = np.maximum(radii - _excess(view, radii, coverage), least)
@@ -135,8 +142,12 @@ def _continued(summed: Floats, weight: Floats, body: Body, tied: bool) -> tuple[
     # A quiff or a topknot is no sign of thick hair behind it.
     broad = chart.ring_means(measured, weight, 7)
     behind = BEHIND * np.minimum(broad, usual) + BEHIND_EXCESS * (broad - usual).clip(0)
-    away = abs(chart.FLAT[..., 1]) / np.maximum(chart.ARC, 0.07)
-    guess = around + (behind - around) * Ramp(0.2, 0.9)(away)
+    # Seen from the side, hair is flat on top: it keeps the crown's thickness up to the brow.
+    on_crown = np.minimum(chart.read(broad, CROWNWARD), FULLEST_CROWN * usual)
+    forwards = chart.FLAT[..., 1] / np.maximum(chart.ARC, 0.07)
+    behind = np.maximum(behind, BEHIND * on_crown * Ramp(0.13, 0.06)(chart.ARC))
+    guess = around + (behind - around) * Ramp(-0.2, -0.9)(forwards)
+    guess += (on_crown - around) * Ramp(0.2, 0.8)(forwards) * Ramp(0.15, 0.11)(chart.ARC)
     over_face = Ramp(0.01, -0.015)(body.in_hairline) * Ramp(70, 35)(chart.AROUND)
     guess -= (guess - OVER_FACE).clip(0) * over_face
     guess -= (guess - ON_SHOULDERS).clip(0) * Ramp(-0.11, -0.19)(chart.ORIGINS[..., 1])
