@@ -26,7 +26,6 @@ ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # th
 # has the shorter way.
 BACK_HEM = (-0.34, -0.24, -0.19, -0.13, 0.0), (-0.3, -0.2, -0.145, -0.135, -0.01)
 EAR_TOP, EAR_BOTTOM, CHIN = 0.035, -0.04, -0.085
-NAPE = -0.047  # where short hair ends behind
 HORSESHOE = (60, 90, 130, 180), (0.06, 0.075, 0.072, 0.055)  # a bald crown's edge, by angle
 
 FACING = Ramp(0.2, 0.55)  # the cosine towards the camera from which a cell's pixel is its own
@@ -95,8 +94,7 @@ def _hem(cut: Cut) -> Floats:
 def _inside_usual(body: Body, cut: Cut, heights: Floats) -> Floats:
     """Metres inside the outline that this cut has on most people."""
     behind_temple = (chart.AROUND - np.interp(heights, *FRONT_EDGE)) * DEGREE
-    short = np.minimum(body.in_hairline, heights - NAPE)
-    inside = np.maximum(short, np.minimum(behind_temple, heights - _ear_hem(cut)))
+    inside = np.maximum(body.in_hairline, np.minimum(behind_temple, heights - _ear_hem(cut)))
     if cut.hangs:
         behind_edge = (chart.AROUND - _front_edge(cut, heights)) * DEGREE
         inside = np.maximum(inside, np.minimum(behind_edge, (heights - _hem(cut)) / 2))

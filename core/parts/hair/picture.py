@@ -23,7 +23,10 @@ CLEAR_OF_EDGE = Ramp(0.001, 0.006)
 BLACK = 12.0  # codes added before colours are compared, as the darkest are mostly noise
 SHADING = 0.016  # metres: the light varies over longer distances than this, and locks over shorter
 SHADING_REMOVED = 0.65  # the rest may be the hair's own, such as dark roots
-LIT_QUANTILE = 0.55  # of the hair's brightness, which is taken for its own
+# By the hair's median code, the quantile of its brightness that is taken for its own. Dark hair is
+# lightened by its sheen, and light hair darkened by its shade.
+OWN_QUANTILE = (40, 150), (0.35, 0.6)
+SHEEN, SHEEN_REMOVED = 1.35, 0.6  # a patch that is this much brighter than that mirrors a lamp
 DYED = 1.45  # hair with this much more green or blue than red does not just mirror the sky
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]], np.float32)
 LEAST_DEVIATIONS = np.array([0.08, 0.025, 0.025], np.float32)
@@ -135,8 +138,12 @@ def _without_sky(colours: Values) -> Values:
 def _even_light(brightness: Floats, trust: Floats) -> Floats:
     """The gain that takes out broad light and shade."""
     broad = _mean_around(brightness, trust, SHADING) + BLACK
-    own = np.quantile(brightness[trust > 0.5 * trust.max()], LIT_QUANTILE) + BLACK
-    return ((own / broad) ** SHADING_REMOVED).clip(0.4, 2).astype(np.float32)
+    sure = brightness[trust > 0.5 * trust.max()]
+    own = np.quantile(sure, np.interp(np.median(sure), *OWN_QUANTILE)) + BLACK
+    gain = (own / broad) ** SHADING_REMOVED
+    patches = gain * (_mean_around(brightness, trust, GRAIN) + BLACK)
+    gain *= np.minimum(SHEEN * own / patches, 1) ** SHEEN_REMOVED
+    return np.asarray(gain.clip(0.3, 2), np.float32)
 
 
 def _grain(pixels: Pixels, trust: Floats) -> tuple[Floats, float, float]:
