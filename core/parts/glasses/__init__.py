@@ -17,12 +17,13 @@ from ...vision.labels import GLASSES, Label
 from ...vision.sighting import Sighting
 from ..attachment import Piece
 from ..lofting import Patch, joined
-from .edges import Bars, bars_of, sharpened
-from .fittings import fittings_of
+from .bars import Bars, bars_of
+from .edges import sharpened
+from .fittings import bridge_level, fittings_of
 from .frame import ACETATE, bridge_of, clear_parts_of, front_of, lens_of, seated, temple_of
-from .outline import parsed_rims
+from .outline import parsed_rims, rims_of
 from .seat import wearer_of
-from .tint import darkness, lens_material
+from .tint import CLEAR, lens_material
 from .view import View
 
 # A ring of landmarks just outside the lids, which any lens covers, and the share of it that the
@@ -30,8 +31,6 @@ from .view import View
 ROUND_EYE = np.array([130, 25, 110, 24, 23, 22, 26, 112, 229, 230, 231, 247, 30, 29, 27, 28, 56])
 WORN = 0.4
 SIDE_ON = 0.5  # the cosine of the turn beyond which the front is too flat to show its edges
-DARK = 0.5
-SUNGLASSES_RIM = 3.0  # mm: a dark rim round a dark lens cannot be measured
 PLASTIC, METAL = (0.22, 1.5), (0.3, 2.4)  # roughness, and an index that gives wire its shine
 SILICONE = Material(0.3, 1.45, colour=(0.6, 0.58, 0.55), opacity=0.4)
 
@@ -41,14 +40,14 @@ def glasses_pieces(shape: Shape, sightings: Sequence[Sighting]) -> list[Piece]:
     if not wears_glasses(shape, sightings[0]):
         return []
     view = View(wearer_of(shape), sightings[0], shape.cameras[0])
-    rims = parsed_rims(view)
-    dark = darkness(rims, view) > DARK
+    belief = parsed_rims(view)
+    rims = rims_of(belief.weights, view)
+    dark = lens_material(rims, view) is not CLEAR
     if view.towards[2] > SIDE_ON:
-        rims = sharpened(rims, view, dark)
-    bars, lenses = bars_of(rims, view), lens_material(rims, view)
-    if dark and not bars.lower:
-        bars = replace(bars, upper=max(bars.upper, SUNGLASSES_RIM), lower=SUNGLASSES_RIM)
-    fittings = fittings_of(rims, bars, view)
+        rims = sharpened(belief, view, dark)
+    bridge, lenses = bridge_level(rims, view), lens_material(rims, view)
+    bars = bars_of(rims, bridge, view, lenses is not CLEAR)
+    fittings = fittings_of(rims, bridge, bars, view)
     worn = seated(rims, bars, view.wearer)
     forward = [0, 0, worn.seat.ahead - rims.seat.ahead]
     made = worn, bars, replace(fittings, hinge=fittings.hinge + forward), view.wearer

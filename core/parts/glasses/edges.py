@@ -1,118 +1,93 @@
-"""The rim on the photo's own pixels: exactly where it runs, how wide it is and of what colour."""
+"""Moving the rims onto the line that the photo's own pixels show near the parser's edge."""
 
-from dataclasses import dataclass
-
+import cv2
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
-from ...colour import to_linear
-from .outline import Rims, moved
-from .styles import DIRECTIONS, RAYS
+from ...arrays import Floats
+from ...ramp import Ramp
+from .outline import Belief, Rims, derivatives, rims_of
 from .view import FINEST, View
 
-OFFSETS = np.arange(-16.0, 8.0, FINEST)  # of the samples across the rim, from its outer edge
-WIDTHS = np.array([1.0, 1.5, 2.0, 3.0, 4.0, 5.5, 7.0])  # of the bars that are tried
+EDGES = np.arange(-9.0, 9.1, FINEST)  # outside the outline, where the rim's outer edge is tried
+WIDTHS = np.array([1.0, 2.0, 3.0, 4.5, 6.0])  # of the bars that are tried
 FLANK = 1.5  # the width of the strip on each side of a bar, which it must differ from
-EDGES = np.arange(-5.0, 4.1, FINEST)  # where the bar's outer edge is tried
-# In the search along the rim, contrast counts from 0 to 1. A step of 1 mm from one ray to the next
-# costs this much of it, and so does the square of each mm from the parser's edge.
-STEP_COST, STRAYING_COST = 0.25, 0.012
-EDGE_NOISE, PASSES = 0.8, 2
-FAINT = 8.0  # CIE76: a bar of this contrast counts half
-UPPER, LOWER = DIRECTIONS[:, 1] > 0.45, DIRECTIONS[:, 1] < -0.3
-BLUR = 1.3  # pixels that a photo adds to the width of a thin line
-WIRE = 1.1  # the width of the thinnest rim
-# There is only the lens's edge where the rim is fainter than this, or than this share of the top's.
-RIMLESS, HALF_RIM = 4.0, 0.25
-MOST_UNMIXED = 1.8  # times the contrast that a blurred wire shows
+OFFSETS = np.arange(EDGES[0] - WIDTHS[-1] - FLANK - FINEST, EDGES[-1] + FLANK + 0.1, FINEST)
+FOLD = 1.2  # CIE76 taken off for each mm of width, as folds of skin are wide and faint
+FAINT = 4.0  # CIE76: beyond this, contrast counts by its logarithm
+# The lashes and the lid's crease are bars too. They lie within this half width and height of the
+# eye, and count for this little.
+EYE, OFF_EYE, ON_EYE = np.array([17.0, 8.0]), Ramp(0.8, 1.2), 0.25
+EVIDENCE = 0.9  # the log-odds that a unit of that strength at one point is worth
+PALE = 0.8  # for a rim that is paler than the skin, as highlights and the gap under a brow are too
+# The cross-entropy method: its rounds, the outlines that each tries and the best that it keeps.
+ROUNDS, TRIED, KEPT = 6, 600, 40
+PARSER_TRUST = 0.3  # neighbouring points of the parser's edge err together
 
 
-@dataclass(frozen=True, eq=False)
-class Bars:
-    """The widths of the rim above and below the lens, 0 where it has none, and its colour."""
-
-    upper: float
-    lower: float
-    colour: Floats  # (3,) linear
-
-
-def sharpened(rims: Rims, view: View, dark: bool) -> Rims:
-    """The rims moved onto the line that the photo shows near them."""
-    for _ in range(PASSES):
-        contrast = bar_contrasts(view.lab(rims.seat, rims.across(OFFSETS)), dark).max(-1)
-        seen = view.in_sight(rims.seat, rims.across(np.zeros(1)))
-        strength = seen * contrast / (contrast + FAINT)
-        path = _best_loop(strength - STRAYING_COST * EDGES**2)
-        weights = np.take_along_axis(strength, path[..., None], -1)[..., 0]
-        rims = moved(rims, view, EDGES[path], weights**2 + 0.05 * seen[..., 0], EDGE_NOISE)
-    return rims
+def sharpened(belief: Belief, view: View, dark: bool) -> Rims:
+    """One point of a rim is easily taken for a wrinkle, so whole outlines are tried."""
+    rims = rims_of(belief.weights, view)
+    edges = rims.across(EDGES)
+    counted = view.in_sight(rims.seat, edges) * (
+        ON_EYE + (1 - ON_EYE) * _off_eye(rims, view, edges)
+    )
+    darker, paler = _bar_contrasts(view.lab(rims.seat, rims.across(OFFSETS)), dark)
+    rows = derivatives(rims, view).reshape(-1, len(belief.weights)) / FINEST
+    precision = PARSER_TRUST * belief.precision + (1 - PARSER_TRUST) * np.eye(len(belief.weights))
+    results = []
+    for contrast, worth in ((darker, EVIDENCE), (paler, EVIDENCE * PALE)):
+        strength = (worth * counted * np.log1p(contrast / FAINT)).reshape(len(rows), -1)
+        results.append(
+            _search(strength.astype(np.float32), rows, Belief(belief.weights, precision))
+        )
+    return rims_of(max(results, key=lambda one: one[0])[1], view)
 
 
-def bars_of(rims: Rims, view: View) -> Bars:
-    points = rims.across(OFFSETS)
-    near = abs(EDGES) <= 2 * FINEST
-    contrasts = bar_contrasts(view.lab(rims.seat, points), False)[:, :, near]
-    seen = view.in_sight(rims.seat, rims.across(np.zeros(1)))[..., 0] > 0.5
-    (upper, above), (lower, below) = (_width(contrasts, seen, arc) for arc in (UPPER, LOWER))
-
-    # The colour is that of the bars with most contrast, before the blur mixed skin into them.
-    apparent = np.where(DIRECTIONS[:, 1] > 0, upper, lower)
-    fitting = contrasts[:, np.arange(RAYS), :, WIDTHS.searchsorted(apparent)].swapaxes(0, 1)
-    strength = fitting.max(-1) * np.where(seen, 1, 1e-3)
-    middles = EDGES[near][fitting.argmax(-1)] - apparent / 2
-    across = middles[..., None] + np.outer(apparent / 2 + FLANK, [0, -1, 1])
-    index = np.round((across - OFFSETS[0]) / FINEST).astype(np.intp)
-    colours = np.take_along_axis(view.colours(rims.seat, points), index[..., None], 2)
-    bar, inside, outside = np.median(to_linear(colours)[strength >= np.median(strength)], 0)
-    true_upper, true_lower = (_unblurred(one, view) for one in (upper, lower))
-    unmixing = min(MOST_UNMIXED, (upper + lower) / (true_upper + true_lower))
-    colour = (bar * (2 * bar / (inside + outside + 1e-4)) ** (unmixing - 1)).clip(0.004, 0.9)
-    has_lower = below > max(RIMLESS, HALF_RIM * above)
-    return Bars(true_upper * (has_lower or above > RIMLESS), true_lower * has_lower, colour)
+def _search(strength: Floats, rows: Floats, belief: Belief) -> tuple[float, Floats]:
+    """The best score and its weights. `rows` take a change of weights to steps along EDGES."""
+    random, count = np.random.default_rng(0), len(belief.weights)
+    mean, covariance = np.zeros(count), np.linalg.inv(belief.precision)
+    starts = np.arange(len(rows)) * len(EDGES)
+    for left in range(ROUNDS)[::-1]:
+        # The first rounds see a blurred rim, so that a near miss counts.
+        soft = cv2.GaussianBlur(strength, (13, 1), 0.5 + 0.4 * left).ravel()
+        changes = mean + random.standard_normal((TRIED, count)) @ np.linalg.cholesky(covariance).T
+        changes[0] = mean
+        steps = (changes @ rows.T + len(EDGES) / 2).astype(np.intp).clip(0, len(EDGES) - 1)
+        scores = soft[starts + steps].sum(1) - (changes @ belief.precision * changes).sum(1) / 2
+        best = changes[scores.argsort()[-KEPT:]]
+        mean, covariance = best.mean(0), 0.75 * np.cov(best.T) + 0.25 * covariance
+    return float(np.sort(scores)[-KEPT:].mean()), belief.weights + mean
 
 
-def bar_contrasts(lab: Floats, dark: bool) -> Floats:
-    """(..., OFFSETS, 3) colours -> (..., EDGES, WIDTHS) how much a bar differs from both flanks.
+def _off_eye(rims: Rims, view: View, points: Floats) -> Floats:
+    """(2, ...) 0 where the eye shows behind these points, and 1 clear of it."""
+    both = view.both(rims.seat, points)
+    behind = both - view.towards * (both[..., 2:] + 3) / view.towards[2]
+    return OFF_EYE(
+        np.hypot((abs(behind[..., 0]) - view.wearer.eye) / EYE[0], (behind[..., 1] - 1) / EYE[1])
+    )
 
-    Round a dark lens it need differ only from the outer one.
+
+def _bar_contrasts(lab: Floats, dark: bool) -> tuple[Floats, Floats]:
+    """(..., OFFSETS, 3) colours -> (..., EDGES) how much a dark bar stands out, and a pale one.
+
+    A bar differs from both its flanks, but a dark one round a dark lens only from the outer.
     """
     sums = np.cumsum(lab, -2)
 
     def mean(low: Floats, high: Floats) -> Floats:
         first, last = (np.round((one - OFFSETS[0]) / FINEST).astype(np.intp) for one in (low, high))
-        return (sums[..., last, :] - sums[..., first, :]) / (last - first)[..., None]
+        return (sums.take(last, -2) - sums.take(first, -2)) / np.float32(last - first)[..., None]
 
-    outer, inner = np.broadcast_arrays(EDGES[:, None], EDGES[:, None] - WIDTHS)
-    bar = mean(inner, outer)
-    outward = bar - mean(outer, outer + FLANK)
-    inward = outward if dark else bar - mean(inner - FLANK, inner)
-    return np.sqrt(np.einsum("...k,...k", outward, inward).clip(0))
-
-
-def _best_loop(scores: Floats) -> Ints:
-    """(2, RAYS) the edges with the best sum of (2, RAYS, EDGES) scores, by Viterbi's algorithm.
-
-    The search goes round twice, and the middle lap is kept, so that its ends meet.
-    """
-    order = np.arange(-RAYS // 2, RAYS + RAYS // 2) % RAYS
-    costs = STEP_COST * (EDGES[:, None] - EDGES) ** 2
-    total, origins = np.zeros(scores[:, 0].shape), []
-    for ray in order:
-        arriving = total[:, None] - costs
-        origins.append(arriving.argmax(-1))
-        total = arriving.max(-1) + scores[:, ray]
-    path = [total.argmax(-1)]
-    for origin in origins[:0:-1]:
-        path.append(origin[[0, 1], path[-1]])
-    return np.array(path[::-1])[RAYS // 2 :][:RAYS].T
-
-
-def _width(contrasts: Floats, seen: Mask, arc: Mask) -> tuple[float, float]:
-    """The width that shows best along an arc, and its contrast."""
-    chosen = seen & arc if (seen & arc).any() else seen | True
-    typical = np.median(contrasts.max(2)[chosen], 0)
-    return float(WIDTHS[typical.argmax()]), float(typical.max())
-
-
-def _unblurred(width: float, view: View) -> float:
-    return float(np.sqrt(max(WIRE**2, width**2 - (BLUR * view.pixel) ** 2)))
+    outer, inner = EDGES[:, None], EDGES[:, None] - WIDTHS
+    bar = mean(inner, outer + 0 * inner)
+    outward, inward = bar - mean(outer, outer + FLANK), bar - mean(inner - FLANK, inner)
+    is_darker = outward[..., 0] < 0
+    if dark:
+        inward = np.where(is_darker[..., None], outward, inward)
+    contrast = np.sqrt(np.einsum("...k,...k", outward, inward).clip(0))
+    contrast = (contrast - FOLD * (WIDTHS - WIDTHS[0])).clip(0)
+    if dark:
+        return (contrast * is_darker)[..., 1], (contrast * ~is_darker).max(-1)
+    return (contrast * is_darker).max(-1), (contrast * ~is_darker).max(-1)

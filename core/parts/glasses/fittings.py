@@ -7,13 +7,14 @@ import numpy as np
 from ...arrays import Floats
 from ...colour import to_linear
 from ...vision.labels import Label
-from .edges import WIRE, Bars
+from .bars import WIRE, Bars
 from .outline import Rims
 from .view import FINEST, SIDES, View
 
 # As shares of the lens's height from its bottom: the usual place, and its standard deviation.
 BRIDGE_LEVEL, HINGE_LEVEL = (0.72, 0.13), (0.76, 0.1)
-LEVELS = np.linspace(0.5, 0.92, 22)
+LEVELS = np.linspace(0.5, 0.92, 32)
+BRIDGE_REACHES = (2.0, 4.5)  # from the middle of a thin bridge and of a thick one, to the skin
 HINGE_OUT = 3.0  # from the rim to the temple, at least
 SKIN_GAP = 1.5  # between a temple and the skin
 TEMPLE_STRETCH = np.linspace(0.15, 0.55, 8)  # of the way to the ear, where no hair hides it yet
@@ -30,11 +31,9 @@ class Fittings:
     temple_colour: Floats  # (3,) linear
 
 
-def fittings_of(rims: Rims, bars: Bars, view: View) -> Fittings:
-    levels = np.interp(LEVELS, [0, 1], np.quantile(rims.outline[:, 1], [0, 1]))
-    usual = max(WIRE * TEMPLE_OVER_RIM, bars.upper * TEMPLE_OVER_RIM)
-    bridge = levels[(_across_nose(rims, view, levels, bars) * _near(BRIDGE_LEVEL)).argmax()]
-
+def fittings_of(rims: Rims, bridge: float, bars: Bars, view: View) -> Fittings:
+    levels = _levels(rims)
+    usual = max(WIRE, bars.upper) * TEMPLE_OVER_RIM
     hinges = np.array([hinge_at(rims, view, level) for level in levels[[0, -1]]])
     hinges = np.linspace(*hinges, len(levels))
     ear = view.wearer.ear + np.array([SKIN_GAP, 0, 0])
@@ -73,11 +72,16 @@ def _near(prior: tuple[float, float]) -> Floats:
     return np.exp(-0.5 * ((LEVELS - prior[0]) / prior[1]) ** 2)
 
 
-def _across_nose(rims: Rims, view: View, levels: Floats, bars: Bars) -> Floats:
-    """(levels,) how much the photo looks like a bar between the lenses at each level."""
-    reach = max(bars.upper, WIRE) / 2 + 2
-    places = np.stack(np.broadcast_arrays(2.0, levels[:, None] + [0, -reach, reach]), -1)
-    points = rims.seat.surface(places)
-    bar, below, above = view.lab(rims.seat, points).mean(0).swapaxes(0, 1)
-    contrast = np.sqrt(((bar - below) * (bar - above)).sum(1).clip(0))
-    return (contrast + 2) * (view.share(view.glasses, rims.seat, points[:, 0]).mean(0) + 0.3)
+def _levels(rims: Rims) -> Floats:
+    return np.interp(LEVELS, [0, 1], np.quantile(rims.outline[:, 1], [0, 1]))
+
+
+def bridge_level(rims: Rims, view: View) -> float:
+    """The y at which the photo looks most like a bar between the lenses."""
+    levels = _levels(rims)
+    contrasts = []
+    for reach in BRIDGE_REACHES:
+        places = np.stack(np.broadcast_arrays(2.0, np.add.outer(levels, [0, -reach, reach])), -1)
+        bar, below, above = view.lab(rims.seat, rims.seat.surface(places)).mean(0).swapaxes(0, 1)
+        contrasts.append(np.sqrt(((bar - below) * (bar - above)).sum(1).clip(0)))
+    return float(levels[((np.mean(contrasts, 0) + 2) * _near(BRIDGE_LEVEL)).argmax()])

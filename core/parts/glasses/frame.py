@@ -9,11 +9,11 @@ from scipy.ndimage import gaussian_filter1d
 from ...arrays import Floats
 from ...ramp import Ramp
 from ..lofting import Patch, loft, sweep
-from .edges import WIRE, Bars
+from .bars import WIRE, Bars
 from .fittings import SKIN_GAP, Fittings, rim_at
 from .outline import Rims
 from .seat import Wearer
-from .styles import DIRECTIONS, RAYS
+from .styles import DIRECTIONS, POINTS, convex, normals_of
 from .view import FINEST
 
 FORWARD, SIDEWAYS = np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0])
@@ -45,7 +45,8 @@ def seated(rims: Rims, bars: Bars, wearer: Wearer) -> Rims:
     points = rims.across(-inward)
     blocked = (sunk(points) > NOSE_ROOM) | (points[..., 0] < NARROWEST_BRIDGE)
     cut = FINEST * np.cumprod(blocked, 1).sum(1) * (DIRECTIONS[:, 0] < -0.3)
-    rims = replace(rims, radii=rims.radii - 1.3 * gaussian_filter1d(cut, 1.5, mode="wrap"))
+    cut = 1.3 * gaussian_filter1d(cut, 2, mode="wrap")
+    rims = replace(rims, outline=convex(rims.outline - cut[:, None] * normals_of(rims.outline)))
     deepest = sunk(rims.within(np.linspace(0.2, 1, 9))).max()
     return replace(rims, seat=replace(rims.seat, ahead=rims.seat.ahead + max(0.0, float(deepest))))
 
@@ -57,7 +58,7 @@ def front_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> list
     patches = []
     if bars.upper:
         rays = (
-            np.arange(RAYS + 1) % RAYS
+            np.arange(POINTS + 1) % POINTS
             if bars.lower
             else np.flatnonzero(UPPER_BAR(DIRECTIONS[:, 1]))
         )
@@ -90,7 +91,7 @@ def clear_parts_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -
     patches = [sweep(path, np.array([0.75, 0.2, 0.65]), PAD[1] * swell, PAD[2] * swell)]
     if not bars.lower:
         edge = rims.across(-_widths(bars)[:, None] / 2)[:, 0]
-        patches.append(sweep(edge[np.arange(RAYS + 1) % RAYS], FORWARD, *LENS_EDGE))
+        patches.append(sweep(edge[np.arange(POINTS + 1) % POINTS], FORWARD, *LENS_EDGE))
     return patches
 
 
@@ -139,7 +140,7 @@ def temple_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> lis
 
 
 def _widths(bars: Bars) -> Floats:
-    """(RAYS,) of the rim. Where there is none, the lens's edge continues its middle."""
+    """(POINTS,) of the rim. Where there is none, the lens's edge continues its middle."""
     lower = bars.lower or bars.upper
     return lower + (bars.upper - lower) * UPPER_BAR(DIRECTIONS[:, 1])
 

@@ -1,107 +1,93 @@
 """The outer edge of the rims: one outline for both, and the seat that puts it onto the photo's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from ...arrays import Floats
+from ...geometry.mesh import unit
 from ...vision.labels import Label
 from .seat import Seat, usual_seat
-from .styles import CENTRE, DIRECTIONS, RAYS, normals_of, outline_of, radii_prior
+from .styles import DIRECTIONS, MODES, POINTS, convex, normals_of, outline_prior
 from .view import SIDES, View
 
-REACH = np.arange(8.0, 46.0)  # along each ray, where the parser's edge is sought
-PARSER_NOISE, PARSER_PASSES = 2.0, 2
+REACH = np.arange(6.0, 46.0)  # from the middle of a lens, where the parser's edge is sought
+PARSER_NOISE, PARSER_PASSES, REWEIGHTINGS = 3.0, 2, 3
+PARSER_FRINGE = 0.75  # by which the parser's edge lies outside a bar's
 # Standard deviations of the seat from the usual one, in the order of its fields.
-SEAT_SPREAD = np.array([3.0, 0.001, 1.0, 0.02])
-REWEIGHTINGS = 4
-# The bridge and the temple join the rim along these rays, so the parser's edge says little there.
-JOINED = (DIRECTIONS[:, 1] > -0.1) & (abs(DIRECTIONS[:, 0]) > 0.75)
-JOINED_WEIGHT = 0.25
+SEAT_SPREADS = np.array([3.0, 0.0009, 1.0, 0.02])
+# The bridge and the temple join the rim at these points, so the parser's edge says little there.
+JOINED, JOINED_WEIGHT = (DIRECTIONS[:, 1] > -0.3) & (abs(DIRECTIONS[:, 0]) > 0.72), 0.15
 STEEPEST = 3.0  # the tangent of the turn, beyond which the front is taken to be seen no flatter
 
 
 @dataclass(frozen=True, eq=False)
 class Rims:
     seat: Seat
-    radii: Floats  # (RAYS,)
-
-    @property
-    def outline(self) -> Floats:
-        return outline_of(self.radii)
+    outline: Floats  # (POINTS, 2) places on the seat, round the left lens
 
     def across(self, offsets: Floats) -> Floats:
-        """(RAYS, offsets, 3) points that far outside the outline."""
+        """(POINTS, offsets, 3) points that far outside the outline."""
         steps = normals_of(self.outline)[:, None] * offsets[..., None]
         return self.seat.surface(self.outline[:, None] + steps)
 
     def within(self, shares: Floats) -> Floats:
-        """(RAYS, shares, 3) points that far from the middle of the lens to the outline."""
+        """(POINTS, shares, 3) points that far from the middle of the lens to the outline."""
         middle = self.outline.mean(0)
         return self.seat.surface(middle + (self.outline - middle)[:, None] * shares[:, None])
 
 
-def usual_rims(view: View) -> Rims:
-    return Rims(usual_seat(view.wearer), radii_prior()[0])
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """A Gaussian over the weights of the outline's modes and of the seat's fields."""
+
+    weights: Floats
+    precision: Floats
 
 
-def parsed_rims(view: View) -> Rims:
-    """From the parser's regions alone."""
-    rims, regions = usual_rims(view), view.sighting.regions
+def rims_of(weights: Floats, view: View) -> Rims:
+    mean, modes = outline_prior()
+    ahead, wrap, aside, roll = astuple(usual_seat(view.wearer)) + weights[MODES:] * SEAT_SPREADS
+    return Rims(Seat(ahead, max(wrap, 0), aside, roll), convex(mean + modes @ weights[:MODES]))
+
+
+def parsed_rims(view: View) -> Belief:
+    """From the parser's regions alone, by least squares with Cauchy's loss."""
     # An eye that shows through a lens does not end it.
-    gain = view.glasses + 0.5 * regions.of(Label.EYES) - 0.5
+    gain = view.glasses + 0.6 * view.sighting.regions.of(Label.EYES) - 0.5
+    weights = np.zeros(MODES + len(SEAT_SPREADS))
     for _ in range(PARSER_PASSES):
-        rays = rims.seat.surface(CENTRE + DIRECTIONS[:, None] * REACH[:, None])
-        steps = np.cumsum(view.share(gain, rims.seat, rays), -1).argmax(-1)
-        found = (steps > 0) & (steps < len(REACH) - 1)
-        edge = view.in_sight(rims.seat, rims.across(np.array([0.0, 3.0]))).min(-1)
-        weights = found * edge * np.where(JOINED, JOINED_WEIGHT, 1)
-        rims = moved(
-            rims, view, (REACH[steps] + 0.5 - rims.radii) * _slant(rims), weights, PARSER_NOISE
-        )
-    return rims
+        rims = rims_of(weights, view)
+        middle, normals = rims.outline.mean(0), normals_of(rims.outline)
+        rays = middle + unit(rims.outline - middle)[:, None] * REACH[:, None]
+        steps = np.cumsum(view.share(gain, rims.seat, rims.seat.surface(rays)), -1).argmax(-1)
+        misses = ((rays[np.arange(POINTS), steps] - rims.outline) * normals).sum(-1)
+        seen = view.in_sight(rims.seat, rims.across(np.array([0.0, 3.0]))).min(-1)
+        trust = seen * (steps > 0) * (steps < len(REACH) - 1) * np.where(JOINED, JOINED_WEIGHT, 1)
+        # A turned front is foreshortened, so that a pixel spans more of it from side to side.
+        noise = PARSER_NOISE * np.hypot(1, normals @ _parallax(view))
+        rows = derivatives(rims, view)
+        targets = ((misses - PARSER_FRINGE + rows @ weights) / noise).ravel()
+        rows, robust = (rows / noise[:, None]).reshape(2 * POINTS, -1), np.ones(2 * POINTS)
+        for _ in range(REWEIGHTINGS):
+            weighted = rows.T * trust.ravel() * robust
+            precision = weighted @ rows + np.eye(len(weights))
+            weights = np.linalg.solve(precision, weighted @ targets)
+            robust = 1 / (1 + (rows @ weights - targets) ** 2)
+    return Belief(weights, precision)
 
 
-def moved(rims: Rims, view: View, misses: Floats, weights: Floats, noise: float) -> Rims:
-    """The likeliest rims, given that the photo's edge is (2, RAYS) `misses` outside of theirs."""
-    mean, modes = radii_prior()
-    usual, slant = _fields(usual_seat(view.wearer)), _slant(rims)
-    of_seat = _seat_derivatives(rims, view)
-    of_shape = np.broadcast_to(modes * slant[:, None], (2, RAYS, RAYS))
-    rows = np.concatenate([of_shape, of_seat * SEAT_SPREAD], -1).reshape(2 * RAYS, -1)
-    targets = (
-        misses + (rims.radii - mean) * slant + of_seat @ (_fields(rims.seat) - usual)
-    ).ravel()
-    # A turned front is foreshortened, so that a pixel spans more of it from side to side.
-    spreads = noise * np.tile(np.hypot(1, normals_of(rims.outline) @ _parallax(view)), 2)
-    trust = weights.ravel() / spreads**2
-    robust = np.ones(2 * RAYS)
-    for _ in range(REWEIGHTINGS):
-        weighted = rows.T * trust * robust
-        solved = np.linalg.solve(weighted @ rows + np.eye(rows.shape[1]), weighted @ targets)
-        robust = 1 / (1 + ((rows @ solved - targets) / spreads) ** 2)
-    seat = Seat(*(usual + solved[RAYS:] * SEAT_SPREAD).tolist())
-    return Rims(replace(seat, wrap=max(seat.wrap, 0.0)), (mean + modes @ solved[:RAYS]).clip(8))
-
-
-def _fields(seat: Seat) -> Floats:
-    return np.array([seat.ahead, seat.wrap, seat.aside, seat.roll])
-
-
-def _slant(rims: Rims) -> Floats:
-    """(RAYS,) how far the outline moves outwards when a radius grows by one."""
-    return np.asarray((normals_of(rims.outline) * DIRECTIONS).sum(1))
+def derivatives(rims: Rims, view: View) -> Floats:
+    """(2, POINTS, weights) how far each side's outline seems to move outwards with each weight."""
+    mirror = np.column_stack([SIDES, [1, 1]])[:, None]
+    normals, places = normals_of(rims.outline) * mirror, rims.outline * mirror
+    of_shape = np.einsum("pk,pkm->pm", normals[0], outline_prior()[1])
+    forward, (x, y) = normals @ _parallax(view), np.moveaxis(places, -1, 0)
+    turned = normals[..., 1] * x - normals[..., 0] * y
+    of_seat = np.stack([forward, -forward * x**2, normals[..., 0], turned], -1) * SEAT_SPREADS
+    return np.concatenate([[of_shape, of_shape], of_seat], -1)
 
 
 def _parallax(view: View) -> Floats:
     """(2,) how far a point seems to move over the front when it comes forward by one."""
     return (-view.towards[:2] / max(view.towards[2], 1e-3)).clip(-STEEPEST, STEEPEST)
-
-
-def _seat_derivatives(rims: Rims, view: View) -> Floats:
-    """(2, RAYS, 4) how far the outline seems to move outwards with each field of the seat."""
-    mirror = np.column_stack([SIDES, [1, 1]])[:, None]
-    normals, places = normals_of(rims.outline) * mirror, rims.outline * mirror
-    forward, (x, y) = normals @ _parallax(view), np.moveaxis(places, -1, 0)
-    turned = normals[..., 1] * x - normals[..., 0] * y
-    return np.stack([forward, -forward * x**2, normals[..., 0], turned], -1)

@@ -11,9 +11,9 @@ from ...arrays import Floats
 from ...geometry.raster import rasterise
 from ...library.zones import zones_of
 from ...shape.shape import Shape
+from ...units import MM
 from ...vision import landmarks as lm
 
-MM = 1e-3
 RELIEF_CORNER, RELIEF_SIZE = np.array([-90.0, -50.0]), (180, 90)  # a pixel for each mm
 BEHIND = -200.0  # the relief where there is no face
 # Opticians set lenses about 12 mm from the cornea, which leaves room for the lashes, and lean them

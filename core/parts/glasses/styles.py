@@ -1,4 +1,4 @@
-"""What the outlines of lenses are like, as a Gaussian prior on their radii."""
+"""What the outlines of lenses are like, as a Gaussian prior on their points."""
 
 from functools import cache
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from ...arrays import Floats
 
-RAYS = 36
-ANGLES = np.arange(RAYS) * 2 * np.pi / RAYS  # from the temple, over the top, to the nose
+POINTS = 36
+ANGLES = np.arange(POINTS) * 2 * np.pi / POINTS  # from the temple, over the top, to the nose
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
-CENTRE = np.array([34.0, -4.0])  # of the left lens, from which the rays start
+CENTRE = np.array([34.0, -4.0])  # of the left lens
 
 # The rim's outer edge in the usual styles: its width and height, the exponents of the superellipses
 # of its upper and lower half, how much narrower it is at the bottom, and how far its temple's side
@@ -25,40 +25,51 @@ STYLES = {
     "cat eye": (55, 38, 3.2, 2.3, 0.14, 0.13),
     "aviator": (60, 51, 3.0, 2.1, 0.08, -0.12),
 }
-# Standard deviations of what no style says: the size, the place across and up, and a smooth change
-# of shape that reaches this many radians.
-SIZE_SPREAD, PLACE_SPREAD, SHAPE_SPREAD, SHAPE_REACH = 2.5, (2.0, 4.5), 1.0, 0.45
+# Standard deviations of what no style says: the width and the height as shares, both together, the
+# place across and up, and a smooth change of shape that reaches this many radians.
+SIZE_SPREADS, PLACE_SPREADS, SHAPE_SPREAD, SHAPE_REACH = (0.03, 0.06, 0.06), (2.0, 4.0), 0.5, 0.7
+MODES = 14  # enough for all but a small part of that variance
 
 
-def style_radii(name: str) -> Floats:
+def style_outline(name: str) -> Floats:
+    """(POINTS, 2) round the left lens."""
     width, height, upper, lower, taper, lift = STYLES[name]
-    turn = np.linspace(0, 2 * np.pi, 240, endpoint=False)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)])
-    power = np.where(circle[:, 1:] > 0, upper, lower)
-    x, y = (circle / (abs(circle) ** power).sum(1, keepdims=True) ** (1 / power)).T
+    power = np.where(DIRECTIONS[:, 1:] > 0, upper, lower)
+    x, y = (DIRECTIONS / (abs(DIRECTIONS) ** power).sum(1, keepdims=True) ** (1 / power)).T
     # The lower inner corner makes most of the room, for the nose.
-    x = x * (1 + taper * (y - 0.5) * np.where(x < 0, 1.5, 0.7))
-    x, y = x * width / 2, y * height / 2 + lift * x * width / 2
-    return np.interp(ANGLES, np.arctan2(y, x), np.hypot(x, y), period=2 * np.pi)
+    x = x * (1 + taper * (y - 0.5) * (1.1 - 0.4 * x))
+    return CENTRE + np.column_stack([x * width, y * height + lift * x * width]) / 2
 
 
 @cache
-def radii_prior() -> tuple[Floats, Floats]:
-    """The (RAYS,) mean, and (RAYS, modes) whose weights are standard normal."""
-    styles = np.array([style_radii(name) for name in STYLES])
-    moves = DIRECTIONS * PLACE_SPREAD
-    apart = 2 - 2 * DIRECTIONS @ DIRECTIONS.T
-    smooth = SHAPE_SPREAD**2 * np.exp(-apart / (2 * SHAPE_REACH**2))
-    variances, modes = np.linalg.eigh(np.cov(styles.T) + SIZE_SPREAD**2 + moves @ moves.T + smooth)
-    return styles.mean(0), modes * np.sqrt(variances.clip(0))
+def outline_prior() -> tuple[Floats, Floats]:
+    """The (POINTS, 2) mean, and (POINTS, 2, MODES) whose weights are standard normal."""
+    styles = np.array([style_outline(name) for name in STYLES])
+    mean = styles.mean(0)
+    sizes = (mean - CENTRE) * (np.array([[1, 0], [0, 1], [1, 1]]) * np.c_[list(SIZE_SPREADS)])[
+        :, None
+    ]
+    places = np.ones_like(mean) * np.diag(PLACE_SPREADS)[:, None]
+    changes = np.vstack([(styles - mean) / np.sqrt(len(styles)), sizes, places]).reshape(
+        -1, mean.size
+    )
+    near = np.exp((DIRECTIONS @ DIRECTIONS.T - 1) / SHAPE_REACH**2)
+    variances, modes = np.linalg.eigh(
+        changes.T @ changes + SHAPE_SPREAD**2 * np.kron(near, np.eye(2))
+    )
+    return mean, (modes[:, -MODES:] * np.sqrt(variances[-MODES:])).reshape(POINTS, 2, MODES)
 
 
-def outline_of(radii: Floats) -> Floats:
-    """(RAYS, 2) places round the left lens."""
-    return CENTRE + radii[:, None] * DIRECTIONS
+def convex(outline: Floats) -> Floats:
+    """With its dents pushed out. A lens has none, but a blend of two styles may."""
+    for _ in range(POINTS):
+        between = (np.roll(outline, 1, axis=0) + np.roll(outline, -1, axis=0)) / 2
+        normals = normals_of(outline)
+        outline = outline + normals * ((between - outline) * normals).sum(1, keepdims=True).clip(0)
+    return outline
 
 
 def normals_of(outline: Floats) -> Floats:
-    """(RAYS, 2) pointing away from the lens."""
+    """(POINTS, 2) pointing away from the lens."""
     x, y = (np.roll(outline, -1, axis=0) - np.roll(outline, 1, axis=0)).T
     return np.column_stack([y, -x]) / np.hypot(x, y)[:, None]

@@ -13,9 +13,9 @@ from .view import View
 CLEAR = Material(0.03, 1.5, colour=(0.5, 0.52, 0.55), opacity=0.05, two_sided=True)
 INSIDE = np.array([0.3, 0.45, 0.6, 0.72])  # of the way to the outline, where the lens is sampled
 CHEEK = np.array([5.0, 8.0, 11.0])  # mm below the outline, where bare skin is
-# Eye sockets are darker than cheeks, so a lens is tinted only if it passes less than this of their
-# light, or if the parser finds this share of it dark.
-SOCKET, PARSED_DARK = 0.3, 0.3
+# Eye sockets are darker than cheeks, so lenses are judged by this quantile of their brightness over
+# the cheek's. By the share that the parser finds dark, they are tinted below these values.
+BRIGHTER, TINTED_BELOW = 0.7, ((0.0, 0.4, 0.7, 0.8), (0.2, 0.4, 0.8, 100))
 # Of the face's light that seems to come through, this share does. The rest is the lens's own
 # colour. A lens that hides the eyes passes at most the last share.
 PASSED, MOST_PASSED = 0.7, (0.45, 0.1)
@@ -23,18 +23,18 @@ ROWS = 16  # of the maps, which hold the gradient from the top of the lens to it
 UNREFLECTING = 0.35  # the quantile of a lens's brightness that is clear of the lights' reflections
 
 
-def darkness(rims: Rims, view: View) -> float:
+def _parsed_dark(rims: Rims, view: View) -> float:
     """How much of the lenses the parser takes for dark."""
-    regions, points = view.sighting.regions, rims.within(INSIDE)
+    shares, points = view.sighting.regions.shares, rims.within(INSIDE)
     dark, clear = (
-        view.share(regions.of(label), rims.seat, points).sum()
-        for label in (Label.DARK_LENS, Label.LENS)
+        view.share(shares[one], rims.seat, points).sum() for one in (Label.DARK_LENS, Label.LENS)
     )
     return float(dark / (dark + clear + 1e-6))
 
 
 def lens_material(rims: Rims, view: View) -> Material:
-    points, dark = rims.within(INSIDE), darkness(rims, view)
+    """CLEAR itself, unless the lenses are tinted."""
+    points, dark = rims.within(INSIDE), _parsed_dark(rims, view)
     colours = to_linear(view.colours(rims.seat, points))
     shown = view.share(view.glasses, rims.seat, points) * view.in_sight(rims.seat, points)
     above = DIRECTIONS[:, 1, None]
@@ -42,10 +42,11 @@ def lens_material(rims: Rims, view: View) -> Material:
     below = rims.across(CHEEK)[DIRECTIONS[:, 1] < -0.5]
     bare = view.share(view.sighting.regions.of(Label.SKIN), rims.seat, below)
     skin = _typical(to_linear(view.colours(rims.seat, below)), bare, 0.5) + 1e-4
-    if dark < PARSED_DARK and bottom @ LUMINANCE > SOCKET * (skin @ LUMINANCE):
+    through = _typical(colours, shown, BRIGHTER) @ LUMINANCE / (skin @ LUMINANCE)
+    if through > np.interp(dark, *TINTED_BELOW):
         return CLEAR
     seen = np.linspace(top, bottom, ROWS)[:, None]
-    passed = np.minimum(PASSED * (seen / skin).min(-1), np.interp(dark, [0.4, 0.9], MOST_PASSED))
+    passed = np.minimum(PASSED * (seen / skin).min(-1), np.interp(dark, [0.3, 0.8], MOST_PASSED))
     own = (seen - passed[..., None] * skin) / (1 - passed[..., None])
     alpha = np.round(255 * (1 - passed)).astype(np.uint8)
     maps = {ALBEDO: to_srgb(own).repeat(ROWS, 1), ALPHA: alpha.repeat(ROWS, 1)}

@@ -7,15 +7,19 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Pixels
+from ...colour import LUMINANCE
 from ...geometry.camera import Camera
 from ...geometry.mesh import unit
+from ...units import MM
 from ...vision.labels import GLASSES, Label
 from ...vision.sighting import Sighting
-from .seat import MM, Seat, Wearer
+from .seat import Seat, Wearer, usual_seat
 
 SIDES = np.array([1.0, -1.0])  # the left, then the right
 FINEST = 0.5  # mm between samples of the photo
 NOSE_STEPS = np.array([6.0, 12.0, 20.0])  # mm towards the camera, at which the nose may be met
+REBLURS = (0.3, 1.2)  # mm
+LINES = 1.25  # thin lines flatten more than edges do, and make a photo seem sharper than it is
 HIDING = (Label.HAIR, Label.HEADWEAR, Label.OCCLUDER)
 
 
@@ -36,6 +40,26 @@ class View:
     def pixel(self) -> float:
         """The size of one of the photo's, in mm."""
         return self.camera.metres_per_pixel(self.wearer.origin) / MM
+
+    @cached_property
+    def blur(self) -> float:
+        """The photo's, as a Gaussian's deviation in mm. An enlarged photo has more than a pixel.
+
+        After Zhuo and Sim: blurring again flattens a sharp edge more than a soft one.
+        """
+        x, y = np.meshgrid(np.arange(0.0, 70, FINEST), np.arange(-30.0, 30, FINEST))
+        seat = usual_seat(self.wearer)
+        grey = np.vstack(self.colours(seat, seat.surface(np.dstack([x, y]))) @ LUMINANCE)
+        sharp, soft = (
+            abs(np.gradient(cv2.GaussianBlur(grey, (0, 0), one / FINEST), axis=0))
+            for one in REBLURS
+        )
+        crests = (soft >= cv2.dilate(soft, np.ones((3, 1), np.uint8))) & (
+            soft >= np.quantile(soft, 0.95)
+        )
+        ratio = max(float(np.median(sharp[crests] / (soft[crests] + 1e-6))) ** 2, 1.2)
+        variance = (REBLURS[1] ** 2 - ratio * REBLURS[0] ** 2) / (ratio - 1)
+        return max(LINES * float(np.sqrt(max(variance, 0))), self.pixel / 2)
 
     @cached_property
     def glasses(self) -> Floats:

@@ -1,0 +1,111 @@
+"""How wide the rim is and of what colour, from the photo's profile across it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from ...arrays import Floats, Mask
+from ...colour import LUMINANCE, decode_srgb
+from .outline import Rims
+from .styles import DIRECTIONS
+from .view import FINEST, View
+
+WIRE = 1.1  # the width of the thinnest rim
+WIDTHS = np.array([WIRE, 1.5, 2.0, 2.5, 3.0, 3.6, 4.3, 5.0, 6.0, 7.0])
+EDGES = np.arange(-2.0, 1.6, FINEST / 2)  # where the rim's outer edge may be, outside the outline
+OFFSETS = np.arange(-10.0, 4.1, FINEST)
+UPPER, LOWER = DIRECTIONS[:, 1] > 0.6, DIRECTIONS[:, 1] < -0.35
+WOBBLE = 0.35  # by which the outline misses the rim, which blurs the profile further
+CODES = (12.0, 245.0)  # of the darkest and the palest frame, in sRGB
+# Folds of skin are wide and faint. So a bar may be this many mm wider than a wire for each unit of
+# its contrast over its flanks' brightness, beyond the contrast that a fold has.
+WIDTH_PER_CONTRAST, FOLD = 9.0, 0.22
+WIDTH_COST = 0.05  # for each mm, as a share of the misfit: a wire and its shadow look like more
+# There is only the lens's edge where the rim darkens less than this many codes times mm, or less
+# than these shares of what the top and the bridge do.
+RIMLESS, HALF_RIM, BESIDE_BRIDGE = 12.0, 0.15, 0.22
+TOP_HEAVY = 2.0  # how much wider the top may be than the bottom. Beyond that it is a brow
+SUNGLASSES_RIM = 3.0  # a dark rim round a dark lens cannot be measured
+STANDS_OUT = 30.0  # codes by which a rim must differ from what is beside it to show its colour
+# JPEG keeps colour more coarsely than brightness, so a thin line has the skin's hue. At these
+# widths over the blur, this much of its saturation is believed.
+SATURATION = (1.5, 4.0), (0.4, 1.0)
+GUNMETAL = np.array([95.0, 90, 88])  # for one that does not
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """The widths of the rim above and below the lens, 0 where it has none, and its colour."""
+
+    upper: float
+    lower: float
+    colour: Floats  # (3,) linear
+
+
+@dataclass(frozen=True, eq=False)
+class _Bar:
+    width: float
+    codes: Floats  # (3,) sRGB, before the blur mixed its flanks into it
+    contrast: float  # codes from the flank that is more like it
+
+    @property
+    def ink(self) -> float:
+        return self.width * self.contrast
+
+
+def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
+    profiles = view.colours(rims.seat, rims.across(OFFSETS)).astype(float)
+    seen = view.in_sight(rims.seat, rims.across(np.zeros(1)))[..., 0] > 0.5
+    blur = float(np.hypot(view.blur, WOBBLE))
+    upper, lower = (_bar(_typical(profiles, seen, arc), blur) for arc in (UPPER, LOWER))
+    over_nose = np.stack(np.broadcast_arrays(np.c_[:4.0], bridge + 1 + OFFSETS), -1)
+    across = _bar(view.colours(rims.seat, rims.seat.surface(over_nose)).mean((0, 1)), blur)
+    clearest = max(upper, lower, across, key=lambda one: one.contrast)
+    if dark and lower.contrast < STANDS_OUT:
+        near = abs(OFFSETS + SUNGLASSES_RIM / 2 + blur) < 1
+        codes = _typical(profiles, seen, UPPER | LOWER)[near].mean(0)
+        return Bars(1.3 * SUNGLASSES_RIM, SUNGLASSES_RIM, decode_srgb(codes / 255))
+    codes = clearest.codes if clearest.contrast > STANDS_OUT else GUNMETAL
+    grey = codes @ LUMINANCE
+    colour = decode_srgb(
+        (grey + (codes - grey) * np.interp(clearest.width / blur, *SATURATION)) / 255
+    )
+    if lower.ink > max(
+        RIMLESS, HALF_RIM * upper.ink, BESIDE_BRIDGE * min(across.ink, 2 * across.contrast)
+    ):
+        return Bars(
+            float(np.clip(upper.width, lower.width, lower.width + TOP_HEAVY)), lower.width, colour
+        )
+    return Bars(min(upper.width, WIRE + TOP_HEAVY) * (upper.ink > 2 * RIMLESS), 0.0, colour)
+
+
+def _typical(profiles: Floats, seen: Mask, arc: Mask) -> Floats:
+    """(OFFSETS, 3) the median profile along an arc, once each is brought to the same level."""
+    chosen = profiles[seen & arc] if (seen & arc).any() else np.vstack(profiles[:, arc])
+    levels = chosen.mean(1, keepdims=True)
+    return np.asarray(np.median(chosen - levels, 0) + np.median(levels, 0))
+
+
+def _bar(profile: Floats, blur: float) -> _Bar:
+    """The blurred bar between two sloping flanks that is most like the profile."""
+    edges, widths = (one.reshape(-1, 1) for one in np.meshgrid(EDGES, WIDTHS))
+    outside, inside = ndtr((OFFSETS - edges) / blur), ndtr((edges - widths - OFFSETS) / blur)
+    middle = OFFSETS - edges + widths / 2
+    terms = np.stack([1 - outside - inside, inside, outside, middle * (inside + outside) / 10], -1)
+    solved = np.linalg.solve(
+        terms.swapaxes(1, 2) @ terms + np.diag([1e-3, 1e-3, 1e-3, 0.1]),
+        terms.swapaxes(1, 2) @ profile,
+    )
+    solved[:, 0] = solved[:, 0].clip(*CODES)
+    misfit = ((terms @ solved - profile) ** 2).mean((1, 2)) + 1
+    bar, flanks = solved[:, 0], solved[:, 1:3]
+    one, other = np.moveaxis((bar[:, None] - flanks) * np.sqrt(LUMINANCE), 1, 0)
+    contrast = np.linalg.norm([one, other], axis=-1).min(0) * ((one * other).sum(1) > 0)
+    widest = WIRE + WIDTH_PER_CONTRAST * (
+        contrast / (flanks @ LUMINANCE).min(1).clip(40) - FOLD
+    ).clip(0)
+    best = np.where(
+        widths[:, 0] <= widest, misfit * (1 + WIDTH_COST * widths[:, 0]), np.inf
+    ).argmin()
+    return _Bar(float(widths[best, 0]), bar[best], float(contrast[best]))
