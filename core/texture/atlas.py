@@ -16,6 +16,7 @@ from ..shape.expressions import SMILE_KEYS
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 from .blending import Blend, Contribution, blend_layers, is_one_sided, shares_of
+from .delighting import without_crushed
 from .evening import even_out
 from .filling import doubt_of, fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
@@ -82,6 +83,7 @@ def blend_photos(
     library = shape.library
     layers = [layer_of(mapping, grid) for mapping in mappings]
     lights = [estimate_light(layer, grid, library) for layer in layers]
+    layers = [without_crushed(*pair, grid, library) for pair in zip(layers, lights, strict=True)]
     if is_one_sided(layers, grid, library):
         layers += [layer_of(mirrored(mapping, library), grid) for mapping in mappings]
         lights += [library.mirror.on(light) for light in lights]

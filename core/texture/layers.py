@@ -64,7 +64,7 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
         mapping=mapping,
         places=places,
         colours=colours,
-        weight=sure,
+        weight=sure.clip(0),  # rounding can leave it just below
         shown=weight(SEEN_AT_ALL(trust)),
         oblique=np.maximum(oblique, masks.neck),
         shaded=masks.shaded,

@@ -5,6 +5,7 @@ sRGB codes, so that gains add up. The light is the sum of three terms: the shadi
 normals explain, what differs between the sides, and a share of the smooth remainder.
 """
 
+import cv2
 import numpy as np
 
 from ..arrays import Floats
@@ -14,13 +15,21 @@ from ..library.zones import zones_of
 from ..ramp import Ramp
 from .grid import Grid
 from .layers import Layer
+from .logarithms import to_log
 
-# Light is read off bare skin only.
-LIKE_SKIN = Ramp(0.3, 0.8)  # the photo's mask of skin
-OFF_FEATURES = Ramp(0.004, 0.008)  # metres from the lips, lids and brows
+BARE = Ramp(0.4, 0.8)  # the parser's share of skin, without hair on it or anything before it
 FACE_MARGIN = 0.004  # metres
 LEAST_SKIN = 1e-4  # square metres; with less, the photo is left as it is
-BLACK = 4  # codes that are added before the logarithm, which would enlarge the noise in the dark
+SHADED_SAY = 0.2  # in the shading, of skin that may lie in the shadow of hair or of a thing
+
+# Daylight, lamps and shade differ from blue to yellow, but hardly from green to pink. What is this
+# much greener or pinker than the rest of the face is a birthmark, a tattoo or make-up, and stays.
+PINKNESS = np.array([0.5, -1, 0.5], np.float32)
+PIGMENT = Ramp(0.07, 0.14)
+# Deep shadows have any colour, so that holds only outside them, and in soft light. The light is
+# hard if the face's brightness differs this much between these quantiles.
+DEEP_SHADOW = Ramp(0.5, 0.75)
+HARD_LIGHT, SHADE_AND_LIGHT = Ramp(0.55, 0.95), (0.05, 0.75)
 
 # The shading is fitted again with less weight on outliers, such as cast shadows and stubble.
 ROUNDS = 3
@@ -37,23 +46,45 @@ REMAINDER_REACH, REMAINDER_FLOOR = 0.008, 0.01
 LEAST_WEIGHT = 0.01  # below it, a vertex counts as not seen
 
 REMAINDER_SHARE = 0.65  # on the face; the rest is taken for stubble, blush and tan
+# Sheen is paler than the skin, and shade has another light's colour. So where the light differs by
+# this much from the usual, the remainder's colour is the light's too.
+COLOURED_LIGHT = Ramp(0.04, 0.25)
 OFF_FACE = Ramp(0.0, 0.015)  # metres
 TURNED_ASIDE = Ramp(0.75, 0.45)  # the normal's z
-BEARD_SHARE = 0.45  # of the darkness where a beard may grow, which may be the beard itself
+# The share of the darkness that is left alone where a beard may grow, and where one is seen.
+STUBBLE_SHARE, BEARD_SHARE = 0.45, 0.85
+
+
+def bare_skin(layer: Layer, grid: Grid) -> Floats:
+    """(n, n) 1 where the layer shows plain skin. Light is read off nothing else."""
+    return layer.weight * BARE(layer.skin) * grid.skin
+
+
+def hardness_of(colours: Floats, weights: Floats) -> float:
+    """From 0 in soft light to 1 in hard, of the (n, 3) logarithms of the face's bare skin."""
+    order = np.argsort(red := colours[:, 0])  # which sheen changes least
+    dark, bright = np.interp(SHADE_AND_LIGHT, np.cumsum(weights[order]) / weights.sum(), red[order])
+    return float(HARD_LIGHT(bright - dark))
+
+
+def is_plain(colours: Floats, hardness: float) -> Floats:
+    """0 for pigment, of (..., 3) logarithms over those of the face's usual colour."""
+    pigment = PIGMENT(abs(colours @ PINKNESS)) * (1 - DEEP_SHADOW(-(colours @ LUMINANCE)))
+    return 1 - (1 - hardness) * pigment
 
 
 def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
-    """(vertices, 3) the logarithm of the gain, but for a constant."""
+    """(vertices, 3) the logarithms of the colour that the light gives plain skin."""
     zones, normals = zones_of(library), layer.mapping.normals
-    colours, weight = grid.gather(layer.colours, layer.weight * LIKE_SKIN(layer.skin) * grid.skin)
-    weight *= OFF_FEATURES(zones.from_features)
-    area = np.zeros(len(weight))
-    area[zones.membrane.used] = zones.membrane.areas
-    face_area = weight * area * (zones.from_face < FACE_MARGIN)
+    seen, weight = grid.gather(cv2.merge([layer.colours, layer.shaded]), bare_skin(layer, grid))
+    seen, shaded, weight = to_log(seen[:, :3]), seen[:, 3], weight * zones.off_features
+    face_area = weight * zones.areas * (zones.from_face < FACE_MARGIN)
     if face_area.sum() < LEAST_SKIN:
-        return np.zeros_like(colours)
-    seen = np.log(colours + BLACK)
-    seen -= np.average(seen, axis=0, weights=face_area)
+        return np.zeros_like(seen)
+    face_area *= 1 - (1 - SHADED_SAY) * shaded
+    usual = np.average(seen, axis=0, weights=face_area)
+    seen -= usual
+    weight *= is_plain(seen, hardness_of(seen, face_area))
 
     shading = _shading(seen @ LUMINANCE, _soft_light_terms(normals, library.openness), face_area)
     shading = zones.membrane.fit(shading[:, None], weight + SHADING_FLOOR, SHADING_REACH)
@@ -61,11 +92,14 @@ def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
     remainder = (seen - shading - asymmetry) * (weight > LEAST_WEIGHT)[:, None]
     remainder = zones.membrane.fit(remainder, weight + REMAINDER_FLOOR, REMAINDER_REACH)
 
-    # On the face only brightness is evened out; off it, in the jaw's shadow, the colour as well.
+    # Where the face is in the usual light, only its brightness is evened out.
+    symmetric = shading + _grey(remainder)
+    hue = (remainder - _grey(remainder)) * COLOURED_LIGHT(abs(symmetric))
     off_face = np.maximum(OFF_FACE(zones.from_face), TURNED_ASIDE(normals[:, 2]))[:, None]
-    evened = REMAINDER_SHARE * (1 - off_face) * _grey(remainder) + off_face * remainder
-    beard = BEARD_SHARE * zones.beard[:, None] * (shading + _grey(remainder)).clip(max=0)
-    return (shading + asymmetry + evened - beard) * zones.skin[:, None]
+    evened = (1 - off_face) * (REMAINDER_SHARE * _grey(remainder) + hue) + off_face * remainder
+    growth = grid.gather(layer.growth, layer.weight)[0]
+    beard = np.maximum(STUBBLE_SHARE * zones.beard[:, None], BEARD_SHARE * growth)
+    return usual + shading + asymmetry + evened - beard * symmetric.clip(max=0)
 
 
 def _soft_light_terms(normals: Floats, openness: Floats) -> Floats:

@@ -27,6 +27,7 @@ from face_from_photo.core.material import ALBEDO
 from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.pipeline.reconstruct import head_from
 from face_from_photo.core.pipeline.sightings import find_sightings
+from face_from_photo.core.ramp import Ramp
 from face_from_photo.core.views.dataset.sheet import contact_sheet, evenly
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.masks import filled
@@ -40,6 +41,7 @@ CAMERA = Camera(
 # Landmarks on skin that faces the lamps and that neither hair nor a beard covers: on both cheeks,
 # and above the nose. The tone is read within this share of the pupils' distance from them.
 TONE_SPOTS, TONE_RADIUS = [50, 101, 118, 280, 330, 347, lm.BETWEEN_BROWS, 151], 0.1
+SHADOW_DEPTH = (0.48, 0.46, 0.42)  # the share of each code that it takes
 
 Spoil = Callable[[Pixels, Floats], Pixels]  # of a photo and its (478, 2) landmarks
 
@@ -63,6 +65,12 @@ def bar(pixels: Pixels, points: Floats) -> Pixels:
     return cv2.rectangle(pixels.copy(), *corners, (40, 70, 200), -1)
 
 
+def shadow(pixels: Pixels, points: Floats) -> Pixels:
+    """A hard one, as of a brim in the sun, slanting across the nose and lit by the sky."""
+    y, x = np.indices(pixels.shape[:2]) - points[lm.MID_NOSE, ::-1, None, None]
+    return (pixels * (1 - Ramp(1.5, -1.5)(y + 0.6 * x)[..., None] * SHADOW_DEPTH)).astype(np.uint8)
+
+
 def cast(*gains: float) -> Spoil:
     return lambda pixels, _: cv2.transform(pixels, np.diag(gains))
 
@@ -70,6 +78,7 @@ def cast(*gains: float) -> Spoil:
 SPOILS: dict[str, Spoil] = {
     "sunglasses": sunglasses,
     "bar": bar,
+    "shadow": shadow,
     "dim-warm": cast(0.74, 0.62, 0.48),
     "cool": cast(0.8, 0.92, 1.05),
     "green": cast(0.85, 0.97, 0.8),

@@ -1,0 +1,61 @@
+"""The edges of cast shadows, which are too sharp for the smooth light.
+
+What that light leaves of a hard shadow is a step, far higher than any in the skin's own colour.
+Around such a step all that is wider than a mole or a wrinkle is smoothed. Elsewhere nothing is, so
+that a softly lit face keeps its patches and rings.
+"""
+
+import cv2
+import numpy as np
+
+from ..arrays import Floats
+from ..ramp import Ramp
+from .logarithms import grey_of
+
+DETAIL = 0.007  # metres: what is narrower is the skin's own
+STEP_REACH = 0.008  # metres around a step, over which it is smoothed
+HARD = Ramp(0.03, 0.07)  # the root mean square of the step's logarithms within that reach
+# A step must be this many times as high to count, in soft light and where stubble may grow.
+SOFT_CAUTION, STUBBLE_CAUTION = 1.7, 1.6
+# In soft light, the step round a small patch is a birthmark's. These are metres, with the reach.
+LONG_EDGE = Ramp(0.04, 0.05)
+MEDIAN_SIDE = 5  # cells: the largest for which OpenCV is quick
+CODES = 100  # to a logarithm of 1, as the median is taken of an 8-bit picture
+LEAST_BARE = 0.03  # of the cells within reach; with less, no step is seen
+
+
+def hard_shadows(
+    left: Floats, bare: Floats, stubble: Floats, hardness: float, pitch: float
+) -> Floats:
+    """(h, w, 3) the part that is light, of the logarithms that the smooth light has `left`.
+
+    It is read where the skin is `bare`. `pitch` is the metres across a cell.
+    """
+    reach, on_bare = STEP_REACH / pitch, cv2.merge([bare] * 3)
+    # Brows and lips take on the skin beside them, so that a shadow runs on over their edges.
+    beside = _mean_around(left, bare, reach / 2)
+    codes = ((beside + (left - beside) * on_bare) * CODES + 128.5).clip(0, 255).astype(np.uint8)
+    # A median keeps a step sharp and drops a spot. Each further pass drops wider ones.
+    for _ in range(max(1, round(DETAIL / pitch / MEDIAN_SIDE) ** 2)):
+        codes = cv2.medianBlur(codes, MEDIAN_SIDE)
+    steps = (codes - np.float32(128)) / CODES
+    steps -= _mean_around(steps, bare, reach)
+    height = np.sqrt(_mean_around(grey_of(steps) ** 2, bare, reach / 2).clip(0))
+    caution = (SOFT_CAUTION + (1 - SOFT_CAUTION) * hardness) * (1 + (STUBBLE_CAUTION - 1) * stubble)
+    edges = HARD(height / caution)
+    _, patches, boxes, _ = cv2.connectedComponentsWithStats((edges * bare > 0).astype(np.uint8))
+    lengths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) * pitch
+    edges *= np.maximum(LONG_EDGE(lengths), hardness).astype(np.float32).take(patches)
+    return steps * cv2.merge([edges] * 3)
+
+
+def _mean_around(values: Floats, weight: Floats, cells: float) -> Floats:
+    """Of (h, w) or (h, w, 3) values, weighted. It is worked out at a quarter of the size."""
+    weights = weight if values.ndim == 2 else cv2.merge([weight] * 3)
+    total, share = (
+        cv2.GaussianBlur(
+            cv2.resize(one, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), (0, 0), cells / 4
+        )
+        for one in (values * weights, weights)
+    )
+    return cv2.resize(total / np.maximum(share, LEAST_BARE), weight.shape[::-1])
