@@ -89,9 +89,7 @@ def _add_baked_head(head: Head, path: Path, look: Look) -> None:
     def image_of(texture: Texture) -> bpy.types.Image:
         file = path.with_name(texture_file(path.stem, texture.name))
         file.write_bytes(texture.png)
-        image = bpy.data.images.load(str(file))
-        image.alpha_mode = "CHANNEL_PACKED"
-        return image
+        return bpy.data.images.load(str(file))
 
     collection = bpy.context.scene.collection
     for baked in bake(head, path.stem, look):

@@ -24,8 +24,6 @@ def pack_image(name: str, pixels: Pixels) -> bpy.types.Image:
     image.source = "FILE"
     if pixels.ndim == 2:
         image.colorspace_settings.name = AS_DATA
-    elif pixels.shape[2] == 4:
-        image.alpha_mode = "CHANNEL_PACKED"  # or Blender would darken the colours in the holes
     image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.png"
     image[CHECKSUM] = f"{zlib.crc32(png):x}"
     return image
