@@ -18,8 +18,8 @@ from .format import Library
 # sideburn, clears the ear and falls to the nape.
 # fmt: off
 SHORT_HAIRLINE = np.array([
-    (0, 92), (30, 92), (44, 82), (53, 56), (66, 33), (74, 14), (82, 10), (88, 30), (100, 37),
-    (112, 28), (120, -2), (130, -32), (146, -52), (180, -58),
+    (0, 92), (30, 92), (44, 82), (53, 58), (64, 38), (73, 20), (77, 2), (86, 0), (89, 25),
+    (100, 31), (110, 24), (116, -2), (126, -28), (146, -45), (180, -49),
 ])
 # fmt: on
 HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths

@@ -30,10 +30,10 @@ class Curl:
         return self.pitch < 10 * self.radius
 
 
-STRAIGHT = Curl("Straight", 0.0005, 0.09, 0.005, 0.26, 0.0055, 0.12, 0.42)
-WAVY = Curl("Wavy", 0.002, 0.05, 0.005, 0.18, 0.009, 0.9, 0.46)
-CURLY = Curl("Curly", 0.0045, 0.017, 0.004, 0.06, 0.012, 0.8, 0.52)
-COILY = Curl("Coily", 0.0018, 0.005, 0.0018, 0.022, 0.005, 0.0, 0.7)
+STRAIGHT = Curl("Straight", 0.0005, 0.09, 0.005, 0.26, 0.0055, 0.12, 0.36)
+WAVY = Curl("Wavy", 0.002, 0.05, 0.005, 0.18, 0.009, 0.9, 0.4)
+CURLY = Curl("Curly", 0.0045, 0.017, 0.004, 0.06, 0.012, 0.8, 0.46)
+COILY = Curl("Coily", 0.0018, 0.005, 0.0018, 0.022, 0.0045, 0.0, 0.7)
 CURLS = (STRAIGHT, WAVY, CURLY, COILY)
 
 # The disorder of a photo's strands from which hair is wavy, and curly. Short hair is more tousled.

@@ -10,10 +10,10 @@ from ...arrays import Floats, Pixels
 from ...colour import LUMINANCE, decode_srgb, to_linear, to_srgb
 from ...ramp import Ramp
 from . import chart
-from .curl import Curl
+from .curl import STRAIGHT, Curl
 from .flow import turned
 from .picture import Picture, coarse_places
-from .quilting import quilt
+from .quilting import PATCH, quilt
 from .volume import Mass
 
 FACING = Ramp(0.25, 0.6)  # the cosine towards the camera; a photo is smeared at less
@@ -25,7 +25,7 @@ DARKEST = 14  # sRGB code; no hair is blacker, whatever the exposure
 UNSHADED = 1.25
 # A sheet mirrors the sky all over, where real strands shade each other. With keratin's own 0.046,
 # black hair would turn grey, so the reflectance goes with the root of the hair's luminance.
-REFLECTANCE = 0.04
+REFLECTANCE, LEAST_REFLECTANCE = 0.05, 0.009
 STRAND_CONTRAST = 0.5  # of the locks'
 # Metres inside the hair's edge: over which it thickens, and stops showing the skin's colour.
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.002), Ramp(-0.005, 0.007)
@@ -50,7 +50,7 @@ class Tones:
 
     @property
     def reflectance(self) -> float:
-        return float(REFLECTANCE * self.luminance**0.5)
+        return float(max(REFLECTANCE * self.luminance**0.5, LEAST_REFLECTANCE))
 
     def albedo(self, colours: Pixels) -> Pixels:
         """A photo's colours without the hair's own shade and sheen."""
@@ -73,6 +73,7 @@ class Painting:
     colours: Pixels  # (size, size, 3)
     solid: Pixels  # (size / 2, size / 2) the alpha of the mass itself
     reach: Pixels  # the same for its cards
+    shown: Floats  # (CELLS, CELLS) over the whole chart: how far the colours are a photo's own
     tones: Tones
 
     def shares(self, places: Floats) -> Floats:
@@ -103,12 +104,17 @@ def paint(
         FACING(one.view.facing(mass.outer, normals)) * one.view.project(mass.outer)[1]
         for one in pictures
     ]
-    broad = _broad_colours(mass, flow, pictures, places, facing, tones.hair)
+    shown = [
+        weight * chart.read(picture.trust, coarse_places(own)) * mass.coverage
+        for picture, own, weight in zip(pictures, places, facing, strict=True)
+    ]
+    broad = _broad_colours(mass, flow, pictures, places, shown, tones.hair)
     texel = side * chart.CELL / half
     locks, strands = _streaks(enlarged(_curled(flow, curl, random), half), texel, curl, random)
     detail = 1 + 0.7 * tones.contrast * locks[..., None]
-    if curl.tight and pictures:
-        detail = quilt(pictures, enlarged(_unrolled(mass), half), random) * (1 + detail) / 2
+    if curl is not STRAIGHT and pictures:
+        length = float(np.clip(curl.pitch, PATCH, 2.5 * PATCH))
+        detail = quilt(pictures, enlarged(_unrolled(mass), half), length, random) * (1 + detail) / 2
     colours = cv2.resize(cv2.convertScaleAbs(enlarged(broad, half) * detail), (size, size))
     before = np.zeros((half, half), np.float32)
     for picture, own, weight in zip(pictures, places, facing, strict=True):
@@ -136,7 +142,15 @@ def paint(
     bare = cv2.resize(bare.astype(np.float32), (size, size))
     skin = cv2.add(np.zeros_like(colours), tuple(tones.skin.tolist()))
     colours = cv2.blendLinear(skin, colours, bare, 1 - bare)
-    return Painting(np.array([left, top]) - 0.5, side, colours, solid, reach, tones)
+    return Painting(
+        np.array([left, top]) - 0.5,
+        side,
+        colours,
+        solid,
+        reach,
+        sum(shown, 0 * mass.coverage).clip(0, 1),
+        tones,
+    )
 
 
 def gained(colours: Pixels, gain: Pixels) -> Pixels:
@@ -167,13 +181,12 @@ def _broad_colours(
     flow: Floats,
     pictures: Sequence[Picture],
     places: Sequence[Floats],
-    facing: Sequence[Floats],
+    shown: Sequence[Floats],
     tone: Floats,
 ) -> Floats:
     """(CELLS, CELLS, 3) sRGB codes, without strands or locks."""
     seen = np.zeros((chart.CELLS, chart.CELLS, 4), np.float32)  # weighted colours, and the weight
-    for picture, own, weight in zip(pictures, places, facing, strict=True):
-        weight = weight * chart.read(picture.trust, coarse_places(own)) * mass.coverage
+    for picture, own, weight in zip(pictures, places, shown, strict=True):
         colours = chart.read(picture.broad, coarse_places(own))
         seen += np.dstack([colours * weight[..., None], weight])
     weight = seen[..., 3]

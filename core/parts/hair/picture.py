@@ -119,10 +119,13 @@ def _trust(small: Floats, hair: Floats, behind: Floats) -> Floats:
     logs = cv2.transform(np.log(small + BLACK), OPPONENTS)
     off = logs - np.median(logs[core], axis=0)
     off /= 1.5 * np.median(abs(off[core]), axis=0) + LEAST_DEVIATIONS
-    towards = unit(_mean_around(off, behind, SHADING))
+    backdrop = _mean_around(off, behind, SHADING)
+    towards = unit(backdrop)
     like_behind = np.maximum(
         (off * towards).sum(2), (off[..., 1:] * unit(towards[..., 1:])).sum(2)
     ) * NEAR_OUTLINE(inside)
+    # What is further from the hair's colour than the backdrop is cannot be a mix of the two.
+    like_behind *= np.linalg.norm(off, axis=2) < 1.5 * np.linalg.norm(backdrop, axis=2)
     strange = np.linalg.norm(off[..., 1:], axis=2) * NEAR_HAIRLINE(inside)
     own = OWN_COLOUR(np.maximum(like_behind, strange / 1.5)).astype(np.float32)
     return np.asarray(
@@ -143,7 +146,7 @@ def _even_light(brightness: Floats, trust: Floats) -> Floats:
     gain = (own / broad) ** SHADING_REMOVED
     patches = gain * (_mean_around(brightness, trust, GRAIN) + BLACK)
     gain *= np.minimum(SHEEN * own / patches, 1) ** SHEEN_REMOVED
-    return np.asarray(gain.clip(0.3, 2), np.float32)
+    return np.asarray(gain.clip(0.45, 2), np.float32)
 
 
 def _grain(pixels: Pixels, trust: Floats) -> tuple[Floats, float, float]:

@@ -26,6 +26,7 @@ LEAST_LIFT = 0.0006  # of a card above the base
 FLYAWAYS, FLYAWAY_LIFT, FLYAWAY_DENSITY = 0.1, 0.7, 0.14
 PATTERNS, FLYAWAY_PATTERNS = 10, 2
 CARD_CONTRAST = 0.5  # between high cards and low ones, beside that within a card
+OVER_PHOTO = 0.5  # of a card's own contrast is left out where the photo's shows
 FLAT_SHARE = 0.15  # of its volume, that the hair keeps when its key is at 0
 
 
@@ -54,7 +55,7 @@ def layers_of(mass: Mass, curl: Curl, tousled: float, random: np.random.Generato
     """`tousled` is from 0 for hair that lies flat to 1 for short hair in tufts."""
     rise = mass.outer - mass.inner
     thickness = np.linalg.norm(rise, axis=2)
-    room = np.minimum(FUZZ_SHARE * thickness, curl.fuzz + TUFTS * tousled)
+    room = np.minimum(FUZZ_SHARE * thickness, curl.fuzz + TUFTS * tousled * (not curl.tight))
     lumps = chart.noise(random, 0.005).clip(-2, 2) * min(
         0.35, 1.5 * curl.radius / curl.pitch + 0.15 * tousled
     )
@@ -139,7 +140,10 @@ def _lifts(
     def by_card(low: float, high: float) -> Floats:
         return random.uniform(low, high, (count, 1, 1))
 
-    height = by_card(0.1, 0.8) * Ramp(-0.1, 0.45)(along) + 1.1 * by_card(0, 1) ** 2 * along**2
+    height = (
+        by_card(0.1, 0.8) * Ramp(-0.1, 0.45)(along)
+        + (0.3 if curl.tight else 1.1) * by_card(0, 1) ** 2 * along**2
+    )
     height = height + flyaway[:, None, None] * FLYAWAY_LIFT * (0.3 + along) * by_card(0.5, 1.3)
     tumble = min(0.9, 0.3 + 2.5 * curl.radius / curl.pitch)
     roll = tumble * (by_card(-1, 1) + by_card(-1, 1) * (along - 0.5)) * np.array([-1, 1])
@@ -190,11 +194,10 @@ def _card_maps(
     shade, alpha = draw_locks(curl, sizes, density, (width, height), random)
     pattern = guides.lengths.argsort().argsort() * PATTERNS // count
     pattern = np.where(flyaway, PATTERNS + np.arange(count) % FLYAWAY_PATTERNS, pattern)[padded]
-    step = UNIT_GAIN * painting.tones.contrast
-    own = (CARD_CONTRAST * step * light[padded, None, None]).astype(np.int16)
-    gain = (
-        ((UNIT_GAIN + step * shade).astype(np.int16)[pattern] + own).clip(0, 255).astype(np.uint8)
-    )
+    shown = chart.read(painting.shown, guides.places).mean(1)
+    contrast = painting.tones.contrast * (1 - OVER_PHOTO * shown)[padded, None, None]
+    gain = shade[pattern] + CARD_CONTRAST * light[padded, None, None].astype(np.float32)
+    gain = (UNIT_GAIN * (1 + contrast * gain)).clip(0, 255).astype(np.uint8)
     colours = gained(cv2.cvtColor(found, cv2.COLOR_RGBA2RGB), tiled(gain))
     opacity = cv2.multiply(cv2.extractChannel(found, 3), tiled(alpha[pattern]), scale=1 / 255)
 
