@@ -86,7 +86,7 @@ def _front_edge(cut: Cut, heights: Floats) -> Floats:
 
 def _hem(cut: Cut) -> Floats:
     """The height at which hanging hair ends. Behind, it is as long as on its longer side."""
-    sides, behind = by_side(cut.ends), Ramp(95, 150)(chart.AROUND)
+    sides, behind = by_side(cut.ends), Ramp(75, 120)(chart.AROUND)
     hem = sides + (np.interp(min(cut.ends), *BACK_HEM) - sides) * behind
     return np.maximum(hem, np.interp(chart.AROUND, *ON_SHOULDER))
 

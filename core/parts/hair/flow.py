@@ -25,7 +25,6 @@ FRINGE = 0.5  # the coverage of the upper forehead from which hair is combed for
 # How much better than the likeliest way of combing another has to agree with the photos.
 LIKELIEST, OFF_CENTRE = 0.1, 1.0
 REACH, DOUBT = 0.007, 0.05  # metres over which the photos bend the flow, and the comb's own weight
-WAVE, WAVE_ANGLE = 0.06, 0.55  # metres from crest to crest, and radians to each side
 
 
 def comb(mass: Mass, pictures: Sequence[Picture], hangs: bool, tie: Floats | None) -> Floats:
@@ -81,13 +80,6 @@ def bent(flow: Floats, seen: Floats) -> Floats:
     differ = seen[..., 1] * own[..., 0] - seen[..., 0] * own[..., 1]
     agree, differ = (chart.blurred(one, REACH) for one in (agree, differ))
     return turned(flow, np.arctan2(differ, agree.clip(0) + DOUBT) / 2 * 1.2)
-
-
-def waved(flow: Floats, amount: Floats, random: np.random.Generator) -> Floats:
-    """With waves that neighbouring strands share."""
-    phase = 2 * np.pi * chart.ARC / WAVE + 1.5 * chart.noise(random, 0.02)
-    stretch = np.maximum(chart.ARC / chart.EQUATOR, 1) ** 1.5  # of the chart, round the head
-    return turned(flow, np.arctan(WAVE_ANGLE * amount * stretch * np.sin(phase)))
 
 
 def turned(flow: Floats, angles: Floats) -> Floats:

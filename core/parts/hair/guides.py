@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...geometry.mesh import unit
 from . import chart
-from .curl import Curl
+from .growth import Growth
 from .volume import Mass
 
 # Lengths are metres.
@@ -29,10 +29,10 @@ class Guides:
     width: float  # of a usual card
 
 
-def grow_guides(
-    mass: Mass, flow: Floats, curl: Curl, length: float, triangles: int, random: np.random.Generator
-) -> Guides:
-    """As many guides of about this `length` as cover the mass, within so many `triangles`."""
+def grow_guides(growth: Growth, triangles: int, random: np.random.Generator) -> Guides:
+    """As many guides as cover the mass, within so many `triangles` for their cards."""
+    mass, flow, curl = growth.mass, growth.flow, growth.curl
+    length = min(growth.length, curl.longest)
     along_x, along_y = chart.slopes(mass.outer)
     areas = np.linalg.norm(np.cross(along_x, along_y), axis=2) * (mass.from_edge > 0)
     width = float(np.interp(length, (0.015, 0.15), WIDTHS)) + 2.5 * curl.radius

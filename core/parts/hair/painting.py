@@ -10,10 +10,11 @@ from ...arrays import Floats, Pixels
 from ...colour import LUMINANCE, decode_srgb, to_linear, to_srgb
 from ...ramp import Ramp
 from . import chart
-from .curl import STRAIGHT, Curl
+from .curl import Curl
 from .flow import turned
+from .growth import Growth
 from .picture import Picture, coarse_places
-from .quilting import PATCH, quilt
+from .quilting import PATCH, quilt, unrolled
 from .volume import Mass
 
 FACING = Ramp(0.25, 0.6)  # the cosine towards the camera; a photo is smeared at less
@@ -26,7 +27,7 @@ UNSHADED = 1.25
 # A sheet mirrors the sky all over, where real strands shade each other. With keratin's own 0.046,
 # black hair would turn grey, so the reflectance goes with the root of the hair's luminance.
 REFLECTANCE, LEAST_REFLECTANCE = 0.05, 0.009
-STRAND_CONTRAST = 0.5  # of the locks'
+LOCK_CONTRAST, STRAND_CONTRAST = 0.6, 0.5  # of the hair's, that noise adds to the photo's patches
 # Metres inside the hair's edge: over which it thickens, and stops showing the skin's colour.
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.002), Ramp(-0.005, 0.007)
 SKIN_SHOWS = 0.6  # at the very edge
@@ -82,14 +83,13 @@ class Painting:
 
 
 def paint(
-    mass: Mass,
-    flow: Floats,
-    curl: Curl,
+    growth: Growth,
     pictures: Sequence[Picture],
     tones: Tones,
     size: int,
     random: np.random.Generator,
 ) -> Painting:
+    mass, flow, curl = growth.mass, growth.flow, growth.curl
     left, top, width, height = cv2.boundingRect((mass.from_edge > -0.012).astype(np.uint8))
     side, half = max(width, height), size // 2
     left, top = (min(start, chart.CELLS - side) for start in (left, top))
@@ -111,10 +111,10 @@ def paint(
     broad = _broad_colours(mass, flow, pictures, places, shown, tones.hair)
     texel = side * chart.CELL / half
     locks, strands = _streaks(enlarged(_curled(flow, curl, random), half), texel, curl, random)
-    detail = 1 + 0.7 * tones.contrast * locks[..., None]
-    if curl is not STRAIGHT and pictures:
-        length = float(np.clip(curl.pitch, PATCH, 2.5 * PATCH))
-        detail = quilt(pictures, enlarged(_unrolled(mass), half), length, random) * (1 + detail) / 2
+    detail = cv2.merge([1 + LOCK_CONTRAST * tones.contrast * locks] * 3)
+    if pictures:
+        length = max(min(curl.pitch, growth.length), PATCH)
+        detail *= quilt(pictures, enlarged(unrolled(mass, flow), half), length, random)
     colours = cv2.resize(cv2.convertScaleAbs(enlarged(broad, half) * detail), (size, size))
     before = np.zeros((half, half), np.float32)
     for picture, own, weight in zip(pictures, places, facing, strict=True):
@@ -167,13 +167,6 @@ def usual_colour(pictures: Sequence[Picture]) -> Floats:
 def _free_ends(mass: Mass) -> Floats:
     """1 where the hair's edge is its tips, and 0 where it is a hairline."""
     return Ramp(0.25, 0.02)(chart.blurred(mass.scalp, 0.008))
-
-
-def _unrolled(mass: Mass) -> Floats:
-    """(CELLS, CELLS, 2) metres round the mass from its front, and down it from its top."""
-    x, y, z = np.moveaxis(mass.outer - mass.outer[chart.CELLS // 2, chart.CELLS // 2], -1, 0)
-    out = np.hypot(x, z)
-    return np.dstack([np.radians(chart.AROUND - 180) * out + 0.1 * x, np.hypot(out, 1.2 * y)])
 
 
 def _broad_colours(

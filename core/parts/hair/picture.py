@@ -144,7 +144,7 @@ def _even_light(brightness: Floats, trust: Floats) -> Floats:
     sure = brightness[trust > 0.5 * trust.max()]
     own = np.quantile(sure, np.interp(np.median(sure), *OWN_QUANTILE)) + BLACK
     gain = (own / broad) ** SHADING_REMOVED
-    patches = gain * (_mean_around(brightness, trust, GRAIN) + BLACK)
+    patches = gain * (_mean_around(brightness, trust, LOCK / 2) + BLACK)
     gain *= np.minimum(SHEEN * own / patches, 1) ** SHEEN_REMOVED
     return np.asarray(gain.clip(0.45, 2), np.float32)
 

@@ -7,22 +7,18 @@ import numpy as np
 from ...geometry.mesh import Topology
 from ...head import HAIR_KEY
 from ...options import HeadOptions
-from ...ramp import Ramp
 from ...shape.shape import Shape
 from ...vision.sighting import Sighting
 from ..attachment import Piece
 from ..headwear import cover_of
-from . import chart
-from .flow import turned, waved
+from .growth import Growth
 from .guides import grow_guides
 from .painting import paint
 from .sheets import Sheet, base_sheet, card_sheet, layers_of
-from .style import Growth, Style, style_of
+from .style import Style, style_of
 
 HAIR, TAIL, STRANDS = "Hair", "Tail", "Strands"  # the words in the parts' names
 CARD_TRIANGLES, TAIL_SHARE = 7500, 0.3
-# Short hair lies in tufts of about these metres, which leave the flow by these radians.
-TUFT, TOUSLE, TOUSLED = 0.007, 0.3, Ramp(0.13, 0.08)
 SEED = 0  # the same photos always give the same hair
 
 
@@ -48,14 +44,9 @@ def hair_pieces(shape: Shape, sightings: Sequence[Sighting], options: HeadOption
 def _sheets(name: str, growth: Growth, style: Style, size: int, share: float) -> dict[str, Sheet]:
     """A mass's base and cards, by their parts' names. They have this `share` of the triangles."""
     mass, curl, random = growth.mass, growth.curl, np.random.default_rng(SEED)
-    unseen = np.clip((0.02 - mass.outer[..., 2]) / 0.05, 0.3, 1)
-    flow = waved(growth.flow, curl.waves * unseen, random)
-    tousle = TOUSLE * TOUSLED(growth.length) * unseen
-    flow = turned(flow, tousle * chart.noise(random, TUFT))
-    painting = paint(mass, flow, curl, style.pictures, style.tones, size, random)
-    length, triangles = min(growth.length, curl.longest), int(CARD_TRIANGLES * share)
-    guides = grow_guides(mass, flow, curl, length, triangles, random)
-    layers = layers_of(mass, curl, float(TOUSLED(growth.length)), random)
+    painting = paint(growth, style.pictures, style.tones, size, random)
+    guides = grow_guides(growth, int(CARD_TRIANGLES * share), random)
+    layers = layers_of(growth, random)
     return {
         name: base_sheet(mass, layers, painting),
         f"{curl.name} {name} {STRANDS}": card_sheet(guides, layers, painting, curl, random),

@@ -11,6 +11,7 @@ from ...material import ALBEDO, ALPHA, Material
 from ...ramp import Ramp
 from . import chart
 from .curl import Curl, draw_locks
+from .growth import Growth
 from .guides import Guides
 from .painting import UNIT_GAIN, Painting, gained
 from .volume import Mass
@@ -51,8 +52,8 @@ class Layers:
     room: Floats  # (CELLS, CELLS) metres
 
 
-def layers_of(mass: Mass, curl: Curl, tousled: float, random: np.random.Generator) -> Layers:
-    """`tousled` is from 0 for hair that lies flat to 1 for short hair in tufts."""
+def layers_of(growth: Growth, random: np.random.Generator) -> Layers:
+    mass, curl, tousled = growth.mass, growth.curl, growth.tousle
     rise = mass.outer - mass.inner
     thickness = np.linalg.norm(rise, axis=2)
     room = np.minimum(FUZZ_SHARE * thickness, curl.fuzz + TUFTS * tousled * (not curl.tight))

@@ -15,14 +15,15 @@ from ..headwear.cover import Cover
 from . import chart
 from .body import Body, body_of
 from .coverage import coverage_of, floor_of
-from .curl import CURLY, STRAIGHT, WAVY, Curl, curl_of
+from .curl import CURLY, STRAIGHT, WAVY, curl_of
 from .cut import Cut, cut_of
 from .flow import bent, comb, seen_grain
+from .growth import Growth, grown
 from .painting import Tones, usual_colour
 from .picture import Picture, picture_of
 from .tail import find_tail, mass_of
 from .views import PIXEL, View, view_of
-from .volume import Mass, fit_volume
+from .volume import fit_volume
 
 # Lengths are metres.
 LEAST_HAIR = 4e-4  # square metres of it in a photo; less is a stray blob of the parser's
@@ -34,14 +35,6 @@ LEAST_OUTLINE = 0.08  # along which that has to be seen
 BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
 SHORTEST, LENGTH_PER_THICKNESS = 0.01, 2.0  # of the strands of short hair
 DARK_BROWN = np.array([48.0, 36.0, 30.0])  # the commonest hair, for a head that shows no brows
-
-
-@dataclass(frozen=True, eq=False)
-class Growth:
-    mass: Mass
-    flow: Floats  # (CELLS, CELLS, 2)
-    length: float  # of its strands
-    curl: Curl
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +70,13 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     pictures = tuple(filter(None, map(picture_of, views))) if shows_hair else ()
     tail = find_tail(body, cut, mass.thickness, views)
     curl = curl_of(pictures, cut.hangs or tail is not None, mass.thickness)
-    gathered = None
+    gathered, disorder = None, pictures[0].disorder if pictures else 0
     if tail is not None:
         if not cut.tied:
             mass = fit_volume(body, replace(cut, tied=True), floor, coverage, views)
         hanging = mass_of(tail)
         flow = bent(chart.OUTWARDS, seen_grain(hanging, pictures))
-        gathered = Growth(hanging, flow, tail.length, curl)
+        gathered = grown(hanging, flow, tail.length, curl, 0)
         curl = STRAIGHT if curl is not CURLY else WAVY  # the tie pulls it smooth
     if cover is not None:
         mass = replace(mass, outer=cover.tucked(mass.outer).astype(np.float32))
@@ -94,7 +87,7 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     tone = DARK_BROWN if tone is None else tone
     skin = _colour_of(sightings[0], Label.SKIN)
     tones = Tones(tone, tone if skin is None else skin)
-    return Style(cut, tones, pictures, Growth(mass, flow, length, curl), gathered)
+    return Style(cut, tones, pictures, grown(mass, flow, length, curl, disorder), gathered)
 
 
 def _area_on_head(view: View) -> float:
