@@ -13,7 +13,7 @@ from ..material import Material
 from ..ramp import Ramp
 from ..skeleton import on_head_joint
 
-ANCHORS = 6  # vertices of the skin that carry each vertex of a piece
+ANCHORS = 8  # vertices of the skin that carry each vertex of a piece
 # Metres between the anchors of a rigid piece. It then follows the size of the skull and the nose
 # through a refit, but is not dented by a pin on a lid.
 RIGID_SPACING = 0.025
@@ -49,11 +49,11 @@ def bind(points: Floats, topology: Topology, vertices: Floats, rigid: bool) -> S
     anchors = np.flatnonzero(topology.vertices_of(Tissue.SKIN))
     if rigid:
         anchors = anchors[_thinned(vertices[anchors], RIGID_SPACING)]
-    # Franke and Little's weights fall to zero at the first anchor that is left out, so that
-    # neighbouring points move alike even where their anchors differ.
+    # The weights fall to zero at the first anchor that is left out, so that neighbouring points
+    # move alike even where their anchors differ. Only a rigid piece's have no peak at an anchor.
     count = min(ANCHORS + 1, len(anchors))
     distances, nearest = KDTree(vertices[anchors]).query(points, range(1, count + 1))
-    closeness = 1 / (distances + 1e-9)
+    closeness = -distances if rigid else 1 / (distances + 1e-9)
     weights = (closeness - closeness[:, -1:]) ** 2 + 1e-12
     return SurfacePoints(anchors[nearest], weights / weights.sum(1, keepdims=True))
 

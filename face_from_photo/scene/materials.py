@@ -52,6 +52,7 @@ def add_material(
         tangent.direction_type, tangent.uv_map = "UV_MAP", ATLAS_UV
         links.new(tangent.outputs[0], shader.inputs["Tangent"])
         shader.inputs["Anisotropic"].default_value = material.anisotropy
+        made.roughness = 1  # in Solid shading, whose round highlight would look like plastic
     if not material.solid:
         _make_sheer(made, material, textures.get(ALBEDO))
     return made
