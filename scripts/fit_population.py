@@ -2,8 +2,9 @@
 
     python -m scripts.fit_population ANNY_WHEEL ICT_FACEKIT LONDON [--folds FOLDER]
 
-Run scripts.build_library afterwards. With --folds, it also writes a library and statistics for
-each fold of a cross-validation, fitted without that fold's people, for the shape benchmark.
+Run scripts.build_library and scripts.fit_drift afterwards. With --folds, it also writes a library
+and statistics for each fold of a cross-validation, fitted without that fold's people, for the shape
+benchmark.
 """
 
 import argparse

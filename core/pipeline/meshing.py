@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from ..parts.eyes.seating import seat_eyes
+from ..parts.teeth import seat_teeth
 from ..shape.contours import match_contours
 from ..shape.estimate import Estimate
+from ..shape.lids import lids_in
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 
@@ -21,6 +23,7 @@ def mesh_estimate(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
         ),
         tuple(pose.camera for pose in estimate.poses),
     )
-    points = [None if sighting.face.guessed else sighting.face.points for sighting in sightings]
-    matched = mixed if points[0] is None else match_contours(mixed, points[0])
-    return seat_eyes(matched, mixed.vertices, points)
+    faces, parsed = [one.face for one in sightings], estimate.parsed_face(0)
+    lids = [lids_in(estimate, photo, face) for photo, face in enumerate(faces)]
+    matched = mixed if faces[0].guessed else match_contours(mixed, faces[0], parsed, lids[0])
+    return seat_teeth(seat_eyes(matched, mixed.vertices, faces, lids), parsed.teeth)

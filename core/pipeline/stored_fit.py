@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,13 +13,14 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..library.format import Library, find_library
 from ..shape.estimate import Estimate, model_of
+from ..shape.parsed_face import ParsedFace
 from ..shape.pose import Pose
 from ..vision.face_mesh import Face
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
 from .photo_set.mirroring import mirror_photo
 
-VERSION = 2
+VERSION = 3
 SIGNATURE_SIDE = 12  # pixels across the face: enough to know a photo again, even retouched
 SAME_PHOTO = 0.9  # the least correlation between two signatures of one photo
 NO_PHOTO = Photo("", np.zeros((0, 0, 3), np.uint8))
@@ -61,9 +62,11 @@ def to_text(fit: Fit) -> str:
                 "pose": _pose_fields(pose),
                 "landmarks": sighting.face.points,
                 "guessed": sighting.face.guessed,
+                "traced": sighting.face.traced,
+                "parsed": asdict(estimate.parsed_face(photo)),
                 "signature": signature,
             }
-            for expression, pose, sighting, signature in each
+            for photo, (expression, pose, sighting, signature) in enumerate(each)
         ],
     }
     return json.dumps(fields, default=lambda array: array.tolist())
@@ -78,14 +81,20 @@ def from_text(text: str, library: Library) -> Fit:
             raise InputError("this head's fit needs a newer Face from Photo")
         if "version" not in fields:
             fields = _from_version_1(fields, library)
+        if fields.get("version", 1) < 3:  # nothing was traced or parsed then
+            fields["photos"] = [one | {"traced": False, "parsed": {}} for one in fields["photos"]]
         model, photos = model_of(find_library(fields["library"], library)), fields["photos"]
         estimate = Estimate(
             model,
             _by_name(fields["identity"], _mode_names(model.library)),
             np.array([_by_name(photo["expression"], model.names) for photo in photos]),
             tuple(_pose_from(photo["pose"]) for photo in photos),
+            tuple(_parsed_from(photo["parsed"]) for photo in photos),
         )
-        faces = (Face(np.array(photo["landmarks"]), guessed=photo["guessed"]) for photo in photos)
+        faces = (
+            Face(np.array(photo["landmarks"]), guessed=photo["guessed"], traced=photo["traced"])
+            for photo in photos
+        )
         sightings = tuple(Sighting(NO_PHOTO, face) for face in faces)
         return Fit(estimate, sightings, tuple(np.array(photo["signature"]) for photo in photos))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -154,6 +163,11 @@ def _by_name(stored: Mapping[str, float], names: Sequence[str]) -> Floats:
     if stored.keys() - set(names):
         raise ValueError("a coefficient that the model lacks")
     return np.array([stored.get(name, 0.0) for name in names], float)
+
+
+def _parsed_from(fields: Mapping[str, Any]) -> ParsedFace:
+    known = {name: np.array(value, float) for name, value in fields.items() if value is not None}
+    return ParsedFace(**known)
 
 
 def _pose_fields(pose: Pose) -> dict[str, Any]:

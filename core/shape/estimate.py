@@ -9,7 +9,8 @@ from scipy.linalg import solve_triangular
 from ..arrays import Floats
 from ..geometry.mesh import SurfacePoints, vertex_normals
 from ..library.format import Library
-from .expressions import FITTED, SMILE_KEYS
+from .expressions import FITTED, JAW_KEY, SMILE_KEYS
+from .parsed_face import ParsedFace
 from .pose import FREEDOMS, Pose
 
 
@@ -54,6 +55,10 @@ class Estimate:
     identity: Floats  # (modes,) in standard deviations
     expressions: Floats  # (photos, expressions)
     poses: tuple[Pose, ...]
+    parsed: tuple[ParsedFace, ...] = ()  # of each photo, if they were parsed
+
+    def parsed_face(self, photo: int) -> ParsedFace:
+        return self.parsed[photo] if self.parsed else ParsedFace()
 
     @property
     def unknowns(self) -> int:
@@ -66,6 +71,11 @@ class Estimate:
     def pose_columns(self, photo: int) -> slice:
         start = self.expression_columns(photo).stop
         return slice(start, start + FREEDOMS)
+
+    def gape(self, photo: int) -> float:
+        """The value of the jaw's key."""
+        values = dict(zip(self.model.names, self.expressions[photo], strict=True))
+        return float(values.get(JAW_KEY, 0))
 
     def smile(self, photo: int) -> float:
         """The mean value of the smile's two keys."""

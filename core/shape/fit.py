@@ -8,13 +8,17 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.alignment import align
 from ..library.format import Library
+from ..ramp import Ramp
 from ..vision import landmarks as lm
+from ..vision.face_mesh import Face
 from ..vision.sighting import Sighting
 from .estimate import Estimate, model_of
 from .evidence.depth_regressor import predict_traits
+from .evidence.openings import lip_gap_in
 from .evidence.priors import USUAL_DISTANCE
 from .evidence.weighing import BASELINE_TRUST, FULL_TRUST, Trust, weigh_evidence
 from .methods import METHODS
+from .parsed_face import parse_face
 from .pose import FREEDOMS, PIVOT, Pose
 from .solver import System, best_step
 from .statistics import ShapeStatistics
@@ -27,6 +31,9 @@ ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), 
 # The depth regressor is best from the front, so its predictions from several photos are weighted by
 # this power of the cosine of the turn. The floor keeps the weights from all being zero.
 FRONTAL_POWER, LEAST_COSINE = 8, 0.1
+# It learned from bare faces that were calm or smiling. So it loses up to this share of its trust
+# as a larger share of the landmarks is covered, and again as the lips part by more metres.
+UNFAMILIAR, COVERED, GAPING = 0.55, Ramp(0.1, 0.4), Ramp(0.016, 0.032)
 
 
 def fit_shape(
@@ -49,8 +56,11 @@ def converge(
     model = model_of(library)
     poses = tuple(first_pose(library, sighting) for sighting in sightings)
     expressions = np.zeros((len(poses), len(model.names)))
-    estimate = Estimate(model, np.zeros(len(library.basis)), expressions, poses)
-    traits = _mean_traits(sightings, poses, statistics) if trust.appearance else None
+    parsed = tuple(map(parse_face, sightings))
+    estimate = Estimate(model, np.zeros(len(library.basis)), expressions, poses, parsed)
+    familiar = [_familiarity(estimate, photo, one.face) for photo, one in enumerate(sightings)]
+    traits = _mean_traits(estimate, sightings, familiar, statistics) if trust.appearance else None
+    trust = replace(trust, appearance=trust.appearance * max(familiar))
     rounds = ONE_PHOTO if len(sightings) == 1 and not sightings[0].face.guessed else SEVERAL_PHOTOS
     *reaches, last = rounds if trust.silhouette or trust.stereo else LANDMARKS_ONLY
     early = replace(trust, stereo=trust.stereo * trust.early_stereo)
@@ -74,12 +84,26 @@ def first_pose(library: Library, sighting: Sighting) -> Pose:
     return pose.moved(np.zeros(FREEDOMS))  # which brings the distance within its limits
 
 
+def _familiarity(estimate: Estimate, photo: int, face: Face) -> float:
+    """From 0 to 1, how like the face is to those that the depth regressor learned from."""
+    if face.guessed:
+        return 0.0
+    covered = COVERED(1 - estimate.parsed_face(photo).shown.mean())
+    gaping = GAPING(lip_gap_in(estimate, photo, face))
+    return float((1 - UNFAMILIAR * covered) * (1 - UNFAMILIAR * gaping))
+
+
 def _mean_traits(
-    sightings: Sequence[Sighting], poses: Sequence[Pose], statistics: ShapeStatistics
+    estimate: Estimate,
+    sightings: Sequence[Sighting],
+    familiar: Sequence[float],
+    statistics: ShapeStatistics,
 ) -> Floats | None:
-    """(traits,) over the photos whose landmarks were read; None where all were guessed."""
-    read = [pair for pair in zip(sightings, poses, strict=True) if not pair[0].face.guessed]
+    """(traits,) over the photos that the depth regressor can read; None if there are none."""
+    read = [photo for photo, share in enumerate(familiar) if share]
     if not read:
         return None
-    weights = [max(pose.towards[2], LEAST_COSINE) ** FRONTAL_POWER for _, pose in read]
-    return np.average([predict_traits(one, statistics) for one, _ in read], 0, weights)
+    frontal = [max(estimate.poses[n].towards[2], LEAST_COSINE) ** FRONTAL_POWER for n in read]
+    weights = np.take(familiar, read) ** 2 * frontal
+    traits = [predict_traits(sightings[n], statistics, estimate.parsed[n].teeth) for n in read]
+    return np.average(traits, 0, weights)

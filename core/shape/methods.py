@@ -19,9 +19,9 @@ from .evidence.landmarks import landmark_places, unbiased_gaps
 from .evidence.priors import size_rows
 from .evidence.weighing import BASELINE_TRUST, Trust, weigh_evidence
 from .pose import NEARNESS
-from .smile import with_whole_smile
 from .solver import System, best_step
 from .statistics import ShapeStatistics
+from .whole_expression import with_whole_expression
 
 # Directions of identity in which the evidence is less precise than this are left out of ALLE's
 # features. The population's own precision is 1, so they say next to nothing.
@@ -61,7 +61,7 @@ class Alle(Method):
         statistics: ShapeStatistics,
     ) -> Estimate:
         estimate = estimate.moved(best_step(estimate, system, alle_identity(estimate, system)))
-        return with_whole_smile(estimate, sightings, statistics)
+        return with_whole_expression(estimate, sightings, statistics)
 
 
 class Baseline(Method):

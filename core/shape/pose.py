@@ -42,6 +42,11 @@ class Pose:
         return np.asarray(ray / np.linalg.norm(ray))
 
     @property
+    def vertical_scale(self) -> float:
+        """Pixels per metre up the face, which a nod foreshortens."""
+        return self.scale * float(np.linalg.norm(self.rotation[:2, 1]))
+
+    @property
     def upright(self) -> Floats:
         """(3, 3) turns pixel x, y and depth about the line of sight until the head is upright."""
         x, y = -self.rotation[:2, 1] / np.linalg.norm(self.rotation[:2, 1])

@@ -75,7 +75,15 @@ def best_step(estimate: Estimate, system: System, identity: Floats | None = None
 
 
 def _bounded_values(system: System, values: Floats) -> Floats:
-    """Where the best step leads from `values`, if none may fall below 0. All are then cut at 1."""
-    root = np.linalg.cholesky(system.matrix)
-    target = np.linalg.solve(root, system.vector + system.matrix @ values)
-    return np.minimum(nnls(root.T, target, maxiter=NNLS_ROUNDS * len(values))[0], 1)
+    """Where the best step leads from `values`, if all must end between 0 and 1."""
+    vector, best = system.vector + system.matrix @ values, np.zeros(len(values))
+    free = np.ones(len(values), bool)
+    # A key that would pass 1 stays there, and the others are found again to make up for it.
+    while free.any():
+        root = np.linalg.cholesky(system.matrix[np.ix_(free, free)])
+        target = np.linalg.solve(root, (vector - system.matrix @ ~free)[free])
+        best[free] = nnls(root.T, target, maxiter=NNLS_ROUNDS * len(values))[0]
+        if best.max() <= 1:
+            break
+        free[best.argmax()], best[best.argmax()] = False, 1
+    return best

@@ -18,6 +18,7 @@ class ShapeStatistics:
     traits: Floats  # (traits, 468 * 3) takes a change in the landmarks to standard deviations
     readout: Floats  # (features + 1, traits) predicts those from a face's appearance, and a 1
     precision: Floats  # (traits, traits) of that prediction's error
+    drift: Floats  # (strains, traits) what each adds to the prediction; from scripts/fit_drift.py
 
     def save(self, path: Path = BUILT_IN) -> None:
         arrays = {

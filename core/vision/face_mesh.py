@@ -9,7 +9,7 @@ from ..arrays import Floats
 from . import landmarks as lm
 from .detection import MARGIN
 from .inference import NETWORKS
-from .lips import refine_lips
+from .outlines import trace_outlines
 from .windows import Pyramid, Window
 
 MESH, IRIS = NETWORKS["face_mesh"], NETWORKS["iris"]
@@ -32,7 +32,7 @@ class Face:
     guessed: bool = False
     # The mesh network's inner layers, the same for a face and its mirror image. Never stored.
     activations: Floats | None = None
-    dark_share: float = 0.0  # how much of the gap between the lips is dark, and not teeth
+    traced: bool = False  # whether the lips and lids are those of `trace_outlines`
     among: int = 1  # how many faces its photo shows
 
     @property
@@ -81,10 +81,9 @@ def read_face(pyramid: Pyramid, window: Window) -> Face:
     points = np.zeros((lm.COUNT, 3))
     points[: lm.MESH_COUNT] = np.mean([one.points for one in readings], axis=0)
     for left in (False, True):
-        _refine_eye(pyramid, points, left)
-    dark_share = refine_lips(pyramid, points)
+        _read_iris(pyramid, points, left)
     activations = np.mean([one.activations for one in readings], axis=0)
-    return Face(points, activations=activations, dark_share=dark_share)
+    return Face(trace_outlines(pyramid, points), activations=activations, traced=True)
 
 
 def read_whole_face(pyramid: Pyramid, window: Window) -> Face:
@@ -108,23 +107,17 @@ def read_whole_face(pyramid: Pyramid, window: Window) -> Face:
     return face
 
 
-def _refine_eye(pyramid: Pyramid, points: Floats, left: bool) -> None:
-    """Put the iris network's lids and iris in place of the mesh's coarser ones.
+def _read_iris(pyramid: Pyramid, points: Floats, left: bool) -> None:
+    """Put the iris network's five points among the (478, 3) `points`.
 
     That network knows right eyes only, so it is shown a left one mirrored.
     """
     side = lm.SIDES[left]
-    lids = side[np.r_[lm.RIGHT_LOWER_LID, lm.RIGHT_UPPER_LID[1:-1]]]
     outer, inner = points[side[lm.RIGHT_LOWER_LID[[0, -1]]]]
     across = (inner - outer) * (-1 if left else 1)
     x, y, depth = (outer + inner) / 2
     width = float(np.linalg.norm(across))
     window = Window(x, y, EYE_MARGIN * width, float(np.arctan2(across[1], across[0])), left)
-    outputs = IRIS.run(pyramid.cut(window, IRIS.size))
-    contours, iris = (
-        window.to_picture(outputs[name].reshape(-1, 3)[:, :2] / IRIS.size)
-        for name in ("contours", "iris")
-    )
-    points[lids, :2] = contours[: len(lids)]
-    points[side[lm.RIGHT_IRIS], :2] = iris
+    iris = IRIS.run(pyramid.cut(window, IRIS.size))["iris"].reshape(-1, 3)[:, :2]
+    points[side[lm.RIGHT_IRIS], :2] = window.to_picture(iris / IRIS.size)
     points[side[lm.RIGHT_IRIS], 2] = depth

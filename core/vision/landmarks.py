@@ -6,6 +6,7 @@ from ..arrays import Floats
 
 MESH_COUNT = 468  # the irises follow, five points each: the centre, then four on the rim
 COUNT = 478
+EYE_SPAN = 0.09  # metres between the eyes' outer corners, on an average face
 
 # fmt: off
 MIDLINE = np.array([
@@ -23,6 +24,7 @@ SIDES = (np.arange(COUNT), MIRROR)
 # Outlines run from the right to the left, or from the outer corner to the inner one.
 RIGHT_LOWER_LID = np.array([33, 7, 163, 144, 145, 153, 154, 155, 133])
 RIGHT_UPPER_LID = np.array([33, 246, 161, 160, 159, 158, 157, 173, 133])
+LID_MIDDLE = slice(3, 6)  # of either lid
 RIGHT_EYE = np.r_[RIGHT_LOWER_LID, RIGHT_UPPER_LID[-2:0:-1]]
 RIGHT_IRIS = np.arange(468, 473)
 RIGHT_BROW = np.array([70, 63, 105, 66, 107, 55, 65, 52, 53, 46])
@@ -75,8 +77,23 @@ PAPER = MULTI_PIE[
 ]
 
 
+def metres_per_pixel(points: Floats) -> float:
+    """On a face with these (468 or more, 3) landmarks, if it is of average size."""
+    return EYE_SPAN / float(np.linalg.norm(np.diff(points[EYE_CORNERS], axis=0)))
+
+
 def lip_gap(points: Floats) -> float:
     """How far the middle of the lips is parted, in the points' own units."""
     down = points[CHIN, :2] - points[UNDER_NOSE, :2]
     gaps = points[LOWER_INNER_LIP[LIP_MIDDLE], :2] - points[UPPER_INNER_LIP[LIP_MIDDLE], :2]
     return float((gaps @ down).mean() / np.linalg.norm(down))
+
+
+def lid_gaps(points: Floats) -> Floats:
+    """(2,) how far the middle of the right and of the left eye is open, in the points' units."""
+    down = points[CHIN, :2] - points[FOREHEAD, :2]
+    upper, lower = (
+        points[[side[lid[LID_MIDDLE]] for side in SIDES], :2]
+        for lid in (RIGHT_UPPER_LID, RIGHT_LOWER_LID)
+    )
+    return ((lower - upper) @ down).mean(1) / np.linalg.norm(down)

@@ -75,7 +75,7 @@ def gather_examples(makehuman: MakeHuman, population: Population, london: Path) 
     library, sliders = _with_sliders(makehuman, drawn)
     nothing = np.zeros((0, 0))
     face = library.landmarks.on(library.mean)
-    statistics = ShapeStatistics(np.zeros((4, lm.MESH_COUNT, 3)), face, nothing, nothing, nothing)
+    statistics = ShapeStatistics(np.zeros((4, lm.MESH_COUNT, 3)), face, *[nothing] * 4)
     folders = people_in(london)
     # The detector's bias and the heads depend on each other, so a few people go round first.
     for some in (folders[::8], folders[1::4], folders):

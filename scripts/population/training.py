@@ -7,6 +7,7 @@ from scipy import linalg
 
 from face_from_photo.core.arrays import Floats, Ints
 from face_from_photo.core.library.format import Library
+from face_from_photo.core.shape.evidence.depth_regressor import STRAINS
 from face_from_photo.core.shape.statistics import ShapeStatistics
 from face_from_photo.core.vision import landmarks as lm
 
@@ -54,7 +55,8 @@ def train(examples: Examples, people: Ints) -> tuple[Population, ShapeStatistics
     form = made.T @ made / len(made) / (made**2).mean()
     covariance = FROM_RENDERS * form * (real**2).mean()
     covariance += (1 - FROM_RENDERS) * real.T @ real / len(real)
-    statistics = with_bias(examples.statistics, measured)
+    no_drift = np.zeros((STRAINS, TRAITS))
+    statistics = replace(with_bias(examples.statistics, measured), drift=no_drift)
     return population, replace(
         statistics, traits=traits, readout=readout, precision=np.linalg.inv(covariance)
     )

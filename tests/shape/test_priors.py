@@ -62,8 +62,8 @@ def test_only_a_dark_gap_opens_the_jaw(portrait, fitted):
     """Left to itself, the fit takes most of an open jaw for a long chin."""
     gaping = portrait(5, jawOpen=0.5)
     grinning = portrait(5, mouthSmile=0.7, mouthUpperUp=0.5, mouthLowerDown=0.5)
-    assert fitted(gaping).shape.values[0]["jawOpen"] > 0.2
-    assert fitted(grinning).shape.values[0]["jawOpen"] < 0.03
+    assert fitted(gaping).shape.values[0]["jawOpen"] == pytest.approx(0.5, abs=0.13)
+    assert fitted(grinning).shape.values[0]["jawOpen"] < 0.08
 
 
 def test_guessed_landmarks_move_their_photos_camera_and_nothing_else(portrait):

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from face_from_photo.core.errors import InputError
 from face_from_photo.core.geometry.camera import FRONT
 from face_from_photo.core.library.format import load_library
+from face_from_photo.core.library.zones import zones_of
 from face_from_photo.core.options import Adjustments, HeadOptions, Pin
 from face_from_photo.core.pipeline.reconstruct import fit_to, reconstruct
 from face_from_photo.core.pipeline.refit import refit
@@ -104,7 +105,8 @@ def test_an_impossible_pin_is_refused(fit, pin):
 
 def test_less_likeness_is_nearer_the_average_head(fit):
     heads = (refit(fit, Adjustments(likeness)).shape.vertices for likeness in (0, 0.4, 0.8, 1))
-    apart = [np.linalg.norm(head - load_library().mean, axis=1).mean() for head in heads]
+    skin = zones_of(load_library()).skin
+    apart = [np.linalg.norm(head - load_library().mean, axis=1)[skin].mean() for head in heads]
     assert apart == sorted(apart)
     assert apart[0] < 0.2 * apart[-1]
 

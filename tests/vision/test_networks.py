@@ -17,7 +17,9 @@ LENGTHS = {
         "middle_layer": 128 * 6 * 6,
         "coarse_layer": 128 * 3 * 3,
     },
-    "iris": {"iris": 5 * 3, "contours": 71 * 3},
+    "lips": {"points": 2 * 40},
+    "lids": {"points": 2 * 16},
+    "iris": {"iris": 5 * 3},
     "person_segmenter": {"person": 256 * 256},
 }
 

@@ -12,7 +12,7 @@ from ...ramp import Ramp
 from ...shape.shape import Shape
 from ...texture.grid import Box, Grid, enlarged
 from .colours import EyeColours
-from .seating import ball_of
+from .eye import ball_of
 
 PUPIL, PUPIL_CODE = Ramp(0.38, 0.30), 12
 OUTER_IRIS = Ramp(0.45, 0.75)

@@ -15,6 +15,7 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask
 from ...geometry.alignment import align, multiquadric
 from ...library.format import Library
+from ...ramp import Ramp
 from ...units import MM
 from ...vision import landmarks as lm
 from ...vision.masks import filled, grown
@@ -32,6 +33,7 @@ DARK_FLOOR = 12.0  # sRGB codes added before the logarithm, so that noise in the
 LIGHT_BLUR = 5  # cells: coarser changes in brightness are the light's
 SHADE_RANGE = 2.0  # standard deviations at which shade levels off, so that brows do not dominate
 
+STRAINS, WIDE_JAWS, SHUT_LIDS = 2, 25 * MM, Ramp(4 * MM, 1 * MM)
 # Standard deviations; beyond this, the photo is unlike all that the regressor was fitted to.
 LARGEST_TRAIT = 3.0
 LEAST_PRECISION = 0.02  # of a trait that the regressor knows no better than the population does
@@ -54,10 +56,28 @@ def appearance_of(sighting: Sighting, statistics: ShapeStatistics) -> list[Float
     return [one_half, face.activations, _shading(sighting, _grid(statistics))]
 
 
-def predict_traits(sighting: Sighting, statistics: ShapeStatistics) -> Floats:
-    """(traits,) in standard deviations of the population."""
+def strains_of(points: Floats, teeth: Floats | None) -> Floats:
+    """(STRAINS,) from 0 to about 1: how wide the jaws are apart, and how shut the eyes are.
+
+    The regressor saw neither when it was fitted. It takes a dropped jaw for a long face.
+    """
+    metres = lm.metres_per_pixel(points)
+    hollow = 0 if teeth is None else lm.lip_gap(points) * metres * (1 - teeth.sum())
+    return np.array([hollow / WIDE_JAWS, SHUT_LIDS(lm.lid_gaps(points) * metres).mean()])
+
+
+def raw_traits(sighting: Sighting, statistics: ShapeStatistics) -> Floats:
+    """(traits,) as the regressor reads them."""
     features = np.concatenate([*appearance_of(sighting, statistics), [1]]).astype(np.float32)
-    return (features @ statistics.readout).clip(-LARGEST_TRAIT, LARGEST_TRAIT)
+    return features @ statistics.readout
+
+
+def predict_traits(
+    sighting: Sighting, statistics: ShapeStatistics, teeth: Floats | None = None
+) -> Floats:
+    """(traits,) of the face at rest, in standard deviations. `teeth` are a ParsedFace's."""
+    drift = strains_of(sighting.face.points, teeth) @ statistics.drift
+    return (raw_traits(sighting, statistics) - drift).clip(-LARGEST_TRAIT, LARGEST_TRAIT)
 
 
 def trait_rows(estimate: Estimate, traits: Floats, statistics: ShapeStatistics) -> Rows:

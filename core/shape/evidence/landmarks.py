@@ -22,6 +22,7 @@ from ..estimate import Estimate, Rows, whitened
 EDGE_NOISE, SKIN_NOISE = 0.7, 1.5  # on the edge of a lid, lip or nostril, and on plain skin
 OUTLINE_NOISE = 1.2  # across the jaw's outline
 HIDDEN_NOISE = 4.0  # more, where the skin faces away
+COVERED_NOISE = 6.0  # more, behind a hand, hair or dark lenses
 SHARED_NOISE = ((0.4, 10.0), (0.5, 35.0))  # (this much, shared within this many mm)
 DEPTH_ORIGIN_NOISE = 10.0  # shared by all depths, which have no origin
 # What those errors are multiplied by.
@@ -107,7 +108,8 @@ def landmark_rows(
 
     # The front view places every landmark; a turn hides those that it takes round the back.
     hidden = FACING_AWAY(facing) * TURNED_AWAY(normals[:, 2] - facing)
-    own = noise.own**2 + (HIDDEN_NOISE * hidden[:count]) ** 2
+    covered = COVERED_NOISE * (1 - estimate.parsed_face(photo).shown)
+    own = noise.own**2 + (HIDDEN_NOISE * hidden[:count]) ** 2 + covered[noise.inner] ** 2
     flat = np.linalg.cholesky(noise.shared[:count, :count] + np.diag(own))
     deep = np.linalg.cholesky(flat @ flat.T + DEPTH_ORIGIN_NOISE**2) * DEPTH_DOUBT
     inner = [
@@ -119,6 +121,7 @@ def landmark_rows(
     out = out @ pose.upright[:2, :2].T
     own = OUTLINE_NOISE * (1 + NO_EDGE_DOUBT * FACING_CAMERA(facing[count:]))
     own *= np.where(np.isin(lm.OUTLINE, lm.JAW), 1, TEMPLE_DOUBT)
+    own = np.hypot(own, covered[lm.OUTLINE])
     root = np.linalg.cholesky(noise.shared[count:, count:] + np.diag(own**2)) * doubt
     across = np.einsum("nd,ndu->nu", out, jacobian[count:, :2])
     return inner, whitened(root, across, (out * gaps[lm.OUTLINE, :2]).sum(1))

@@ -1,4 +1,4 @@
-"""What is known before the pixels are asked: of lenses, of a head's size, of how mouths open."""
+"""What is known before the pixels are asked: of lenses, and of a head's size."""
 
 from functools import lru_cache
 
@@ -9,7 +9,6 @@ from ...library.format import Library
 from ...vision import landmarks as lm
 from ...vision.face_mesh import Face
 from ..estimate import Estimate, Rows
-from ..expressions import JAW_KEY, LIP_KEYS
 from ..pose import NEARNESS, SCALE
 
 # Without EXIF, the distance to the face is taken to be log-normal, from selfies to studio
@@ -17,12 +16,6 @@ from ..pose import NEARNESS, SCALE
 USUAL_DISTANCE, DISTANCE_SPREAD = 1.3, 0.7
 FOCAL_SPREAD = 0.05  # with EXIF; close focus and rounding to whole millimetres change it a little
 SIZE_SPREAD = 0.005  # the share by which a face may be larger or smaller than the library's mean
-
-LIPS_ALONE, JAW_OPENS = 0.015, 0.03  # metres between the lips without the jaw, and from it alone
-DARK_FROM_JAW = 0.6  # of a gap that shows no teeth is put down to the jaw
-# The standard deviations of the keys that part the lips. They are next to nothing while the mouth
-# is shut, and grow by this much for each metre of gap; the jaw's by more where that gap is dark.
-SHUT_SPREAD, LIP_SPREAD, JAW_SPREAD, DARK_JAW_SPREAD = 0.005, 100.0, 0.5, 2.0
 
 # Few enough of a guessed face's landmarks that their errors can be taken as independent.
 GUESSED = np.r_[lm.FOREHEAD, lm.NOSE_TIP, lm.CHIN, lm.EYE_CORNERS, lm.MOUTH_CORNERS, lm.FACE_SIDES]
@@ -50,23 +43,6 @@ def size_rows(estimate: Estimate) -> Rows:
     growth = _growth(estimate.model.library) / SIZE_SPREAD
     jacobian = np.pad(growth, (0, estimate.unknowns - len(growth)))
     return Rows(jacobian[None], -growth[None] @ estimate.identity)
-
-
-def mouth_rows(estimate: Estimate, photo: int, face: Face) -> Rows:
-    """Limit the keys that part the lips by the gap between them, or they could mimic a long chin.
-
-    The lips part on their own at first, as in a smile, and only a wide or dark gap needs the jaw.
-    """
-    gap = max(lm.lip_gap(face.points) / estimate.poses[photo].scale, 0)  # metres
-    names = estimate.model.names
-    is_jaw = np.array([name == JAW_KEY for name in names], bool)
-    is_lip = np.array([name.startswith(LIP_KEYS) for name in names], bool)
-    jaw_spread = SHUT_SPREAD + (JAW_SPREAD + DARK_JAW_SPREAD * face.dark_share) * gap
-    firmness = is_jaw / jaw_spread + is_lip / (SHUT_SPREAD + LIP_SPREAD * gap)
-    jaw = max(DARK_FROM_JAW * face.dark_share * gap, gap - LIPS_ALONE) / JAW_OPENS
-    jacobian = np.zeros((len(names), estimate.unknowns))
-    jacobian[:, estimate.expression_columns(photo)] = np.diag(firmness)
-    return Rows(jacobian, firmness * (is_jaw * jaw - estimate.expressions[photo]))
 
 
 def guess_rows(estimate: Estimate, photo: int, face: Face) -> Rows:

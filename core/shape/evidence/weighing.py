@@ -10,7 +10,8 @@ from ..solver import System, system_of
 from ..statistics import ShapeStatistics
 from .depth_regressor import trait_rows
 from .landmarks import landmark_rows
-from .priors import guess_rows, lens_rows, mouth_rows, size_rows
+from .openings import lid_rows, mouth_rows
+from .priors import guess_rows, lens_rows, size_rows
 from .silhouette import silhouette_rows
 from .stereo import pairs_to_match, stereo_rows
 
@@ -35,6 +36,7 @@ FULL_TRUST = Trust(
     landmarks=0.17, appearance=1.0, outline=0.6, silhouette=0.5, stereo=0.5, early_stereo=1.8
 )
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)  # the landmarks alone
+GAPING_DOUBT = 3.0  # times as much more error in the outline, when the jaw is wide open
 
 
 def weigh_evidence(
@@ -60,15 +62,17 @@ def weigh_evidence(
     for photo, sighting in enumerate(sightings):
         face = sighting.face
         rows.append(lens_rows(estimate, photo, sighting.photo.focal))
-        rows.append(mouth_rows(estimate, photo, face))
+        rows += [mouth_rows(estimate, photo, face), lid_rows(estimate, photo, face)]
+        # No key drops a jaw just as this person does, so an open one says less of its own form.
+        still = 1 / (1 + GAPING_DOUBT * estimate.gape(photo))
         if face.guessed:
             rows.append(guess_rows(estimate, photo, face))
         else:
             inner, outline = landmark_rows(estimate, photo, face.points, statistics.bias)
             add(trust.landmarks, inner)
-            add(trust.outline, [outline])
+            add(trust.outline * still, [outline])
         if reach and trust.silhouette:
-            add(trust.silhouette, silhouette_rows(estimate, photo, sighting, reach))
+            add(trust.silhouette * still, silhouette_rows(estimate, photo, sighting, reach))
     if reach and trust.stereo:
         for one, other in pairs_to_match(estimate):
             pair = sightings[one], sightings[other]
