@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from ..arguments import PhotosLike, as_photos, expect
+from ..balance.correction import balanced
 from ..balance.grading import regraded
 from ..errors import MismatchError
 from ..head import HAIR_KEY, FitRecord, Head
@@ -113,6 +114,8 @@ def texture_head(fit: Fit, adjustments: Adjustments, options: HeadOptions = DEFA
     # The photos are mapped onto the head that is most like them, whatever the sliders say.
     exact, final = refit(bare, Adjustments(pins=adjustments.pins)), refit(bare, adjustments)
     sightings = with_marks(fit, exact.marks)
+    if options.correct_colour:
+        sightings = balanced(sightings)
     atlas = bake_atlas(
         exact.shape, sightings, options.atlas_size, is_shaved(exact.shape, sightings)
     )
