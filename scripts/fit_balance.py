@@ -205,7 +205,7 @@ def before_backdrop(reading: Reading, gains: Sequence[float]) -> Reading:
 
 
 def report(examples: Sequence[Example], layers: Sequence[Floats]) -> None:
-    """In CIE76: how far the skin moves, and with other backdrops; each test's miss before and after."""
+    """In CIE76: how far the skin moves, also with other walls, and the tests' misses."""
     rows = defaultdict(list)
     for one in examples:
         own, clean = corrected_skin(one.reading, (1, 1, 1), layers)

@@ -25,7 +25,7 @@ STRONGEST = 3.0  # no code is changed by more than this many times
 FEWEST_CELLS = 20  # of bare skin among those that are sampled; with fewer the photo stays as it is
 SAMPLED = 128  # cells a side, from which the tone is read
 PORES = 0.001  # metres. Nothing smaller is taken for a highlight
-LIT = Ramp(0.35, 0.65)  # the share of the face's bare skin that is darker
+LIT = Ramp(0.48, 0.72)  # the share of the face's bare skin that is darker
 # Sheen is paler than the skin: its blue is nearer to its red, by this logarithm.
 SHEEN, SHEEN_DISCOUNT = Ramp(0.08, 0.25), 0.7
 LIPS_HIGHLIGHT = 0.6  # of that on skin, as lips may be paler than the skin

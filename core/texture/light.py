@@ -45,7 +45,8 @@ ASYMMETRY_REACH, ASYMMETRY_FLOOR = 0.0035, 0.004
 REMAINDER_REACH, REMAINDER_FLOOR = 0.008, 0.01
 LEAST_WEIGHT = 0.01  # below it, a vertex counts as not seen
 
-REMAINDER_SHARE = 0.65  # on the face; the rest is taken for stubble, blush and tan
+# On the face, this share of the remainder is taken for stubble, blush and tan, up to this much.
+OWN_SHARE, MOST_OWN = 0.35, 0.035
 # Sheen is paler than the skin, and shade has another light's colour. So where the light differs by
 # this much from the usual, the remainder's colour is the light's too.
 COLOURED_LIGHT = Ramp(0.04, 0.25)
@@ -96,7 +97,8 @@ def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
     symmetric = shading + _grey(remainder)
     hue = (remainder - _grey(remainder)) * COLOURED_LIGHT(abs(symmetric))
     off_face = np.maximum(OFF_FACE(zones.from_face), TURNED_ASIDE(normals[:, 2]))[:, None]
-    evened = (1 - off_face) * (REMAINDER_SHARE * _grey(remainder) + hue) + off_face * remainder
+    own = MOST_OWN * np.tanh(_grey(remainder) * OWN_SHARE / MOST_OWN)
+    evened = (1 - off_face) * (_grey(remainder) - own + hue) + off_face * remainder
     growth = grid.gather(layer.growth, layer.weight)[0]
     beard = np.maximum(STUBBLE_SHARE * zones.beard[:, None], BEARD_SHARE * growth)
     return usual + shading + asymmetry + evened - beard * symmetric.clip(max=0)

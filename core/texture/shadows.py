@@ -19,6 +19,7 @@ HARD = Ramp(0.03, 0.07)  # the root mean square of the step's logarithms within 
 SOFT_CAUTION, STUBBLE_CAUTION = 1.7, 1.6
 # In soft light, the step round a small patch is a birthmark's. These are metres, with the reach.
 LONG_EDGE = Ramp(0.04, 0.05)
+SHARP = Ramp(0.1, 0.22)  # the logarithm by which a step rises within the median's side
 MEDIAN_SIDE = 5  # cells: the largest for which OpenCV is quick
 CODES = 100  # to a logarithm of 1, as the median is taken of an 8-bit picture
 LEAST_BARE = 0.03  # of the cells within reach; with less, no step is seen
@@ -39,6 +40,10 @@ def hard_shadows(
     for _ in range(max(1, round(DETAIL / pitch / MEDIAN_SIDE) ** 2)):
         codes = cv2.medianBlur(codes, MEDIAN_SIDE)
     steps = (codes - np.float32(128)) / CODES
+    # The median misses a sharp edge by a cell or so, which would leave a line along it.
+    green = cv2.extractChannel(codes, 1)
+    rise = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((MEDIAN_SIDE,) * 2, np.uint8))
+    steps += (left - steps) * cv2.merge([SHARP(rise * np.float32(1 / CODES)) * bare] * 3)
     steps -= _mean_around(steps, bare, reach)
     height = np.sqrt(_mean_around(grey_of(steps) ** 2, bare, reach / 2).clip(0))
     caution = (SOFT_CAUTION + (1 - SOFT_CAUTION) * hardness) * (1 + (STUBBLE_CAUTION - 1) * stubble)

@@ -33,7 +33,7 @@ from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.masks import filled
 from face_from_photo.core.vision.photo import Photo, read_photo
 
-OPTIONS = HeadOptions(atlas_size=1024)
+OPTIONS = HeadOptions(atlas_size=1024, hair=0, glasses="none", headwear="none")
 SIDE, WIDTH, DISTANCE = 256, 0.24, 1.2  # the drawn picture's pixels and metres, and how far away
 CAMERA = Camera(
     FRONT, np.array([0, 0, DISTANCE]), SIDE * DISTANCE / WIDTH, np.full(2, SIDE / 2), (SIDE, SIDE)

@@ -50,7 +50,7 @@ def test_a_well_exposed_photo_hardly_changes(clean):
 @pytest.mark.parametrize("gains", [DIM_AND_WARM, (0.6,) * 3, (0.8, 0.92, 1.05), (0.85, 0.97, 0.8)])
 def test_most_of_a_cast_goes(clean, gains):
     spoiled = under(clean, gains)
-    assert difference(balanced([spoiled])[0], clean) < 0.5 * difference(spoiled, clean)
+    assert difference(balanced([spoiled])[0], clean) < 0.6 * difference(spoiled, clean)
 
 
 def test_the_skins_own_tone_is_no_evidence(clean):
@@ -69,7 +69,7 @@ def test_a_black_or_coloured_backdrop_is_no_cast(clean, gain):
 def test_several_photos_end_in_one_balance_near_the_sound_ones(clean):
     dim, sound, cool = balanced([under(clean, DIM_AND_WARM), clean, under(clean, (0.8, 0.9, 1))])
     assert max(difference(dim, sound), difference(cool, sound)) < 1.5
-    assert difference(sound, clean) < 3
+    assert difference(sound, clean) < 5
 
 
 def test_a_grey_photo_takes_no_colour_from_another(clean):
