@@ -16,6 +16,7 @@ from ..core.views.render.engine import (
     has_own_highlight,
     highlight_widths,
     specular_share,
+    translucency,
 )
 from ..core.views.render.scene import SceneObject
 from ..core.views.render.texturing import colour_map
@@ -125,7 +126,19 @@ def _shading(
         # Below zero, this node widens the highlight along its tangent, which is U.
         across, along = highlight_widths(material)
         specular.inputs["Anisotropy"].default_value = math.sqrt(along / across) - 1 if across else 0
-    return _mixed(nodes, link, share.outputs[0], diffuse.outputs[0], specular.outputs[0])
+    matt = diffuse.outputs[0]
+    if through := translucency(material):
+        dimmed, back, both = (
+            nodes.new(f"ShaderNode{kind}")
+            for kind in "VectorMath BsdfTranslucent AddShader".split()
+        )
+        dimmed.operation, dimmed.inputs[1].default_value = "MULTIPLY", (through,) * 3
+        link(colour.outputs[0], dimmed.inputs[0])
+        link(dimmed.outputs[0], back.inputs[0])
+        link(matt, both.inputs[0])
+        link(back.outputs[0], both.inputs[1])
+        matt = both.outputs[0]
+    return _mixed(nodes, link, share.outputs[0], matt, specular.outputs[0])
 
 
 def _mixed(

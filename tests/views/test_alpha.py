@@ -111,3 +111,13 @@ def test_fibres_stretch_the_highlight_across_them_in_both_engines():
     raster, cycles = ([highlight(one, 30, 0), highlight(one, 0, 30)] for one in ENGINES)
     assert raster[0] > 10 * raster[1] > 0
     assert raster == pytest.approx(cycles, rel=0.1)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(("anisotropy", "through"), [(0, 0), (0.8, 0.5)])
+def test_a_lamp_behind_shines_through_hair_but_not_through_a_brim(engine, anisotropy, through):
+    sheet = card(0, matt(alpha=[[255]], two_sided=True, anisotropy=anisotropy))
+    behind = Lighting((Lamp(direction(180, 0), np.ones(3), 1),), np.zeros(3), "", 0, "albedo")
+    assert draw(engine, [sheet], behind).colour[MIDDLE][..., 0].mean() == pytest.approx(
+        through, abs=0.03
+    )

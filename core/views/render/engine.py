@@ -13,6 +13,7 @@ from .gbuffer import GBuffer
 from .scene import Objects, Scene
 
 USUAL_ALBEDO = 0.35  # the luminance of middling skin, in linear light
+HAIR_TRANSLUCENCY = 0.5  # with none, the wisps on a fair head's outline are dark
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,11 @@ def specular_share(material: Material) -> float:
 def has_own_highlight(material: Material) -> bool:
     """Hair and plain plastic shine even when they are black, as they would at USUAL_ALBEDO."""
     return material.anisotropy > 0 or ALBEDO not in material.maps
+
+
+def translucency(material: Material) -> float:
+    """How much of the light on one side of a sheet also shows on its other."""
+    return HAIR_TRANSLUCENCY if material.anisotropy and material.two_sided else 0.0
 
 
 def highlight_widths(material: Material) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from ...arrays import Floats
 from ...geometry.mesh import unit
 from ...geometry.raster import Fragments
 from ..plan.lighting import Lamp
-from .engine import highlight_widths, specular_share
+from .engine import highlight_widths, specular_share, translucency
 from .gbuffer import GBuffer
 
 
@@ -23,6 +23,7 @@ class Gloss:
     across: Floats  # (n,) the square of GGX's width, across the fibres
     along: Floats  # (n,)
     share: Floats  # (n,) by `specular_share`
+    through: Floats  # (n,) by `translucency`
     fibres: Floats | None  # (3, n) their direction; None in a scene without any
 
 
@@ -33,20 +34,26 @@ def gloss_of(surfaces: GBuffer, fragments: Fragments) -> Gloss:
     normals, to_eye = np.vsplit(fragments.interpolate(at_vertices, surfaces.sides).T.copy(), 2)
     normals /= np.sqrt(_dot(normals, normals) + 1e-12)
     materials = [part.material for part in batch.parts]
-    by_part = [(*np.square(highlight_widths(one)), specular_share(one)) for one in materials]
+    by_part = [
+        (*np.square(highlight_widths(one)), specular_share(one), translucency(one))
+        for one in materials
+    ]
     parts = batch.triangle_parts.take(fragments.triangles)
-    across, along, share = np.array(by_part, np.float32).T.take(parts, axis=1)
+    across, along, share, through = np.array(by_part, np.float32).T.take(parts, axis=1)
     fibres = None
     if any(one.anisotropy for one in materials):
         fibres = batch.fibres.T.take(fragments.triangles, axis=1)
         fibres -= normals * _dot(normals, fibres)  # onto the smoothed surface
-    return Gloss(normals, to_eye, _dot(normals, to_eye).clip(0), across, along, share, fibres)
+    return Gloss(
+        normals, to_eye, _dot(normals, to_eye).clip(0), across, along, share, through, fibres
+    )
 
 
 def reflected(gloss: Gloss, lamp: Lamp) -> tuple[Floats, Floats]:
     """(n,) the diffuse and the specular share of a lamp's light that reaches the camera."""
     towards = lamp.direction.astype(np.float32)
-    lit, seen = (towards @ gloss.normals).clip(0), gloss.facing
+    cosine = towards @ gloss.normals
+    lit, seen = cosine.clip(0), gloss.facing
     # Squared cosines with the direction halfway from the lamp to the eye.
     length = 2 + 2 * (towards @ gloss.to_eye) + 1e-5
     to_normal = np.minimum((lit + seen) ** 2 / length, 1)
@@ -63,7 +70,9 @@ def reflected(gloss: Gloss, lamp: Lamp) -> tuple[Floats, Floats]:
     masking = (lit + np.sqrt(alpha2 + (1 - alpha2) * lit**2)) * (
         seen + np.sqrt(alpha2 + (1 - alpha2) * seen**2)
     )
-    return (1 - gloss.share) * lit, gloss.share * facets * lit / masking
+    return (1 - gloss.share) * (
+        lit + gloss.through * (lit - cosine)
+    ), gloss.share * facets * lit / masking
 
 
 def _dot(one: Floats, other: Floats) -> Floats:

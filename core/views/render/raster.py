@@ -7,6 +7,7 @@ each fragment.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from ...arrays import Floats
 from ...colour import LUMINANCE
 from ...notices import Tell
 from .batch import Batch, batch_of, vertices_of
-from .engine import USUAL_ALBEDO, Draw, Drawing, has_own_highlight, specular_share
+from .engine import USUAL_ALBEDO, Draw, Drawing, has_own_highlight, specular_share, translucency
 from .gbuffer import OVERSAMPLING, GBuffer
 from .gloss import gloss_of, reflected
 from .scene import Objects, Scene
@@ -42,6 +43,14 @@ class Stage:
     sky: Floats  # by `open_sky`
     texture: Texturer
 
+    @cached_property
+    def through(self) -> Floats:
+        """(twins, 1) how much each gets of its front's soft light. A front has little behind it."""
+        batch, shares = self.batch, np.zeros(len(self.batch.neutral), np.float32)
+        by_part = np.array([translucency(part.material) for part in batch.parts])
+        shares[batch.triangles] = by_part[batch.triangle_parts, None]
+        return shares[batch.sheet_vertices, None]
+
     def soft_transfer(self, surfaces: GBuffer) -> Floats:
         """(vertices and their twins, directions) how much each takes of the light from there."""
         facing = surfaces.normals @ DIRECTIONS.T
@@ -58,6 +67,7 @@ class Stage:
         parts = batch.triangle_parts.take(fragments.triangles)
         own = np.array([has_own_highlight(part.material) for part in batch.parts])
         soft = self.soft_transfer(surfaces) @ soft_light(lighting)
+        soft[len(batch.neutral) :] += self.through * soft.take(batch.sheet_vertices, axis=0)
         colour = fragments.interpolate(soft, surfaces.sides)
         if own.any():
             # A highlight that is as dark as the texture adds what it takes from the diffuse light.

@@ -24,7 +24,7 @@ LIGHT_DISTANCE = 10.0  # metres; from this far, the rasteriser's perspective cor
 BORDER = 2  # texels of empty map round the objects
 LEAST_PENUMBRA = 0.6  # texels, so that even a point's shadow has no steps
 BIAS = 1.5  # texels of depth over which a shadow sets in, so that no surface shades itself
-VEIL_DEPTH = 0.008  # metres under the hair's surface over which its shadow sets in
+VEIL_DEPTH = 0.005  # metres under the hair's surface over which its shadow sets in
 LEAST_SPREAD = 11.0  # degrees that soft light spreads over: less would fall between DIRECTIONS
 # Where a shadow map is read round each place: four points on a turned square.
 _TAPS = np.array([[0.9, 0.4], [-0.4, 0.9], [-0.9, -0.4], [0.4, -0.9]], np.float32)
@@ -81,7 +81,9 @@ def shadow_map(
     depth = layers.solid.image(layers.solid.depth - LIGHT_DISTANCE, high[2] - low[2])
     veil, cover = layers.veil, layers.cover
     sheer = veil.image(np.column_stack([cover, cover * (veil.depth - LIGHT_DISTANCE)]))
-    places += normals @ (rotation * scale * texel).T.astype(np.float32)
+    off = normals @ (rotation * scale * texel).T.astype(np.float32)
+    np.minimum(off[:, 2], 0, out=off[:, 2])  # never deeper, or hair that is lit from behind is dark
+    places += off
     return ShadowMap(depth, sheer if len(cover) else None, texel, places)
 
 
