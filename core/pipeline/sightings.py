@@ -160,8 +160,8 @@ def _subject(
         face = clicked_face(library, photo, click_pixels(photo, options.clicks))
         return Subject(Sighting(photo, face))
     wanted = options.face if is_first else None
-    subject = find_subject(photo, library, wanted, options.unattended, len(photos) > 1)
-    if is_first and subject.crowd and subject.sighting.face.among > 1:
+    subject = find_subject(photo, wanted, options.unattended)
+    if is_first and subject.crowd:
         return replace(subject, crowd=f"{subject.crowd}, and --face N takes another")
     return subject
 
@@ -182,10 +182,10 @@ def _first_is_pointed_out(options: HeadOptions) -> bool:
 def _main_first(
     sightings: list[Sighting], library: Library, options: HeadOptions
 ) -> list[Sighting]:
-    read = [one for one in sightings if not one.face.guessed]
-    if options.clicks or not read:
+    if options.clicks:
         return sightings
     # Photos that are about as frontal keep their order, so that the first gives the expression.
-    frontal = [first_pose(library, one).towards[2] for one in read]
+    frontal = [first_pose(library, one).towards[2] for one in sightings]
     main = next(n for n, value in enumerate(frontal) if value > max(frontal) - AS_FRONTAL)
-    return [read.pop(main), *read, *(one for one in sightings if one.face.guessed)]
+    others = sightings[:main] + sightings[main + 1 :]
+    return [sightings[main], *sorted(others, key=lambda one: one.face.is_turned)]

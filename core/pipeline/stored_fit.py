@@ -15,7 +15,7 @@ from ..library.format import Library, find_library
 from ..shape.estimate import Estimate, model_of
 from ..shape.parsed_face import ParsedFace
 from ..shape.pose import Pose
-from ..vision.face_mesh import Face
+from ..vision.face_mesh import Face, window_around
 from ..vision.photo import Photo
 from ..vision.sighting import Sighting
 from .photo_set.mirroring import mirror_photo
@@ -44,7 +44,7 @@ class Fit:
 
 def signature_of(sighting: Sighting) -> Floats:
     """A tiny grey picture of the middle of the face, flat."""
-    window = sighting.face.window
+    window = window_around(sighting.face.points)
     face = sighting.pyramid.cut(replace(window, side=window.side / 2), SIGNATURE_SIDE)
     return cv2.cvtColor(face, cv2.COLOR_RGB2GRAY).ravel().astype(float)
 

@@ -22,8 +22,6 @@ ROUNDS = 6  # of Gauss-Newton, from a head that faces the camera
 NEAREST_EYES = 8  # pixels; clicks that are closer than this fix no pose
 WORST_MISS = 25 * MM  # no face in any pose is further than this from the average one
 AGREEMENT = 5 * MM  # a reading that is this close to every click has found the face
-IRIS_RADIUS = 5.8 * MM  # nearly the same in all adults
-IRIS = IRIS_RADIUS * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])
 
 
 def click_pixels(photo: Photo, clicks: tuple[tuple[float, float], ...]) -> Floats:
@@ -41,8 +39,7 @@ def clicked_face(library: Library, photo: Photo, pixels: Floats) -> Face:
     """The mesh network's reading where that agrees with the clicks, or else the average face."""
     average = library.landmarks.on(library.mean)
     pose = _pose_of(average[CLICKED], pixels, photo)
-    irises = [average[side[lm.RIGHT_EYE]].mean(0) + IRIS for side in lm.SIDES]
-    points = pose.linearise(np.vstack([average, *irises]))[0]
+    points = pose.linearise(lm.with_irises(average))[0]
     pyramid = Pyramid(photo.pixels)
     # The first reading only brings the window onto the face.
     read = read_face(pyramid, read_face(pyramid, window_around(points)).window)

@@ -61,7 +61,9 @@ def converge(
     familiar = [_familiarity(estimate, photo, one.face) for photo, one in enumerate(sightings)]
     traits = _mean_traits(estimate, sightings, familiar, statistics) if trust.appearance else None
     trust = replace(trust, appearance=trust.appearance * max(familiar))
-    rounds = ONE_PHOTO if len(sightings) == 1 and not sightings[0].face.guessed else SEVERAL_PHOTOS
+    rounds = (
+        ONE_PHOTO if len(sightings) == 1 and not sightings[0].face.is_turned else SEVERAL_PHOTOS
+    )
     *reaches, last = rounds if trust.silhouette or trust.stereo else LANDMARKS_ONLY
     early = replace(trust, stereo=trust.stereo * trust.early_stereo)
     for reach in reaches:
@@ -86,7 +88,7 @@ def first_pose(library: Library, sighting: Sighting) -> Pose:
 
 def _familiarity(estimate: Estimate, photo: int, face: Face) -> float:
     """From 0 to 1, how like the face is to those that the depth regressor learned from."""
-    if face.guessed:
+    if face.activations is None:
         return 0.0
     covered = COVERED(1 - estimate.parsed_face(photo).shown.mean())
     gaping = GAPING(lip_gap_in(estimate, photo, face))

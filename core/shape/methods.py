@@ -82,7 +82,7 @@ class Baseline(Method):
         statistics: ShapeStatistics,
     ) -> Estimate:
         library, face = estimate.model.library, sightings[0].face
-        if face.guessed:  # there are no landmarks to go by
+        if face.guessed or face.is_turned:  # there are no frontal landmarks to go by
             return Alle().solve(estimate, system, sightings, statistics)
         point, features = _landmark_features(estimate, face, statistics)
         identity = self.weights(point, features, library) @ library.samples

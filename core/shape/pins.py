@@ -85,7 +85,9 @@ def marks_of(estimate: Estimate, photo: int, face: Face) -> Marks:
     # Closed lips have no inner edges to tell apart.
     is_open = lm.lip_gap(face.points) > OPEN_MOUTH * pose.scale
     handles = np.r_[KEY_LANDMARKS, INNER_LIPS] if is_open else KEY_LANDMARKS
-    places, loose = landmark_places(estimate, photo)[0], face.guessed and not is_profile
+    fixed, loose = estimate.model.library.landmarks, face.guessed and not is_profile
+    is_fixed = face.is_turned and not face.guessed
+    places = fixed if is_fixed else landmark_places(estimate, photo)[0]
     return Marks(face.points, places, shown, handles[shown[handles]], loose)
 
 

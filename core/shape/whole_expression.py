@@ -25,7 +25,7 @@ def with_whole_expression(
     estimate: Estimate, sightings: Sequence[Sighting], statistics: ShapeStatistics
 ) -> Estimate:
     """The same identity, with the expression and pose of a single photo fitted again."""
-    if len(sightings) > 1 or sightings[0].face.guessed:
+    if len(sightings) > 1 or sightings[0].face.guessed or sightings[0].face.is_turned:
         return estimate
     share = max(SMILING(estimate.smile(0)), PARTED(lip_gap_in(estimate, 0, sightings[0].face)))
     if not share:

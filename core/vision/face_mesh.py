@@ -1,6 +1,7 @@
 """Reading the 478 landmarks of a face whose place in the picture is known."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from . import landmarks as lm
 from .detection import MARGIN
 from .inference import NETWORKS
 from .outlines import trace_outlines
+from .turned_face import turned_window
 from .windows import Pyramid, Window
 
 MESH, IRIS = NETWORKS["face_mesh"], NETWORKS["iris"]
@@ -23,22 +25,35 @@ CUT_OFF = 0.02  # of its window: a face that reaches this far past the border is
 COMPLETED_MARGIN, COMPLETED_SIZE = 1.5, 640  # that picture over the face's window, and its pixels
 COMPLETIONS = 2  # the first mirrors about a midline that was read from the cut face
 
+# Degrees of yaw. The mesh network misreads a face that is turned further, however sure it is.
+TURNED_YAW = 50.0
+WINDOW_PER_TURNED = 1.2  # the mesh network's window over the other network's
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
     points: Floats  # (478, 3) pixel x, pixel y, and depth in pixels away from the viewer
-    # True where no network read the points: they are an average face's, placed on a side view or
-    # on five clicks.
+    # True where no network read the points: they are an average face's, placed on five clicks, or
+    # on a side view in a fit that 0.1.0 stored.
     guessed: bool = False
     # The mesh network's inner layers, the same for a face and its mirror image. Never stored.
     activations: Floats | None = None
     traced: bool = False  # whether the lips and lids are those of `trace_outlines`
     among: int = 1  # how many faces its photo shows
 
+    @cached_property
+    def is_turned(self) -> bool:
+        """Whether the points are `turned_face`'s. Those on the outline then do not slide."""
+        return abs(lm.yaw(self.points)) > TURNED_YAW
+
     @property
     def window(self) -> Window:
-        """The square that holds the face with a margin, upright on its eyes."""
-        return window_around(self.points)
+        """The square that holds the face with a margin, upright on it."""
+        if not self.is_turned:
+            return window_around(self.points)
+        # The eyes of a side view overlap, so the line through them does not say which way is up.
+        window = turned_window(self.points)
+        return replace(window, side=window.side * WINDOW_PER_TURNED)
 
 
 class MeshReading(NamedTuple):

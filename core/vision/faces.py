@@ -8,9 +8,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError, NoFaceError
-from .detection import MARGIN, detect, same_face
-from .face_mesh import Face, read_mesh, read_whole_face, window_around
+from . import landmarks as lm
+from .detection import MARGIN, Detection, detect, same_face
+from .face_mesh import TURNED_YAW, Face, read_mesh, read_whole_face, window_around
 from .photo import Photo
+from .turned_face import read_turned_face, settle_turned, starts_from, turned_window
 from .windows import Pyramid, Window
 
 # The photo is searched in square tiles, whose side is halved from one level to the next.
@@ -29,6 +31,10 @@ SETTLED = 0.015  # of its size: a window that moves less from one reading to the
 MOST_READINGS = 5  # after the first, for a window to settle in
 CHECK_MARGIN = 1.5  # the detector's window over the face's, when it checks that face
 UPSIDE_DOWN_LEAD = 1.0  # log-odds: a face that scores this much more when turned over is misread
+FAINTEST = -2.0  # log-odds of the detector from which a place is shown to the turned faces' network
+# Degrees. The mesh network reads a side view as a turn of more than this, so a smaller one is true.
+SURELY_FRONTAL = 20.0
+AGREEMENT = 0.025  # of the face's window: two readings that are this close on average agree
 
 
 def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
@@ -36,7 +42,7 @@ def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
     pyramid = Pyramid(photo.pixels)
     height, width = photo.pixels.shape[:2]
     longest = max(width, height)
-    found: list[Window] = []
+    found: list[Face] = []
     for level in count():
         side = max(longest / 2**level, min(longest, SMALLEST_FACE * FACES_PER_WINDOW))
         windows = list(tiles(width, height, side))
@@ -44,16 +50,16 @@ def find_faces(photo: Photo, at_least: int = 1) -> list[Face]:
             windows.append(Window(width / 2, height / 2, side * WIDEST_TILE))
         for quarter in range(4 if level < TURNED_LEVELS and not found else 1):
             # Whichever way up the first face is, the others are too.
-            turn = round(found[0].angle / (np.pi / 2)) if found else quarter
+            turn = round(found[0].window.angle / (np.pi / 2)) if found else quarter
             for tile in windows:
                 _search(pyramid, replace(tile, angle=turn * np.pi / 2), found)
             if found:
                 break
-        largest = max((window.side / MARGIN for window in found), default=0.0)
+        largest = max((face.window.side / MARGIN for face in found), default=0.0)
         sought = largest / BYSTANDER if len(found) >= at_least else 0.0
         if side / FACES_PER_WINDOW <= max(SMALLEST_FACE, sought):
             break
-    return [read_whole_face(pyramid, one) for one in sorted(found, key=lambda one: -one.side)]
+    return sorted(found, key=lambda face: -face.window.side)
 
 
 def choose_face(photo: Photo, number: int | None = None, unattended: bool = False) -> Face:
@@ -98,17 +104,47 @@ def _centres(length: int, side: float) -> Floats:
     )
 
 
-def _search(pyramid: Pyramid, tile: Window, found: list[Window]) -> None:
+def _search(pyramid: Pyramid, tile: Window, found: list[Face]) -> None:
     """Add the tile's new faces to `found`."""
-    for detection in detect(pyramid, tile):
-        if not any(same_face(detection.window, window) for window in found):
-            settled = _confirm(pyramid, detection.window)
-            if settled and not any(same_face(settled, window) for window in found):
-                found.append(settled)
+
+    def is_new(window: Window) -> bool:
+        return not any(same_face(window, face.window) for face in found)
+
+    for rank, detection in enumerate(detect(pyramid, tile, FAINTEST)):
+        # Ears, hair and leaves give many faint detections. One is followed up only if it is the
+        # best of an upright tile, and large enough to matter.
+        least = RIVAL * max((face.window.side for face in found), default=0)
+        is_promising = not (rank or tile.angle) and detection.window.side > least
+        if (detection.score > 0 or is_promising) and is_new(detection.window):
+            face = _read(pyramid, detection)
+            if face and is_new(face.window):
+                found.append(face)
+
+
+def _read(pyramid: Pyramid, detection: Detection) -> Face | None:
+    """By the mesh network wherever that can be believed, as it is the finer of the two."""
+    window = _confirm(pyramid, detection.window) if detection.score > 0 else None
+    face = read_whole_face(pyramid, window) if window else None
+    if face and abs(lm.yaw(face.points)) < SURELY_FRONTAL:
+        return face
+    starts = (
+        [turned_window(face.points, lm.yaw(face.points) < 0)] if face else starts_from(detection)
+    )
+    if not (reading := settle_turned(pyramid, starts)):
+        return face
+    if face and not face.is_turned and abs(lm.yaw(reading.points)) < TURNED_YAW:
+        return face
+    turned = Face(read_turned_face(pyramid, reading))
+    if turned.is_turned:
+        return turned
+    # The mesh network is unsure of many a face with strands or dark glasses that it reads well.
+    face = face or read_whole_face(pyramid, turned.window)
+    apart = np.linalg.norm((face.points - turned.points)[lm.EDGES, :2], axis=1).mean()
+    return face if apart < AGREEMENT * turned.window.side and not face.is_turned else turned
 
 
 def _confirm(pyramid: Pyramid, window: Window) -> Window | None:
-    """Settle the window on its face, if both networks then agree that it is one."""
+    """Settle the window on its face, if the mesh network and the detector agree that it is one."""
     # The detector's window is rough, so the first reading need only make a face likelier than not.
     for least in (0.0, *[SURE_MESH] * MOST_READINGS):
         points, presence, _ = read_mesh(pyramid, window)

@@ -43,6 +43,7 @@ OUTLINE = np.r_[FOREHEAD, RIGHT_TEMPLE, JAW, MIRROR[RIGHT_TEMPLE[::-1]]]
 EYES = np.r_[RIGHT_EYE, MIRROR[RIGHT_EYE]]
 IRISES = np.arange(MESH_COUNT, COUNT)
 PUPILS = np.array([468, 473])
+IRIS_PER_EYE_SPAN = 5.8 / 90  # its radius, over the distance between the eyes' outer corners
 
 # Pairs, the right one first.
 EYE_CORNERS = np.array([33, 263])  # the outer ones
@@ -97,3 +98,19 @@ def lid_gaps(points: Floats) -> Floats:
         for lid in (RIGHT_UPPER_LID, RIGHT_LOWER_LID)
     )
     return ((lower - upper) @ down).mean(1) / np.linalg.norm(down)
+
+
+def yaw(points: Floats) -> float:
+    """Degrees that a face with (468 or more, 3) landmarks is turned to the picture's right."""
+    across = (points[MIRROR[RIGHT]] - points[RIGHT]).sum(0)
+    ahead = np.cross(across, points[FOREHEAD] - points[CHIN])
+    sine, cosine = across[2] / np.linalg.norm(across), -ahead[2] / np.linalg.norm(ahead)
+    return float(np.degrees(np.arctan2(sine, cosine)))
+
+
+def with_irises(points: Floats) -> Floats:
+    """(468, 3) landmarks in any frame -> (478, 3), with irises that look straight ahead."""
+    across, up = np.diff(points[EYE_CORNERS], axis=0)[0], points[FOREHEAD] - points[CHIN]
+    axes = IRIS_PER_EYE_SPAN * np.array([across, up * np.linalg.norm(across) / np.linalg.norm(up)])
+    iris = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]) @ axes
+    return np.vstack([points, *(points[side[RIGHT_LID_MIDDLES]].mean(0) + iris for side in SIDES)])

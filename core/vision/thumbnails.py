@@ -7,12 +7,10 @@ from ..arrays import Floats
 from . import landmarks as lm
 from .faces import find_faces
 from .photo import Photo
-from .side_view import find_side_view
 from .windows import Pyramid, Window
 
 SIDE = 256  # pixels, the most that Blender keeps of a preview
 SHOWN = np.r_[lm.MULTI_PIE, lm.PUPILS]
-SIDE_VIEW = 2.6  # a side view's picture, over the way from its brow to its chin
 DOT_COLOUR, DOT_RADIUS = (90, 255, 140), 2  # a green that no skin has, and pixels
 
 
@@ -23,9 +21,6 @@ def draw_faces(photo: Photo) -> tuple[int, list[Floats]]:
     """
     pyramid, (height, width) = Pyramid(photo.pixels), photo.pixels.shape[:2]
     pictures = [_draw(pyramid, face.window, face.points[SHOWN, :2]) for face in find_faces(photo)]
-    if not pictures and (view := find_side_view(photo)):
-        (x, y), side = view.points.mean(0), SIDE_VIEW * np.ptp(view.points, axis=0).max()
-        pictures = [_draw(pyramid, Window(x, y, side), view.points)]
     whole = Window(width / 2, height / 2, max(width, height))
     return len(pictures), pictures or [_draw(pyramid, whole, np.empty((0, 2)))]
 

@@ -116,7 +116,7 @@ def _rows(
             rows += [
                 (*appearance_of(one, statistics), person.identity, number, 1)
                 for one in real
-                if not one.face.guessed
+                if one.face.activations is not None
             ]
             made = portraits(
                 fitted(library, real[:1], statistics),

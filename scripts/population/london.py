@@ -54,7 +54,7 @@ def fitted(
 def measure(person: Path, library: Library, statistics: ShapeStatistics) -> Measured:
     sightings = sightings_of(person, library, VIEWS)
     estimate = fitted(library, sightings, statistics, MEASURING)
-    read = [(n, one.face.points) for n, one in enumerate(sightings) if not one.face.guessed]
+    read = [(n, one.face.points) for n, one in enumerate(sightings) if not one.face.is_turned]
     gaps = [
         landmark_gaps(estimate, n, points, landmark_places(estimate, n)[0]) for n, points in read
     ]

@@ -1,7 +1,7 @@
 """Photos of known people, as they are and as another light or camera would have shown them."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,24 +14,16 @@ from face_from_photo.core.geometry.mesh import unit, vertex_normals
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.pipeline.photo_set.appearance import Appearance, describe
-from face_from_photo.core.pipeline.photo_set.face_map import (
-    SIDE_SIZE,
-    UsualFace,
-    cut_head,
-    resized_side,
-    side_flow,
-    side_picture,
-)
-from face_from_photo.core.pipeline.photo_set.subject import find_subject
+from face_from_photo.core.pipeline.photo_set.face_map import UsualFace, cut_head
 from face_from_photo.core.shape.fit import first_pose
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.face_mesh import read_face
+from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.masks import spread
 from face_from_photo.core.vision.photo import read_photo
 from face_from_photo.core.vision.sighting import Sighting
 from face_from_photo.core.vision.windows import Pyramid
 
-SHARPENINGS = 3  # rounds in which the side views are laid on their mean, and the mean taken again
 COARSER = 4  # light is worked out on a picture this many times smaller
 FACE_WIDTHS = (70, 300)  # pixels: how few another day's camera may have across the face's window
 
@@ -66,32 +58,14 @@ class Example:
 
 
 def sight(path: Path) -> Sighting:
-    """As the product finds the person of a photo among several."""
-    return find_subject(read_photo(path), load_library(), None, False, among_others=True).sighting
+    photo = read_photo(path)
+    return Sighting(photo, choose_face(photo))
 
 
-def usual_face(side_views: Sequence[Sighting]) -> UsualFace:
+def usual_face() -> UsualFace:
     library = load_library()
     landmarks = library.landmarks.on(library.mean).astype(float)
-    landmarks = (landmarks + landmarks[lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]) / 2
-    usual = UsualFace(landmarks, np.zeros((SIDE_SIZE, SIDE_SIZE), np.uint8))
-    heads = [(one, cut_head(one, usual)) for one in side_views]
-    usual = replace(usual, side_view=_sharp_mean([side_picture(*one, usual) for one in heads]))
-    heads = [(resized_side(one, head, usual), head) for one, head in heads]
-    return replace(usual, side_view=_sharp_mean([side_picture(*one, usual) for one in heads]))
-
-
-def _sharp_mean(pictures: Sequence[Pixels]) -> Pixels:
-    mean, grid = np.uint8(np.mean(pictures, 0)), np.indices(pictures[0].shape, np.float32).T
-    for _ in range(SHARPENINGS):
-        flows = np.array([side_flow(picture, mean) for picture in pictures])
-        places = grid + flows - flows.mean(0)
-        laid = [
-            cv2.remap(picture, at, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-            for picture, at in zip(pictures, places, strict=True)
-        ]
-        mean = np.uint8(np.mean(laid, 0))
-    return mean
+    return UsualFace((landmarks + landmarks[lm.MIRROR[: lm.MESH_COUNT]] * [-1, 1, 1]) / 2)
 
 
 def examples_of(
@@ -118,7 +92,7 @@ def altered(
     pixels = to_srgb(light)
     if change.reduced:
         pixels = _reduced(pixels, np.exp(random.uniform(*np.log(FACE_WIDTHS))) / face.window.side)
-    face = face if face.guessed else read_face(Pyramid(pixels), face.window)
+    face = face if face.is_turned else read_face(Pyramid(pixels), face.window)
     return Sighting(replace(sighting.photo, pixels=pixels), face)
 
 
@@ -161,8 +135,7 @@ def _reduced(pixels: Pixels, share: float) -> Pixels:
 
 def read_examples(data: Path) -> tuple[list[Example], UsualFace]:
     """From the folders london/, orl/ and congress/. It takes about five minutes of one core."""
-    london = [sight(path) for path in sorted(data.glob("london/*/*.jpg"))]
-    usual = usual_face([one for one in london if one.face.guessed])
+    london, usual = (sight(path) for path in sorted(data.glob("london/*/*.jpg"))), usual_face()
     examples = []
     for one in london:
         examples += examples_of(one, "london", Path(one.photo.name).parent.name, CHANGES, usual)

@@ -119,7 +119,7 @@ def _sitting_weights(examples: Sequence[Example]) -> Floats:
         spreads = seen[these].std(0) + 1e-6
         model = LogisticRegression(C=REGULARISATION, class_weight="balanced")
         slopes = model.fit(seen[these] / spreads, same[these]).coef_[0] / spreads
-        if other == SIDE:  # a face that the mesh network read at such a turn is misread
+        if other == SIDE:  # the mesh network reads no side view, so this cue is always missing
             slopes[CUES.index("activations")] = 0
         slopes /= (seen[these & ~same] @ slopes).std()
         true, strangers = seen[these & same] @ slopes, seen[these & ~same] @ slopes

@@ -184,12 +184,11 @@ def test_the_larger_face_is_used_and_the_crowd_is_told_of(views, bystander):
     ]
 
 
-def test_a_small_face_is_not_taken_in_silence_beside_a_side_view(views):
+def test_a_side_view_is_used_before_a_smaller_frontal_face(views):
     photo = side_by_side(views["left side"], shrunk(views["front"], 0.45))
-    _, (notice,) = gather([photo])
-    assert notice.text == "group: 2 faces; the largest that could be read was used"
-    with pytest.raises(InputError, match="group: 2 faces"):
-        gather([photo], unattended=True)
+    (found,), (notice,) = sightings.gather_sightings([photo], load_library())
+    assert found.face.is_turned
+    assert notice.text.startswith("group: 2 faces; the largest was used")
 
 
 def test_of_many_photos_the_best_of_each_view_are_fused(views):

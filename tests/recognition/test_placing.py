@@ -8,12 +8,12 @@ from PIL import Image, ImageOps
 
 from face_from_photo import api
 from face_from_photo.core.recognition.reading import ENOUGH, read_person
+from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.crops.locate import locate
 from face_from_photo.core.vision.crops.placement import USED, from_landmarks
 from face_from_photo.core.vision.crops.rivals import main_face
 from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.photo import Photo, read_photo
-from face_from_photo.core.vision.side_view import find_side_view
 from face_from_photo.core.vision.windows import Pyramid
 
 
@@ -56,13 +56,13 @@ def test_a_photo_on_its_side_is_placed_upright(astronaut, quarters):
 
 
 def test_side_views_are_told_from_three_quarter_ones(astronaut_head, turned):
-    for sample in api.render_samples(astronaut_head, "a", turned(0, 45, -45, 85, -85, size=256)):
-        yaw, view = sample.labels["yaw"], find_side_view(Photo("", sample.pixels))
-        assert (view is not None) == (abs(yaw) > 80)
-        if view:
-            true = np.array(sample.labels["landmarks_68"])[USED]
-            assert view.side == -np.sign(yaw)
-            assert np.linalg.norm(view.points - true, axis=1).mean() < 0.08 * np.ptp(true[:, 1])
+    for sample in api.render_samples(astronaut_head, "a", turned(0, 40, -40, 85, -85, size=256)):
+        yaw, face = sample.labels["yaw"], choose_face(Photo("", sample.pixels))
+        assert face.is_turned == (abs(yaw) > 80)
+        assert lm.yaw(face.points) == pytest.approx(yaw, abs=12)
+        true = np.array(sample.labels["landmarks_68"])[USED]
+        misses = np.linalg.norm(face.points[lm.MULTI_PIE[USED], :2] - true, axis=1)
+        assert misses.mean() < 0.04 * np.ptp(true[:, 1])
 
 
 @pytest.mark.parametrize("hurried", [False, True])

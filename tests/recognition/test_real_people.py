@@ -7,8 +7,8 @@ from PIL import Image
 from real_people import DATA, needs_data
 
 from face_from_photo import api
+from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.photo import read_photo
-from face_from_photo.core.vision.side_view import find_side_view
 
 pytestmark = needs_data
 
@@ -41,7 +41,7 @@ def test_views_from_one_front_photo_teach_the_side(london, tmp_path):
 
 def test_side_photos_and_no_others_are_side_views(london):
     for photo in (photo for folder in london for photo in folder.glob("neutral_*.jpg")):
-        assert (find_side_view(read_photo(photo)) is not None) == ("profile" in photo.name), photo
+        assert choose_face(read_photo(photo)).is_turned == ("profile" in photo.name), photo
 
 
 def test_two_people_in_one_subfolder_are_not_enrolled_as_one(london, tmp_path, run):

@@ -3,8 +3,6 @@
 Each bound is about a tenth above what the fit reaches.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_less
@@ -13,11 +11,14 @@ from face_from_photo.core.geometry.alignment import align
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import load_library
 from face_from_photo.core.pipeline.sightings import find_sightings
-from face_from_photo.core.shape.side_views import PROFILE, side_sighting
 from face_from_photo.core.units import MM
-from face_from_photo.core.vision.side_view import SideView, find_side_view
+from face_from_photo.core.vision import landmarks as lm
 
 SAMPLES = range(6)
+# Down the middle of the face, from the brow to the chin.
+PROFILE = np.array(
+    [9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 94, 2, 164, 0, 11, 16, 17, 18, 200, 199, 175, 152]
+)
 
 
 def yaws(estimate):
@@ -75,18 +76,32 @@ def test_three_photos_give_the_face_by_stereo(portrait, fitted, sample, bound):
 def test_a_side_view_gives_the_profile(portrait, fitted, yaw):
     """The mean head's is 2.2 mm from this one's."""
     front, side = portrait(0), portrait(0, yaw, hair=True)
-    assert side.sighting.face.guessed
+    assert side.sighting.face.is_turned
     fits = fitted(side), fitted(front, side)
     assert_array_less([profile_error(side, fit.shape.vertices) for fit in fits], [0.97, 1.15])
     assert_allclose([yaws(fit.estimate)[-1] for fit in fits], yaw, atol=6)
 
 
-def test_a_side_view_that_is_placed_too_far_forward_settles_on_the_outline(portrait):
-    side = portrait(0, 90, hair=True)
-    found = find_side_view(side.photo).placement
-    forward = SideView(replace(found, centre=found.centre - 8 / side.in_mm(1)))
-    points = side_sighting(load_library(), side.photo, forward).face.points
-    assert side.miss(points[PROFILE], PROFILE) < 2.5
+@pytest.mark.parametrize("yaw", [60, -70, 90])
+def test_a_turned_face_has_real_landmarks(portrait, fitted, yaw):
+    side, near = portrait(1, yaw, hair=True), lm.SIDES[yaw < 0]
+    face = side.sighting.face
+    assert (face.is_turned, face.guessed) == (True, False)
+    shown = lm.MIDLINE, near[lm.MOUTH_CORNERS[:1]], near[lm.RIGHT_EYE]
+    assert_array_less([side.miss(face.points[one], one) for one in shown], [2.5, 3, 6])
+    assert_allclose(yaws(fitted(side).estimate), yaw, atol=7)
+
+
+def test_a_side_view_alone_gives_a_sound_and_even_mouth(portrait, fitted):
+    resting, smiling = (portrait(1, 80, hair=True, mouthSmile=value) for value in (0, 0.9))
+    corners = load_library().landmarks[lm.MOUTH_CORNERS]
+    made, true = (
+        np.ptp(corners.on(one)[:, 0]) for one in (fitted(resting).shape.posed(0), resting.posed)
+    )
+    assert abs(made - true) < 5 * MM
+    assert fitted(smiling).estimate.smile(0) > fitted(resting).estimate.smile(0) + 0.15
+    values = fitted(smiling).shape.values[0]
+    assert values["mouthSmileLeft"] == pytest.approx(values["mouthSmileRight"], abs=0.05)
 
 
 def test_the_most_frontal_photo_becomes_the_main_one(portrait):

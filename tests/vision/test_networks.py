@@ -20,6 +20,7 @@ LENGTHS = {
     "lips": {"points": 2 * 40},
     "lids": {"points": 2 * 16},
     "iris": {"iris": 5 * 3},
+    "turned_face": {"points": 3 * 468, "verdict": 2},
     "person_segmenter": {"person": 256 * 256},
 }
 

@@ -98,6 +98,8 @@ def _pupils(shape: Shape, photo: int, face: Face, lids: Lids) -> Floats:
         library.landmarks[side[lm.RIGHT_LID_MIDDLES]].on(shape.vertices) for side in lm.SIDES
     ]
     rest = (np.mean(middles, axis=1) - [centre for centre, _ in balls])[:, :2] * [1, 0]
+    if face.is_turned:  # its pupils are not read
+        return rest
     turn, gazes = unit(camera.position)[0], -rest
     for gaze, (centre, radius), pupil in zip(gazes, balls, face.points[lm.PUPILS], strict=True):
         # Where the ray through the photo's pupil meets the ball, or else passes closest to it.

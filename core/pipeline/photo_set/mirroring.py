@@ -41,7 +41,7 @@ def mirrored_among(sightings: Sequence[Sighting], usual: UsualFace, keep_first: 
 
     Where the two ways have as many photos, and always with `keep_first`, the first is right.
     """
-    if len(sightings) < 2 or sightings[0].face.guessed:
+    if len(sightings) < 2 or sightings[0].face.guessed or sightings[0].face.is_turned:
         return []
     first, *others = (skin_detail(one, usual) for one in sightings)
     agreements = np.array([np.inf, *(agreement(first, one) for one in others)])

@@ -91,7 +91,7 @@ def view_shares(yaws: Floats) -> Floats:
 
 def save_person_statistics(statistics: PersonStatistics, path: Path = FILE) -> None:
     arrays: dict[str, Any] = {"sitting": statistics.sitting, "anywhere": statistics.anywhere}
-    arrays |= {"landmarks": statistics.usual.landmarks, "side_view": statistics.usual.side_view}
+    arrays |= {"landmarks": statistics.usual.landmarks}
     for cue, whitening in statistics.whitenings.items():
         arrays |= {f"{cue}.{part}": values for part, values in vars(whitening).items()}
         arrays[f"{cue}.axes"] = whitening.axes.astype(np.float16)
@@ -106,6 +106,6 @@ def load_person_statistics() -> PersonStatistics:
             parts = (file[f"{cue}.{part.name}"] for part in fields(Whitening))
             return Whitening(*(part.astype(np.float32) for part in parts))
 
-        usual = UsualFace(file["landmarks"], file["side_view"])
+        usual = UsualFace(file["landmarks"])
         whitenings = {cue: whitening(cue) for cue in CUES}
         return PersonStatistics(usual, whitenings, file["sitting"], file["anywhere"])

@@ -70,7 +70,7 @@ def silhouette_rows(estimate: Estimate, photo: int, sighting: Sighting, reach: f
     if not used.any():
         return []
 
-    least = PROFILE_NOISE if sighting.face.guessed else FACE_NOISE
+    least = PROFILE_NOISE if sighting.face.is_turned else FACE_NOISE
     noise = least + (LOOSE_NOISE - least) * OFF_FACE(from_face[used])
     points = places.on(estimate.vertices[photo])[used] / MM
     root = np.linalg.cholesky(_covariance(points, noise, gap[used], reach))

@@ -14,6 +14,7 @@ from .openings import lid_rows, mouth_rows
 from .priors import guess_rows, lens_rows, size_rows
 from .silhouette import silhouette_rows
 from .stereo import pairs_to_match, stereo_rows
+from .turned import turned_rows
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def weigh_evidence(
         still = 1 / (1 + GAPING_DOUBT * estimate.gape(photo))
         if face.guessed:
             rows.append(guess_rows(estimate, photo, face))
+        elif face.is_turned:
+            rows += turned_rows(estimate, photo, face.points)
         else:
             inner, outline = landmark_rows(estimate, photo, face.points, statistics.bias)
             add(trust.landmarks, inner)

@@ -1,4 +1,4 @@
 """Upright crops of a face at any turn: where they lie in a photo, and what is measured in them.
 
-Recognition compares such crops, and a head's side views start from their placement.
+Recognition compares such crops.
 """

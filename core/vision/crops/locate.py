@@ -1,6 +1,7 @@
 """Placing the largest face of a photo, from the front to the side.
 
-The mesh network places a face that it can read, and the cascade any other.
+The mesh network places a face that it can read, and the turned faces' network any other. What
+neither can read is left to the cascade.
 """
 
 from dataclasses import dataclass
@@ -9,20 +10,12 @@ import numpy as np
 
 from .. import landmarks as lm
 from ..detection import Detection, detect
-from ..face_mesh import read_mesh, window_around
-from ..faces import SURE_DETECTION, SURE_MESH, find_faces
+from ..face_mesh import TURNED_YAW, read_mesh, window_around
+from ..faces import FAINTEST, SURE_DETECTION, SURE_MESH, SURELY_FRONTAL, find_faces
 from ..photo import Photo
+from ..turned_face import settle_turned, starts_from
 from ..windows import Pyramid, Window
-from .cascade import (
-    FAINTEST,
-    HURRIED_STEPS,
-    MESH_YAW,
-    SECOND_LOOK,
-    USUAL_TYPICALITY,
-    CascadeFit,
-    place_by_cascade,
-    refine,
-)
+from .cascade import HURRIED_STEPS, STEPS, refine
 from .placement import Placement, from_detection, from_landmarks
 
 TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a margin to be seen
@@ -31,13 +24,13 @@ TIGHT_CROP = 200  # pixels: a face may fill a picture this small, and needs a ma
 TIGHT_ZOOMS, ZOOMS = (1.4, 2, 1), (1, 1.6, 0.6)
 TIGHT_FILL = 0.9  # of a picture without a detection: the crop that is tried in case it is all face
 NOT_UPRIGHT = np.pi / 3  # a face that leans further lies on its side or upside down
+SECOND_LOOK = 1.5  # the window in which a face is detected again, over the one that it gave
 
 
 @dataclass(frozen=True)
 class Location:
     placement: Placement
     found: bool  # if not, the placement takes the whole picture for a face
-    cascade: CascadeFit | None  # where that placed the face, as the mesh network could not
     overview: Window  # the detector's window over the whole picture
     detections: tuple[Detection, ...]  # what it saw there, however faint
 
@@ -46,7 +39,7 @@ def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False, strict: bool =
     """The largest face that the detector is sure of, or else the best guess.
 
     `hurried` takes a quarter of the time, and is less exact. `strict` is for a picture that may
-    show anything: it takes no dog or pattern for a face, and loses the faintest side views.
+    show anything: it takes no dog or pattern for a face.
     """
     height, width = photo.pixels.shape[:2]
     longest = max(width, height)
@@ -57,33 +50,33 @@ def locate(photo: Photo, pyramid: Pyramid, hurried: bool = False, strict: bool =
     while others and not any(one.score > SURE_DETECTION for one in seen):
         seen += detect(pyramid, others.pop(0), FAINTEST)
 
-    fit = None
     if sure := [one for one in seen if one.score > SURE_DETECTION]:
         largest = max(sure, key=lambda one: one.window.side)
-        placement, fit = _from_detection(pyramid, largest, hurried)
-        found = fit.is_face if strict and fit else True
-    elif faces := find_faces(photo):  # small, or not upright
+        read = None if hurried else _read(pyramid, largest)
+        steps = HURRIED_STEPS if hurried else STEPS
+        placement = read or refine(pyramid, from_detection(largest.points), steps)
+        found = bool(read or hurried or not strict)
+    elif faces := find_faces(photo):  # faint, small, or not upright
         placement, found = from_landmarks(faces[0].points[lm.MULTI_PIE]), True
     elif seen:
-        fit = place_by_cascade(pyramid, max(seen, key=lambda one: one.score))
-        placement, found = fit.placement, fit.is_face if strict else fit.score > 0
+        surest = max(seen, key=lambda one: one.score)
+        placement = refine(pyramid, from_detection(surest.points))
+        found = surest.score > 0 and not strict
     else:
         whole = Placement(complex(width, height) / 2, longest * TIGHT_FILL, 0.0)
         placement, found = refine(pyramid, whole), False
-    return Location(placement, found, fit, overview, tuple(first))
+    return Location(placement, found, overview, tuple(first))
 
 
-def _from_detection(
-    pyramid: Pyramid, found: Detection, hurried: bool
-) -> tuple[Placement, CascadeFit | None]:
-    if hurried:
-        return refine(pyramid, from_detection(found.points), HURRIED_STEPS), None
-    if placement := _from_mesh(pyramid, found.window):
-        return placement, None
-    fit = place_by_cascade(pyramid, found)
-    if fit.typicality < USUAL_TYPICALITY and (placement := _not_upright(pyramid, found.window)):
-        return placement, None
-    return fit.placement, fit
+def _read(pyramid: Pyramid, found: Detection) -> Placement | None:
+    by_mesh = _from_mesh(pyramid, found.window)
+    if by_mesh and abs(by_mesh.yaw) < SURELY_FRONTAL:
+        return by_mesh
+    reading = settle_turned(pyramid, starts_from(found))
+    turned = from_landmarks(reading.points[lm.MULTI_PIE]) if reading else None
+    if turned and not (by_mesh and abs(turned.yaw) < TURNED_YAW):
+        return turned
+    return by_mesh or _not_upright(pyramid, found.window)
 
 
 def _from_mesh(pyramid: Pyramid, window: Window) -> Placement | None:
@@ -91,7 +84,7 @@ def _from_mesh(pyramid: Pyramid, window: Window) -> Placement | None:
     for least in (0.0, SURE_MESH):
         points, presence, _ = read_mesh(pyramid, window)
         placement = from_landmarks(points[lm.MULTI_PIE])
-        if presence < least or abs(placement.yaw) > MESH_YAW:
+        if presence < least or abs(placement.yaw) > TURNED_YAW:
             return None
         window = window_around(points)
     return placement
