@@ -28,7 +28,7 @@ HEAD_MM, MIDDLE_SPREAD = SIDE / MM, (16, 10)
 DEEP_STRIDE = 16
 # How often each change is made.
 BACKDROP, DARK_WALL, IN_FRONT, DYED, CUT_OFF = 0.22, 0.08, 0.05, 0.12, 0.2
-GLASSES_SHARE, THING, HAND, STRANDS = 0.2, 0.15, 0.12, 0.1
+GLASSES_SHARE, THING, HAND, STRANDS = 0.25, 0.15, 0.12, 0.1
 LEAST_HAND = 3000  # pixels of a square, for its occluder to be worth pasting elsewhere
 # A photo is drawn this much more often for having so many pixels of a rare target.
 RARE = {

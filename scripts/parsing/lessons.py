@@ -9,13 +9,13 @@ from face_from_photo.core.arrays import Floats, Ints, Mask, Pixels
 from face_from_photo.core.ramp import Ramp
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.labels import Label
-from face_from_photo.core.vision.masks import filled, grown
+from face_from_photo.core.vision.masks import filled, grown, spread
 
 from .hints import Hints
 from .kinds import Kind, Worn
 from .ownership import ownership
 from .photos import SIZE
-from .seeds import SMALLEST_LENS, round_eyes, under_headscarf
+from .seeds import LARGEST_LENS, SMALLEST_LENS, round_eyes, under_headscarf
 from .targets import Any
 
 HALF = SIZE // 2  # the size at which edges are moved onto the photo's
@@ -27,6 +27,8 @@ CONFIDENT = Ramp(0.4, 0.85)  # the likeliest kind's share
 BALD_CROWN = 52  # mm to either side
 RIM_GAP = 7  # pixels: the teacher sees a thin frame in pieces, which this much closing joins
 RIM_DOUBT = 7  # pixels either side of their edge
+# Lab codes from the median of a box wider than any frame, and from the skin outside the glasses.
+FRAME_SPAN, PLAIN, LIKE_SKIN = 19, 12, 45
 # In the mouth, beside the cheeks: teeth are this light and at most this much redder, in Lab codes.
 TEETH_LIGHT, CAVITY_LIGHT, TEETH_RED, TONGUE_RED = 0.72, 0.5, 1, 8
 
@@ -70,6 +72,8 @@ def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn, sharp: b
         _close_glasses(targets, weights, hints, worn)
     if hints.well_read:
         _add_features(targets, pixels, hints.points[:, :2] - 0.5)
+    if worn.glasses and sharp:
+        _thin_frame(targets, weights, pixels, hints)
 
     quarter = SIZE // 4
     own = ownership(_resized(pixels, quarter), kinds[2::4, 2::4], hints)
@@ -113,6 +117,20 @@ def _close_glasses(targets: Ints, weights: Floats, hints: Hints, worn: Worn) -> 
     targets[glasses] = Any.DARK_GLASSES if worn.dark_glasses else Any.GLASSES
     weights[grown(glasses, RIM_DOUBT)] *= 0.3 if worn.dark_glasses else 0.1
     weights[grown(glasses, -RIM_DOUBT)] = 1
+
+
+def _thin_frame(targets: Ints, weights: Floats, pixels: Pixels, hints: Hints) -> None:
+    """What has the colour of the skin around it is no frame, however near to one it is."""
+    glasses, skin = targets == Any.GLASSES, np.isin(targets, [Label.SKIN, Any.FACE])
+    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)
+    around = cv2.medianBlur(lab, FRAME_SPAN).astype(np.float32)
+    plain = np.linalg.norm(lab - around, axis=2) < PLAIN
+    like_skin = np.linalg.norm(lab - spread(lab.astype(np.float32), skin), axis=2) < LIKE_SKIN
+    bare = glasses & plain & like_skin
+    if hints.well_read:
+        weights[skin & round_eyes(hints, SIZE, LARGEST_LENS)] *= 0.1
+    targets[bare], weights[bare] = Any.BY_RIM, 1
+    targets[bare & grown(glasses | (targets == Label.LENS), -2 * RIM_DOUBT)] = Label.LENS
 
 
 def _add_features(targets: Ints, pixels: Pixels, points: Floats) -> None:

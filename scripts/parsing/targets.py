@@ -15,6 +15,7 @@ class Any(IntEnum):
     GLASSES = len(Label) + 2
     DARK_GLASSES = len(Label) + 3
     FOREIGN = len(Label) + 4
+    BY_RIM = len(Label) + 5  # skin that may be on either side of a thin rim
 
 
 FAMILIES = {
@@ -22,6 +23,7 @@ FAMILIES = {
     Any.MOUTH: (Label.MOUTH, Label.TEETH),
     Any.GLASSES: (Label.FRAME, Label.LENS),
     Any.DARK_GLASSES: (Label.FRAME, Label.DARK_LENS),
+    Any.BY_RIM: (Label.SKIN, Label.LENS),
     Any.FOREIGN: (Label.BACKGROUND, Label.OCCLUDER),
 }
 # (targets, labels) the labels that satisfy each target
