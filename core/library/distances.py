@@ -92,6 +92,13 @@ class Distances:
         points = np.column_stack([around, self._up * 1000])
         return depth_inside(outline * [np.radians(HAIRLINE_RADIUS), 1], points) / 1000
 
+    def continued(
+        self, values: Floats, weights: Floats, reach: float, fade: float | Floats
+    ) -> Floats:
+        """The weighted (vertices, d) values, smoothed over `reach` and dying away over `fade`."""
+        total = weights + (reach / fade) ** 2
+        return self.membrane.fit(values * (weights / total)[:, None], total, reach)
+
     @property
     def _aside(self) -> Floats:
         return abs(self.library.mean[:, 0])

@@ -24,6 +24,7 @@ from .layers import Layer, layer_of
 from .light import estimate_light
 from .mapping import PhotoMapping, map_photo, mirrored
 from .painting import paint_fill
+from .relighting import light_on
 from .surroundings import surroundings_of
 
 FACE_DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
@@ -60,7 +61,8 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     # Both textures are sums: the fill where no photo is trusted, plus each photo's share.
     # In the lit one the main photo keeps its light, and all the rest is given that light.
     from_main, from_fill = main.layer.shown * evening.kept, _as_rgb(1 - from_photos)
-    relit = _as_rgb(1 - from_main) * evening.leftover_light / main.gain
+    light = light_on(fill, main.layer.colours * evening.lit_gain, from_main, grid, library)
+    relit = _as_rgb(1 - from_main) * light
     albedo, colours = painted.times(from_fill), painted.times(from_fill * relit)
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], gain_codes(relit), size, box)

@@ -26,7 +26,6 @@ FOREIGN = Ramp(0.1, 0.17)  # and what still differs by this much from the fill i
 MOLE = 0.005  # metres across the largest that is told from a speck of something else
 MARGIN = 0.0012  # metres around all that is left out
 
-LIGHT_REACH, LIGHT_FADE = 0.002, 0.03  # metres over which it is smoothed, and dies away
 THROAT_FADE = 0.8
 CREASE_WIDTH = 0.001  # metres over which a crease is smoothed
 CREASE_FADE = 0.7  # a face at rest keeps a trace of its creases
@@ -40,7 +39,6 @@ class Evening:
     kept: Floats  # 0 where the photos are left out after all
     gain: Floats  # (n, n, 3) for the albedo
     lit_gain: Floats  # (n, n, 3) leaves the photo's own light and expression
-    leftover_light: Floats  # (n, n, 3) gives the fill the light that de-lighting missed
 
 
 def even_out(
@@ -50,7 +48,8 @@ def even_out(
     lacking = fill.colours - to_log(blend.colours)
     stacked = [zones.off_features, zones.creases, zones.throat_and_ears]
     off_features, creases, throat = cv2.split(grid.spread(np.column_stack(stacked)))
-    plain = off_features * (1 - blend.features) * (1 - blend.growth)
+    beardless = 1 - blend.growth * grid.spread(1 - zones.near_scalp)
+    plain = off_features * (1 - blend.features) * beardless
     weight = plain * blend.shown * grid.skin
     shade = _blurred(lacking, weight, SHADE_REACH / grid.pitch).clip(-STRONGEST, STRONGEST)
 
@@ -73,11 +72,8 @@ def even_out(
     if strength := CREASE_FADE * SMILING(smile):
         fold = _along_creases(lacking, grid.pitch)
         gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
-    lit_gain = shade * cv2.merge([blend.shaded * (1 - blend.growth) * grid.skin] * 3)
-    light, seen = grid.gather(lit_gain - lacking, weight * kept)
-    total = seen + (LIGHT_REACH / LIGHT_FADE) ** 2
-    light = zones.membrane.fit(light * (seen / total)[:, None], total, LIGHT_REACH)
-    return Evening(kept, np.exp(gain), np.exp(lit_gain), grid.spread(np.exp(light)))
+    lit_gain = shade * cv2.merge([blend.shaded * beardless * grid.skin] * 3)
+    return Evening(kept, np.exp(gain), np.exp(lit_gain))
 
 
 def _blurred(values: Floats, weight: Floats, cells: float) -> Floats:

@@ -55,8 +55,13 @@ class Fill:
 
 def doubt_of(blend: Blend, grid: Grid, library: Library) -> Floats:
     """(n, n) 1 where the photos' detail is the skin's, but their colour may be the light's."""
-    doubt = np.maximum(blend.shaded, blend.oblique)
-    return np.maximum(doubt, grid.spread(zones_of(library).throat_and_ears)) * (1 - blend.growth)
+    zones = zones_of(library)
+    throat, scalp = cv2.split(
+        grid.spread(np.column_stack([zones.throat_and_ears, zones.near_scalp]))
+    )
+    doubt = np.maximum(np.maximum(blend.shaded, blend.oblique), throat)
+    # A beard is as dark as it looks, but a shaved head's stubble shines under any lamp or sky.
+    return doubt + (scalp - doubt) * blend.growth
 
 
 def tone_of(blend: Blend, doubt: Floats, grid: Grid, library: Library) -> Floats:
@@ -74,34 +79,35 @@ def fill_unseen(
     blend: Blend, doubt: Floats, around: Surroundings, shaved: bool, grid: Grid, library: Library
 ) -> Fill:
     zones, tone = zones_of(library), tone_of(blend, doubt, grid, library)
-    colours, known = cv2.subtract(to_log(blend.colours), _scalar(tone)), blend.weight * grid.skin
+    colours, known = (
+        cv2.subtract(to_log(blend.colours), _scalar(tone)),
+        np.where(grid.skin, blend.weight, 0),
+    )
     sure = known * (1 - (1 - DOUBTED_WEIGHT) * doubt)
     chart = chart_of(library, grid, load_average_face())
     # Shade hardly hides how dark a brow is, so here it has more say.
-    weight = known * (1 - blend.growth) * (1 - doubt / 2)
-    face = likeliest_face(chart, colours, weight, traits_of(tone, around.hair))
+    bare = known * (1 - blend.growth) * (1 - doubt / 2)
+    face = likeliest_face(chart, colours, bare, traits_of(tone, around.hair))
 
     features = np.maximum(blend.features, DARK_FEATURE(grey_of(face)))
     plain = sure * (1 - (1 - FEATURE_WEIGHT) * features)
-    seen = _gathered(colours - face, blend.growth, plain, grid, library)
-    beard, stubble = find_beard(seen, zones), find_stubble(seen, zones, shaved)
+    seen = _gathered(colours - face, blend.growth, plain, grid)
+    beard, stubble = find_beard(seen, zones), Growth.none(zones)
+    if shaved and around.dull_hair is not None:
+        growth, shown = grid.gather(blend.growth, known)
+        stubble = find_stubble(growth[:, 0], shown, around.dull_hair - tone, zones)
     usual = beard.share[:, None] * beard.colour + stubble.share[:, None] * stubble.colour
     usual = usual + _thin_skin(library, around.ears)
-    total = (
-        seen.weight + (REACH / np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)) ** 2
-    )
-    remainder = (seen.colours - usual) * (seen.weight / total)[:, None]
-    smooth = tone + usual + zones.membrane.fit(remainder, total, REACH)
+    fade = np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)
+    smooth = tone + usual + zones.continued(seen.colours - usual, seen.weight, REACH, fade)
     return Fill(grid.spread(smooth) + face, tone, face, beard, stubble)
 
 
-def _gathered(
-    colours: Floats, growth: Floats, weight: Floats, grid: Grid, library: Library
-) -> Seen:
+def _gathered(colours: Floats, growth: Floats, weight: Floats, grid: Grid) -> Seen:
     grey = grey_of(colours)
     contrast = np.minimum(abs(grey - cv2.blur(grey, (5, 5))), MOST_CONTRAST)
     means, weight = grid.gather(cv2.merge([colours, contrast, growth]), weight)
-    return Seen(means[:, :3], means[:, 3], means[:, 4], weight, weight * zones_of(library).areas)
+    return Seen(means[:, :3], means[:, 3], means[:, 4], weight)
 
 
 def _thin_skin(library: Library, ears: Floats | None) -> Floats:

@@ -18,6 +18,9 @@ FULL = Ramp(0.15, 0.55)  # the share of the jaw's sides that is beard
 # is darker is only in the shade.
 STUBBLY = Ramp(1.15, 1.7)
 SMOOTHEST_SKIN = 0.004  # contrast that is added to the skin's, as a retouched face has none
+ON_CROWN = Ramp(0.015, 0.03)  # metres inside the usual hairline; many have theirs a little higher
+DENSEST = 4  # the power of its share by which a spot counts towards the beard's colour
+STUBBLE_DEPTH = 0.8  # of its difference from the skin; the rest is taken for shade
 REACH, FADE = 0.002, 0.012  # metres: what shows is smoothed, and gives way to the usual share
 
 
@@ -29,12 +32,6 @@ class Seen:
     contrast: Floats  # (vertices,) of the finest detail
     growth: Floats  # (vertices,) the parser's share
     weight: Floats  # (vertices,) from 0 to 1
-    area: Floats  # (vertices,) square metres of it
-
-    def mean(self, values: Floats, zone: Floats) -> Floats | None:
-        """Of (vertices, ...) values over what shows of a zone; None if that is too little."""
-        weights = self.area * zone
-        return weights @ values / weights.sum() if weights.sum() > LEAST_SEEN else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,37 +39,49 @@ class Growth:
     share: Floats  # (vertices,) how much of the skin it covers
     colour: Floats  # (3,) logarithms, over the skin's tone
 
+    @classmethod
+    def none(cls, zones: Zones) -> "Growth":
+        return cls(np.zeros(len(zones.skin)), np.zeros(3))
+
 
 def find_beard(seen: Seen, zones: Zones) -> Growth:
+    def mean(values: Floats, zone: Floats) -> Floats | None:
+        return _mean(values, seen.weight * zone, zones)
+
     labelled = seen.growth * (1 - zones.scalp)
-    on_sides, on_chin = (seen.mean(labelled, zone) for zone in (zones.beside_chin, zones.goatee))
+    on_sides, on_chin = (mean(labelled, zone) for zone in (zones.beside_chin, zones.goatee))
     sides = 0.0 if on_sides is None else FULL(on_sides)
     chin = sides if on_chin is None else FULL(on_chin)
     if on_sides is None:  # most who have a beard on the chin have it on the jaw too
         sides = chin
-    stubble = _stubble(seen, zones.beside_chin, zones) * (1 - sides) * zones.beard
+    jaw, cheeks = (mean(seen.contrast, zone) for zone in (zones.beside_chin, zones.cheeks))
+    stubbly = 0.0 if jaw is None or cheeks is None else STUBBLY(jaw / (cheeks + SMOOTHEST_SKIN))
+    stubble = stubbly * (1 - sides) * zones.beard
     usual = np.maximum(np.maximum(sides * zones.beard, chin * zones.goatee), stubble)
-    return _continued(seen, np.maximum(labelled, stubble), usual, zones)
-
-
-def find_stubble(seen: Seen, zones: Zones, shaved: bool) -> Growth:
-    """Whoever has any has it at the sides and the back. The crown may be bald."""
-    if not shaved:
-        return Growth(np.zeros(len(seen.weight)), np.zeros(3))
-    on_crown = seen.mean(seen.growth, zones.scalp * zones.balding)
-    usual = zones.scalp * (1 - zones.balding * (0 if on_crown is None else 1 - FULL(on_crown)))
-    return _continued(seen, seen.growth * zones.near_scalp, usual, zones)
-
-
-def _stubble(seen: Seen, zone: Floats, zones: Zones) -> Floats | float:
-    own, skin = (seen.mean(seen.contrast, one) for one in (zone, zones.cheeks))
-    return 0.0 if own is None or skin is None else STUBBLY(own / (skin + SMOOTHEST_SKIN))
-
-
-def _continued(seen: Seen, shown: Floats, usual: Floats, zones: Zones) -> Growth:
-    colour = seen.mean(seen.colours, shown**4)
+    shown = np.maximum(labelled, stubble)
+    colour = mean(seen.colours, shown**DENSEST)
     if colour is None:
-        return Growth(np.zeros(len(usual)), np.zeros(3))
-    total = seen.weight + (REACH / FADE) ** 2
-    excess = zones.membrane.fit(((shown - usual) * seen.weight / total)[:, None], total, REACH)
-    return Growth((usual + excess[:, 0]).clip(0, 1) * zones.skin, colour)
+        return Growth.none(zones)
+    return Growth(_continued(shown, seen.weight, usual, zones), colour)
+
+
+def find_stubble(growth: Floats, weight: Floats, colour: Floats, zones: Zones) -> Growth:
+    """From the parser's share and its weight at each vertex.
+
+    Whoever has any has it at the sides and the back. The crown may be bald.
+    """
+    on_crown = _mean(growth, weight * ON_CROWN(zones.in_short_hair) * zones.balding, zones)
+    usual = zones.scalp * (1 - zones.balding * (0 if on_crown is None else 1 - FULL(on_crown)))
+    share = _continued(growth * zones.near_scalp, weight, usual, zones)
+    return Growth(share, STUBBLE_DEPTH * colour)
+
+
+def _mean(values: Floats, weight: Floats, zones: Zones) -> Floats | None:
+    """Of (vertices, ...) values; None if too little skin has weight."""
+    areas = weight * zones.areas
+    return areas @ values / areas.sum() if areas.sum() > LEAST_SEEN else None
+
+
+def _continued(shown: Floats, weight: Floats, usual: Floats, zones: Zones) -> Floats:
+    excess = zones.continued((shown - usual)[:, None], weight, REACH, FADE)[:, 0]
+    return (usual + excess).clip(0, 1) * zones.skin

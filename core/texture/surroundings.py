@@ -13,7 +13,8 @@ from ..vision.sighting import Sighting
 from .logarithms import hue_of, to_log
 
 STRIDE = 2  # every so many pixels of the head's window are read
-SURE, MARGIN = 0.6, 3  # the parser's share, and the millimetres inside its edge
+SURE, MARGIN = 0.6, 2  # the parser's share, and the millimetres inside its edge
+DULL = 0.25  # a quantile
 LEAST_AREA = 100  # square millimetres
 
 
@@ -22,6 +23,7 @@ class Surroundings:
     """(3,) logarithms; None for what the photo does not show."""
 
     hair: Floats | None = None
+    dull_hair: Floats | None = None  # where it does not shine
     ears: Floats | None = None  # their hue, over that of skin which is lit as brightly
 
 
@@ -37,6 +39,7 @@ def surroundings_of(sighting: Sighting) -> Surroundings:
     hair, ears, skin = (pixels_of(label) for label in (Label.HAIR, Label.EARS, Label.SKIN))
     return Surroundings(
         hair=None if hair is None else np.median(hair, axis=0),
+        dull_hair=None if hair is None else np.quantile(hair, DULL, axis=0),
         ears=None if ears is None or skin is None else _hue_over(ears, skin),
     )
 

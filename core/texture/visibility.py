@@ -21,6 +21,8 @@ EMPTY_DEPTH = 1e3  # metres; stands for infinity, so that depths can be subtract
 # rest, to keep the sides of the nose. These are cosines to the camera.
 FACING = Ramp(0.27, 0.55)
 INNER_FACE_FACING = Ramp(0.0, 0.35)
+# From the side, the whole middle of the face is edge-on, and the fill makes it better.
+FROM_THE_FRONT = Ramp(0.95, 0.7)  # the sine of the head's turn
 EYE_FACING = 0.3
 ASKEW = Ramp(0.8, 0.5)
 # Metres that a vertex may lie behind the nearest surface around it, and still be in sight.
@@ -71,21 +73,23 @@ def visibility_of(
     depth = np.minimum(depth, EMPTY_DEPTH)
     nearest = cv2.erode(depth, np.ones((5, 5), np.uint8))
     is_eye, ear = library.topology.vertices_of(Tissue.EYES), EAR(zones.from_ears)
+    aside = unit(camera.position)[0]
+    frontal = FROM_THE_FRONT(abs(aside))
 
     def eased(elsewhere: float, in_inner_face: float) -> Floats:
-        return elsewhere + (in_inner_face - elsewhere) * zones.inner_face
+        return elsewhere + (in_inner_face - elsewhere) * zones.inner_face * frontal
 
     trust = smoothstep(
         eased(FACING.zero, INNER_FACE_FACING.zero), eased(FACING.one, INNER_FACE_FACING.one), facing
     )
     trust *= in_sight(seen, nearest, eased(DEPTH_SLACK, INNER_FACE_DEPTH_SLACK))
-    trust *= 1 - ear * (1 - FROM_ITS_SIDE(unit(camera.position)[0] * np.sign(posed[:, 0])))
+    trust *= 1 - ear * (1 - FROM_ITS_SIDE(aside * np.sign(posed[:, 0])))
     trust *= zones.above_collarbones
     trust[is_eye] = facing[is_eye] > EYE_FACING
 
     near_outline, turned_away = NEAR_OUTLINE(_metres_inside(face, seen)), normals[:, 2] - facing
     trust *= 1 - near_outline * TURNED_AWAY(turned_away) * ~is_eye
-    oblique = ASKEW(facing) * (1 - zones.charted)
+    oblique = ASKEW(facing) * (1 - zones.charted * frontal)
 
     stepless = cv2.dilate(depth, np.ones((3, 3), np.uint8)) - nearest < JAW_STEP
     jaw_edge = zones.jaw * NEAR_JAW_STEP(_metres_inside(stepless, seen))

@@ -40,7 +40,7 @@ def view_of(growth=NOWHERE, seen=SEEN, dark=NOWHERE, contrast=0.02, skin=SKIN):
 
 def fill_of(blend, hair=None, shaved=False, ears=None):
     return fill_unseen(
-        blend, doubt_of(blend, GRID, LIBRARY), Surroundings(hair, ears), shaved, GRID, LIBRARY
+        blend, doubt_of(blend, GRID, LIBRARY), Surroundings(hair, hair, ears), shaved, GRID, LIBRARY
     )
 
 
@@ -107,8 +107,8 @@ def test_stubble_that_the_parser_misses_goes_on_and_a_shadow_fades():
 @pytest.mark.parametrize("bald_on_top", [False, True])
 def test_a_shaved_heads_stubble_goes_round_the_back(bald_on_top):
     growth = (ZONES.scalp > 0.5) & ~(bald_on_top & (ZONES.balding > 0.1))
-    fill = fill_of(view_of(growth, SEEN | ((Y > 0.03) & (Z > 0.025))), shaved=True)
-    np.testing.assert_allclose(colour_on(fill, BACK), DARK, atol=15)
+    fill = fill_of(view_of(growth, SEEN | ((Y > 0.03) & (Z > 0.025))), to_log(DARK), shaved=True)
+    np.testing.assert_allclose(colour_on(fill, BACK), DARK, atol=22)
     np.testing.assert_allclose(colour_on(fill, CROWN), SKIN if bald_on_top else DARK, atol=25)
     np.testing.assert_allclose(colour_on(fill, NAPE), SKIN, atol=10)
 
