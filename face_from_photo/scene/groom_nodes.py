@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -16,7 +16,7 @@ CLUMP = 0.5
 POINTS_PER_TURN, POINTS = 7, (12, 64)
 COLUMN, ROW, ROWS = 200, 260, 3  # how the nodes stand in the editor
 
-Socket = bpy.types.NodeSocket
+Socket: TypeAlias = bpy.types.NodeSocket
 
 
 @dataclass(frozen=True)

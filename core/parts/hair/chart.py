@@ -11,7 +11,6 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...geometry.mesh import unit
-from ...vision.masks import spread
 
 CELLS = 160  # along each side
 CELL = 0.0046  # metres that one spans on the skull
@@ -66,14 +65,6 @@ def read(picture: Floats, places: Floats) -> Floats:
 
 def blurred(cells: Floats | Mask, metres: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(cells.astype(np.float32), (0, 0), metres / CELL))
-
-
-def filled(cells: Floats, weights: Floats | Mask) -> Floats:
-    """One or three channels, with what has no weight filled in from ever wider around."""
-    values = cells.astype(np.float32)
-    if values.ndim == 3:
-        return spread(values, weights)
-    return spread(cv2.merge([values] * 3), weights)[..., 0]
 
 
 def ring_means(cells: Floats, weights: Floats, rings: float) -> Floats:

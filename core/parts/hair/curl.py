@@ -72,9 +72,9 @@ def draw_locks(
     """
     width, height = (side * OVERSAMPLING for side in tile)
     lines, shades = [], []
-    for number, (size, share) in enumerate(zip(sizes, density, strict=True)):
+    for number, ((wide, long), share) in enumerate(zip(sizes, density, strict=True)):
         count = max(3, round(STRANDS_PER_TEXEL * tile[0] * share))
-        points, shade = _strands(curl, *size, count, random)
+        points, shade = _strands(curl, wide, long, count, random)
         points = (points * [width, height] + [number * width, 0]) * 2**FRACTION_BITS
         lines.append(np.stack([points[:, :-1], points[:, 1:]], 2).reshape(-1, 2, 2))
         shades.append(shade[:, 1:].ravel())

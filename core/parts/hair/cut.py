@@ -77,7 +77,7 @@ def _ear_votes(ear: Floats, views: Sequence[View]) -> Floats:
         places, shows = view.project(points)
         hair, known = view.shares(places)
         ears, flesh = (chart.read(one, places) for one in (view.ears, view.flesh))
-        known = known + (EAR_VOTE - 1) * ears + (SKIN_VOTE - 1) * (flesh - ears)
+        known += (EAR_VOTE - 1) * ears + (SKIN_VOTE - 1) * (flesh - ears)
         in_view = FAR_SIDE(np.sign(ear[:, 0]) * unit(view.camera.position)[0])
         votes += (np.array([hair, known]) * shows * in_view).sum(2) / max(len(ear), 1)
     return votes

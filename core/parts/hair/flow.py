@@ -4,7 +4,8 @@ A photo shows the line of a strand but not which end is its root, and nothing of
 the nearest of a few ways to comb hair is chosen, and then bent to follow the photos.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +25,7 @@ FACING = Ramp(0.15, 0.5)
 FRINGE = 0.5  # the coverage of the upper forehead from which hair is combed forwards
 # How much better than the likeliest way of combing another has to agree with the photos.
 LIKELIEST, OFF_CENTRE = 0.1, 1.0
+FAINT_GRAIN = 0.02  # a photo whose strands are no clearer than this has little say in that
 REACH, DOUBT = 0.007, 0.05  # metres over which the photos bend the flow, and the comb's own weight
 
 
@@ -34,22 +36,20 @@ def comb(mass: Mass, pictures: Sequence[Picture], hangs: bool, tie: Floats | Non
     fringe = mass.coverage[forehead].mean() > FRINGE
     # The ways of combing differ on top of the head, so they are judged there, at every other cell.
     top = (chart.ARC < chart.EQUATOR) & (mass.coverage > 0.5) & (chart.PLACES % 2 == 0).all(2)
-
-    def combed(flat: Floats) -> Iterator[tuple[Floats, float]]:
-        """Each way's directions at these places, and how much it is favoured."""
-        sink = NAPE if tie is None else (chart.locate(tie)[0] - chart.MIDDLE) * chart.CELL
-        yield _swept(flat, sink), LIKELIEST * (not fringe and not hangs)
-        if tie is None:
-            yield unit(flat - WHORL), LIKELIEST * (1 if fringe else -2)
-            for side in PARTINGS:
-                yield _parted(flat, side, fringe), LIKELIEST * hangs - OFF_CENTRE * abs(side)
-
-    total = np.linalg.norm(seen[top], axis=1).sum() + 0.02 * top.sum() + 1e-6
-    scores = [
-        (_doubled(flow) * seen[top]).sum() / total + favour
-        for flow, favour in combed(chart.FLAT[top])
+    sink = NAPE if tie is None else (chart.locate(tie)[0] - chart.MIDDLE) * chart.CELL
+    # Each way gives its directions at places on the chart, and is favoured by so much.
+    ways: list[tuple[Callable[[Floats], Floats], float]] = [
+        (partial(_swept, sink), LIKELIEST * (not fringe and not hangs))
     ]
-    flow = next(f for n, (f, _) in enumerate(combed(chart.FLAT)) if n == np.argmax(scores))
+    if tie is None:
+        ways.append((_from_whorl, LIKELIEST * (1 if fringe else -2)))
+        ways += [
+            (partial(_parted, side, fringe), LIKELIEST * hangs - OFF_CENTRE * abs(side))
+            for side in PARTINGS
+        ]
+    flat, grain = chart.FLAT[top], seen[top]
+    grain = grain / (np.linalg.norm(grain, axis=1).sum() + FAINT_GRAIN * (len(grain) + 1))
+    flow = max(ways, key=lambda way: (_doubled(way[0](flat)) * grain).sum() + way[1])[0](chart.FLAT)
     if tie is None:
         falls = FALLS(chart.ARC)[..., None] * (1.0 if hangs else 0.5)
         flow = unit(flow + (chart.OUTWARDS - flow) * falls)
@@ -58,7 +58,7 @@ def comb(mass: Mass, pictures: Sequence[Picture], hangs: bool, tie: Floats | Non
 
 def seen_grain(mass: Mass, pictures: Sequence[Picture]) -> Floats:
     """(CELLS, CELLS, 2) the photos' strands on the chart, at twice their angle, times a weight."""
-    summed, normals = np.zeros_like(chart.FLAT), chart.normals_of(mass.outer)
+    summed = np.zeros_like(chart.FLAT)
     for picture in pictures:
         places = picture.places(mass.outer)
         coarse, view = coarse_places(places), picture.view
@@ -68,7 +68,7 @@ def seen_grain(mass: Mass, pictures: Sequence[Picture]) -> Floats:
         # The strand is the line on the chart that moves nowhere along its normal in the photo.
         along_x, along_y = ((slope * normal).sum(2) for slope in chart.slopes(places))
         weight = np.hypot(cosine, sine) * chart.read(picture.trust, coarse) * mass.coverage
-        weight *= FACING(view.facing(mass.outer, normals)) * view.project(mass.outer)[1]
+        weight *= FACING(view.facing(mass.outer, mass.normals)) * view.project(mass.outer)[1]
         summed += _doubled(unit(np.dstack([along_y, -along_x]))) * weight[..., None]
     return summed
 
@@ -93,13 +93,18 @@ def _doubled(directions: Floats) -> Floats:
     return np.stack([x * x - y * y, 2 * x * y], -1)
 
 
-def _swept(flat: Floats, sink: Floats) -> Floats:
+def _from_whorl(flat: Floats) -> Floats:
+    return unit(flat - WHORL)
+
+
+def _swept(sink: Floats, flat: Floats) -> Floats:
     """Back from the face to one place, along the lines of a dipole."""
     away, towards = flat - BROW, sink - flat
-    return unit(sum(one / ((one**2).sum(-1, keepdims=True) + 1e-6) for one in (away, towards)))
+    away, towards = (one / ((one**2).sum(-1, keepdims=True) + 1e-6) for one in (away, towards))
+    return unit(away + towards)
 
 
-def _parted(flat: Floats, side: float, fringe: bool) -> Floats:
+def _parted(side: float, fringe: bool, flat: Floats) -> Floats:
     """To both sides of a line from the whorl to the hairline. A fringe falls from its end."""
     start, end = WHORL + np.array([side / 2, 0]), np.array([side, HAIRLINE])
     line = end - start

@@ -35,7 +35,8 @@ def unrolled(mass: Mass, flow: Floats) -> Floats:
     along_x, along_y = chart.slopes(metres)
     way = unit(along_x * flow[..., :1] + along_y * flow[..., 1:])
     # A flow that turned within a patch would bend it like the grain of wood.
-    way = chart.blurred(way, PATCH / 2) + FALLS(chart.ARC)[..., None] * np.array([0, 4])
+    way = chart.blurred(way, PATCH / 2)
+    way[..., 1] += 4 * FALLS(chart.ARC)
     return np.dstack([metres, unit(way)])
 
 

@@ -86,7 +86,7 @@ def base_sheet(mass: Mass, layers: Layers, painting: Painting) -> Sheet:
     return Sheet(
         chart.read(layers.base, places),
         chart.read(layers.flat, places),
-        flipped(painting.shares(places).clip(0, 1)),
+        flipped(painting.square.shares(places).clip(0, 1)),
         quads.reshape(-1, 4),
         Material(BASE_ROUGHNESS, _ior(painting, BASE_SHINE), maps, two_sided=True),
     )
@@ -180,7 +180,7 @@ def _card_maps(
     along = (1 - abs(down[:, None] - np.arange(points))).clip(0).astype(np.float32)
     right = (np.arange(width) + 0.5) / width
     across = np.kron([1 - right, right], np.eye(2)).astype(np.float32)
-    corners = (painting.shares(places[padded]) * size - 0.5).astype(np.float32)
+    corners = (painting.square.shares(places[padded]) * size - 0.5).astype(np.float32)
     edges = along @ corners.reshape(rows, columns, points, 4).swapaxes(1, 2).reshape(
         rows, points, -1
     )

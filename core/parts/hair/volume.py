@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,7 +16,8 @@ from .cut import Cut
 from .views import PIXEL, View
 
 # Lengths are metres.
-CLEARANCE = 0.0012  # between the skin and the thinnest hair
+# Between the skin and the thinnest hair. The neck needs more, as it turns under the hair.
+CLEARANCE = 0.0012 + 0.003 * Ramp(-0.08, -0.11)(chart.ORIGINS[..., 1])
 USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
 # The hair has its full thickness this far inside its edge: sooner where it hangs, and later at a
 # tapered nape.
@@ -44,6 +46,10 @@ class Mass:
     from_edge: Floats  # metres inside that edge; negative outside
     scalp: Floats  # from 0 to 1, where strands take root
     thickness: float  # its usual one, in metres
+
+    @cached_property
+    def normals(self) -> Floats:
+        return chart.normals_of(self.outer)
 
 
 def fit_volume(

@@ -1,0 +1,50 @@
+"""Whether a head has hair enough for a part of its own."""
+
+from collections.abc import Sequence
+
+from ...colour import LUMINANCE
+from ...shape.shape import Shape
+from ...vision.labels import Label
+from ...vision.masks import grown
+from ...vision.sighting import Sighting
+from . import chart
+from .body import Body
+from .tones import colour_of
+from .views import PIXEL, View, view_of
+
+# Lengths are metres.
+LEAST_HAIR = 4e-4  # square metres of it; less is a stray blob of the parser's
+NEAR_HEAD = 0.02
+BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
+# Hair is stubble if it stands off the skull by less than this and the skin shows through it: it
+# then has at least this share of the skin's brightness.
+STUBBLE, SKIN_THROUGH = 0.004, 0.6
+LEAST_OUTLINE = 0.08  # along which that has to be seen
+
+
+def is_shaved(shape: Shape, sightings: Sequence[Sighting]) -> bool:
+    """Whether what the photos show as hair is stubble, which the skin's texture keeps."""
+    return is_stubble(view_of(shape, 0, sightings[0]))
+
+
+def is_stubble(view: View) -> bool:
+    hair = view.hair > 0.5
+    outline = grown(view.head, 1) & ~view.head & grown(hair, 2) & grown(view.known > 0.5, -2)
+    length, beyond = outline.sum() * PIXEL, (hair & ~view.head).sum() * PIXEL**2
+    if length < LEAST_OUTLINE or beyond / length > STUBBLE:
+        return False
+    stubble, skin = (colour_of(view.sighting, label) for label in (Label.HAIR, Label.SKIN))
+    if stubble is None or skin is None:
+        return False
+    return bool(stubble @ LUMINANCE > SKIN_THROUGH * (skin @ LUMINANCE))
+
+
+def shows_hair(view: View) -> bool:
+    on_head = (view.hair > 0.5) & grown(view.head, NEAR_HEAD / PIXEL)
+    return bool(on_head.sum() * PIXEL**2 > LEAST_HAIR)
+
+
+def shows_scalp(view: View, body: Body) -> bool:
+    """Whether there is bare skin where most people have hair."""
+    places, shows = view.project(chart.points_of(body.skin)[body.in_hairline > 0])
+    return bool(chart.read(view.flesh, places) @ shows > BARE_SCALP * shows.sum())
