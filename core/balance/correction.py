@@ -21,8 +21,8 @@ LIT_SKIN = (0.5, 0.9)  # quantiles of its brightness: between the shadows and th
 # The skin only sets limits, which lie well outside everybody's own colour. They are the least and
 # the most of its warmth and tint. Under one lamp, London's 51 people of all groups have warmths of
 # 0.11 to 0.32 and tints of 0.07 to 0.18; cameras that favour rich colours give more.
-LIKELY_HUES = np.array([(0.13, 0.06), (0.4, 0.28)])  # no correction takes skin further out of these
-POSSIBLE_HUES = np.array([(0.09, 0.02), (np.inf, 0.37)])  # beyond these, it is the light's doing
+LIKELY_HUES = np.array([(0.13, 0.08), (0.4, 0.28)])  # no correction takes skin further out of these
+POSSIBLE_HUES = np.array([(0.09, 0.05), (np.inf, 0.37)])  # beyond these, it is the light's doing
 FURTHEST_HUE = 0.25  # that the latter can add to a cast, as a face may be painted
 # Skin that is still warmer than this has been oversaturated, and its whites are white already.
 WARMEST, LEAST_SATURATION = 0.52, 0.7

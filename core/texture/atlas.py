@@ -22,12 +22,14 @@ from .filling import doubt_of, fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
 from .layers import Layer, layer_of
 from .light import estimate_light
+from .logarithms import from_log
 from .mapping import PhotoMapping, map_photo, mirrored
 from .painting import paint_fill
 from .relighting import light_on
 from .surroundings import surroundings_of
 
 FACE_DETAIL = 1.7  # the face's pixels per metre, over the atlas's size
+MOST_GAIN = 2.5  # on a photo's texels. More would enlarge their noise; the fill makes up the rest
 LARGEST_GRID = 512  # cells a side
 
 
@@ -61,14 +63,19 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     # Both textures are sums: the fill where no photo is trusted, plus each photo's share.
     # In the lit one the main photo keeps its light, and all the rest is given that light.
     from_main, from_fill = main.layer.shown * evening.kept, _as_rgb(1 - from_photos)
+    shares, gains = shares_of(contributions, from_photos), []
+    for one, share in zip(contributions, shares, strict=True):
+        wanted = one.gain * evening.gain
+        gains.append(np.minimum(wanted, MOST_GAIN) * _as_rgb(share))
+        lacking = (wanted * _as_rgb(share) - gains[-1]) * one.layer.colours
+        from_fill += lacking / (from_log(fill.colours) + 1)
     light = light_on(fill, main.layer.colours * evening.lit_gain, from_main, grid, library)
     relit = _as_rgb(1 - from_main) * light
     albedo, colours = painted.times(from_fill), painted.times(from_fill * relit)
     for box in paint_eyes(albedo, eyes, shape, grid):
         colours[box] = gained(albedo[box], gain_codes(relit), size, box)
 
-    for one, share in zip(contributions, shares_of(contributions, from_photos), strict=True):
-        gain = one.gain * evening.gain * _as_rgb(share)
+    for one, share, gain in zip(contributions, shares, gains, strict=True):
         lit_gain = gain * relit + (_as_rgb(from_main) * evening.lit_gain if one is main else 0)
         _add_photo(
             one.layer, from_main * (one is main) + share, (albedo, gain), (colours, lit_gain)
@@ -87,8 +94,10 @@ def blend_photos(
     lights = [estimate_light(layer, grid, library) for layer in layers]
     layers = [without_crushed(*pair, grid, library) for pair in zip(layers, lights, strict=True)]
     if is_one_sided(layers, grid, library):
-        layers += [layer_of(mirrored(mapping, library), grid) for mapping in mappings]
-        lights += [library.mirror.on(light) for light in lights]
+        for mapping, light in zip(mappings, map(library.mirror.on, lights[:]), strict=True):
+            twin = layer_of(mirrored(mapping, library), grid)
+            layers.append(without_crushed(twin, light, grid, library))
+            lights.append(light)
     return blend_layers(layers, lights, len(mappings), grid, shape)
 
 

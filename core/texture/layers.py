@@ -49,7 +49,7 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
     )
     usable = np.where(grid.skin, masks.for_skin, masks.for_eyes)
     usable *= 1 - OTHER_PART(abs(masks.ears - ear))
-    colours = _sample(mapping.small, places).astype(np.float32)
+    colours = _sample(mapping.small, places).clip(1).astype(np.float32)  # no gain lifts a 0
     under_strands *= (1 - masks.growth) * (trust > 0)
     usable *= 1 - find_strands(colours, under_strands, masks.shaded, grid.pitch)
 
