@@ -53,11 +53,11 @@ def draw_thing(canvas: Canvas, random: np.random.Generator, texture: Floats) -> 
 
 
 def draw_cut_out(
-    canvas: Canvas, random: np.random.Generator, alpha: Floats, colours: Floats
+    canvas: Canvas, random: np.random.Generator, alpha: Floats, colours: Floats, target: int
 ) -> None:
-    """Another photo's hand or microphone, already in place."""
+    """Another photo's hand, microphone or hat, already in place."""
     _shadow(canvas, random, alpha)
-    canvas.paint(alpha, colours, Label.OCCLUDER)
+    canvas.paint(alpha, colours, target)
 
 
 def draw_strands(canvas: Canvas, random: np.random.Generator) -> None:

@@ -28,8 +28,8 @@ HEAD_MM, MIDDLE_SPREAD = SIDE / MM, (16, 10)
 DEEP_STRIDE = 16
 # How often each change is made.
 BACKDROP, DARK_WALL, IN_FRONT, DYED, CUT_OFF = 0.22, 0.08, 0.05, 0.12, 0.2
-GLASSES_SHARE, THING, HAND, STRANDS = 0.25, 0.15, 0.12, 0.1
-LEAST_HAND = 3000  # pixels of a square, for its occluder to be worth pasting elsewhere
+GLASSES_SHARE, THING, HAND, STRANDS, HAT = 0.25, 0.15, 0.12, 0.1, 0.1
+LEAST_HAND, LEAST_HAT = 3000, 10000  # pixels of a square, to be worth pasting elsewhere
 # A photo is drawn this much more often for having so many pixels of a rare target.
 RARE = {
     Label.HEADWEAR: 1.2,
@@ -158,6 +158,8 @@ class Examples:
         wears = np.isin(canvas.targets[::2, ::2], [*GLASSES, Any.GLASSES, Any.DARK_GLASSES]).any()
         if canvas.points is not None and not wears and random.random() < GLASSES_SHARE:
             draw_glasses(canvas, random)
+        if random.random() < HAT and not (canvas.targets == Label.HEADWEAR).any():
+            self._paste_hat(canvas, random, window, self.hints[number])
         if random.random() < IN_FRONT:
             other = self._neighbour(random, window, size, 140)
             canvas.paint(_soft(other.targets != Label.BACKGROUND, 0.8), other.colours, Any.FOREIGN)
@@ -169,6 +171,30 @@ class Examples:
             draw_thing(canvas, random, texture.astype(np.float32))
         if random.random() < HAND:
             self._paste_hand(canvas, random, window)
+
+    @cached_property
+    def _in_hats(self) -> Ints:
+        """The squares with a large hat, and next to no cloth as low as a headscarf's."""
+        low = [
+            (self.lessons[n, SIZE * 2 // 3 :: 4, ::4, 0] == Label.HEADWEAR).any()
+            for n in self.chosen
+        ]
+        read = [self.hints[n].well_read for n in self.chosen]
+        return self.chosen[(self._areas[:, Label.HEADWEAR] > LEAST_HAT) & read & ~np.array(low)]
+
+    def _paste_hat(
+        self, canvas: Canvas, random: np.random.Generator, window: Window, hints: Hints
+    ) -> None:
+        """Few of the photos have both a hat and much hair, so hats are lent."""
+        number, head = random.choice(self._in_hats), hints.head
+        lender = self.hints[number].head
+        x, y = lender.to_picture(head.to_window(np.array([window.x, window.y])))
+        side = window.side * lender.side / head.side / random.uniform(1, 1.15)
+        turn = window.angle + lender.angle - head.angle
+        other = self._canvas(number, Window(x, y, side, turn, window.mirrored), len(canvas.targets))
+        hat = (other.targets == Label.HEADWEAR) & other.untouched
+        colours = other.colours[..., random.permutation(3)] * random.choice([0.3, 1, 1])
+        draw_cut_out(canvas, random, _soft(hat, 0.7), colours, Label.HEADWEAR)
 
     def _paste_hand(self, canvas: Canvas, random: np.random.Generator, window: Window) -> None:
         number = random.choice(self.chosen[self._areas[:, Label.OCCLUDER] > LEAST_HAND])
@@ -184,7 +210,11 @@ class Examples:
             # A person's own hand has the colour of their face.
             gain = (canvas.colours[skin].mean(0) + 1) / (other.colours[hand].mean(0) + 1)
             draw_cut_out(
-                canvas, random, _soft(hand, 0.7), other.colours * gain ** random.uniform(0.3, 1)
+                canvas,
+                random,
+                _soft(hand, 0.7),
+                other.colours * gain ** random.uniform(0.3, 1),
+                Label.OCCLUDER,
             )
 
 

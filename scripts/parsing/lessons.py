@@ -11,6 +11,7 @@ from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.labels import Label
 from face_from_photo.core.vision.masks import filled, grown, spread
 
+from .edges import by_colour, guided
 from .hints import Hints
 from .kinds import Kind, Worn
 from .ownership import ownership
@@ -19,7 +20,6 @@ from .seeds import LARGEST_LENS, SMALLEST_LENS, round_eyes, under_headscarf
 from .targets import Any
 
 HALF = SIZE // 2  # the size at which edges are moved onto the photo's
-GUIDE_BOX, GUIDE_SLACK = (7, 7), 0.02**2  # the guided filter's (He et al. 2010)
 # MediaPipe's hair has finer edges than the teacher's, and is wrong more often.
 HAIR_VOTE, LOUDEST_VOTE = 0.4, 0.03
 UNLISTED = 4.0  # log-odds against what the subject is known not to wear
@@ -44,15 +44,16 @@ def kind_shares(log_odds: Floats, pixels: Pixels, hints: Hints, worn: Worn) -> F
     """(HALF, HALF, kinds), from the teacher's (kinds, n, n) log-odds."""
     odds = cv2.resize(np.ascontiguousarray(np.moveaxis(log_odds, 0, -1)), (HALF, HALF))
     hair = (_resized(hints.hair, HALF) / np.float32(255)).clip(LOUDEST_VOTE, 1 - LOUDEST_VOTE)
-    odds[..., Kind.HAIR] += HAIR_VOTE * np.log(hair / (1 - hair)).clip(
-        None, 0 if worn.headwear else np.inf
-    )
+    vote = HAIR_VOTE * np.log(hair / (1 - hair))
+    odds[..., Kind.HAIR] += vote
+    if worn.headwear:  # it takes many a hat for hair, so its vote is for either
+        odds[..., Kind.HEADWEAR] += 0.7 * vote.clip(0)
     odds[..., worn.absent] -= UNLISTED
     if worn.headscarf:
         scarf = under_headscarf(hints, HALF)
         odds[scarf, Kind.HEADWEAR] = np.logaddexp(*odds[scarf][:, [Kind.HEADWEAR, Kind.CLOTHES]].T)
         odds[scarf, Kind.CLOTHES] -= UNLISTED
-    return _onto_edges(softmax(odds, -1), _resized(pixels, HALF) / np.float32(255))
+    return guided(softmax(odds, -1), _resized(pixels, HALF))
 
 
 def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn, sharp: bool) -> Pixels:
@@ -60,7 +61,7 @@ def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn, sharp: b
 
     `sharp` says that the shares are a parser's too, and so show where the lenses end.
     """
-    large = cv2.resize(shares, (SIZE, SIZE))
+    large = cv2.resize(by_colour(shares, _resized(pixels, HALF)), (SIZE, SIZE))
     kinds = large.argmax(-1)
     weights = CONFIDENT(np.take_along_axis(large, kinds[..., None], -1)[..., 0])
     targets = TARGET_OF_KIND[kinds]
@@ -86,26 +87,6 @@ def lesson_of(shares: Floats, pixels: Pixels, hints: Hints, worn: Worn, sharp: b
 
 def _resized(picture: Pixels, size: int) -> Pixels:
     return cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA)
-
-
-def _onto_edges(shares: Floats, guide: Floats) -> Floats:
-    """Each share as a local linear function of the (n, n, 3) colours, then sharpened again."""
-
-    def mean(maps: Floats) -> Floats:
-        return cv2.blur(maps.reshape(HALF, HALF, -1), GUIDE_BOX).reshape(maps.shape)
-
-    present = np.flatnonzero(shares.max((0, 1)) > 0.2)
-    values, colour = np.ascontiguousarray(shares[..., present]), mean(guide)
-    level, column = mean(values), guide[..., None]
-    spread = mean(column * guide[:, :, None]) - colour[..., None] * colour[:, :, None]
-    together = mean(column * values[:, :, None]) - colour[..., None] * level[:, :, None]
-    slopes = np.linalg.inv(spread + GUIDE_SLACK * np.eye(3, dtype=np.float32)) @ together
-    offsets = level - (colour[:, :, None] @ slopes)[:, :, 0]
-    result = np.zeros_like(shares)
-    result[..., present] = ((guide[:, :, None] @ mean(slopes))[:, :, 0] + mean(offsets)).clip(
-        0
-    ) ** 2
-    return result / (result.sum(-1, keepdims=True) + 1e-9)
 
 
 def _close_glasses(targets: Ints, weights: Floats, hints: Hints, worn: Worn) -> None:
