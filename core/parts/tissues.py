@@ -25,7 +25,7 @@ MATERIALS = {
 
 # The edges of the ZONES, in metres along the skin. They are wide, so that they do not follow the
 # polygons' edges.
-UNDER_JAW = Ramp(0.0, 0.02)  # from the face, whose outline is the jaw's as it is seen from ahead
+UNDER_JAW = Ramp(0.008, 0.028)  # from the landmarks' outline, which runs inside the jaw's edge
 IN_HAIRLINE = Ramp(-0.004, 0.004)
 BELOW_EARS = Ramp(-0.01, 0.01)  # from their lowest point
 
