@@ -47,18 +47,6 @@ class Regions:
         inside = cv2.distanceTransform((self.person > SOLID).astype(np.uint8), cv2.DIST_L2, 3)
         return CLEAN(inside).astype(np.float32)
 
-    @property
-    def skin(self) -> Floats:
-        return self.of(*FACE, Label.EARS, Label.NECK)
-
-    @property
-    def hair(self) -> Floats:
-        return self.of(Label.HAIR)
-
-    @property
-    def hair_colour(self) -> Floats | None:
-        return np.array([60.0, 45, 35]) if self.hair.mean() > 0.005 else None
-
     def at(self, region: Floats, pixels: Floats) -> Floats:
         """A map over the window, of any size, at (..., 2) pixels of the photo."""
         x, y = np.moveaxis(self.window.to_window(pixels) * len(region) - 0.5, -1, 0)
