@@ -23,7 +23,8 @@ LIT_SKIN = (0.5, 0.9)  # quantiles of its brightness: between the shadows and th
 # 0.11 to 0.32 and tints of 0.07 to 0.18; cameras that favour rich colours give more.
 LIKELY_HUES = np.array([(0.13, 0.08), (0.4, 0.28)])  # no correction takes skin further out of these
 POSSIBLE_HUES = np.array([(0.09, 0.05), (np.inf, 0.37)])  # beyond these, it is the light's doing
-FURTHEST_HUE = 0.25  # that the latter can add to a cast, as a face may be painted
+PINKEST = (0.55, 0.13)  # the slope and offset of the most tint for a warmth. Beyond it lies mauve
+FURTHEST_HUE = 0.25  # that those two can add to a cast, as a face may be painted
 # Skin that is still warmer than this has been oversaturated, and its whites are white already.
 WARMEST, LEAST_SATURATION = 0.52, 0.7
 BRIGHTEST_SKIN = 232  # a code of the lit skin's strongest channel; no skin reflects more
@@ -97,7 +98,9 @@ def cast_of(reading: Reading, layers: Sequence[Floats] | None = None) -> Floats:
         seen = _along_axes(reading.skin)[1:]
         least, most = np.minimum(LIKELY_HUES[0], seen), np.maximum(LIKELY_HUES[1], seen)
         hue = (seen - cast[1:]).clip(least, most)
-        cast[1:] = seen - hue + (hue - hue.clip(*POSSIBLE_HUES)).clip(-FURTHEST_HUE, FURTHEST_HUE)
+        possible = hue.clip(*POSSIBLE_HUES)
+        possible[1] = min(possible[1], np.polyval(PINKEST, possible[0]))
+        cast[1:] = seen - hue + (hue - possible).clip(-FURTHEST_HUE, FURTHEST_HUE)
     lit, shine = (np.array([reading.skin, reading.shine]) * np.exp(-cast[1:] @ AXES[1:])).max(1) + 1
     cast[0] = max(cast[0], np.log(lit / BRIGHTEST_SKIN), min(0, np.log(shine / BRIGHTEST_SHINE)))
     return cast

@@ -17,7 +17,7 @@ from ..ramp import Ramp
 from .grid import Grid
 from .highlights import highlight_removal
 from .layers import Layer
-from .light import BARE, FACE_MARGIN, bare_skin, hardness_of, is_plain
+from .light import BARE, FACE_MARGIN, PINKNESS, bare_skin, hardness_of, is_plain
 from .logarithms import from_log, grey_of, to_log
 from .shadows import hard_shadows
 
@@ -26,7 +26,7 @@ FEWEST_CELLS = 20  # of bare skin among those that are sampled; with fewer the p
 SAMPLED = 128  # cells a side, from which the tone is read
 PORES = 0.001  # metres. Nothing smaller is taken for a highlight
 LIT = Ramp(0.48, 0.72)  # the share of the face's bare skin that is darker
-HARD_SHIFT = 0.06  # hard light overexposes what faces it, so more of the face counts
+HARD_SHIFT = 0.1  # hard light overexposes what faces it, so more of the face counts
 WITHOUT_SHEEN = 0.85  # less than 1, so that a grey photo's skin has an order too
 LIPS_HIGHLIGHT = 0.6  # of that on skin, as lips may be paler than the skin
 
@@ -34,11 +34,11 @@ LIPS_HIGHLIGHT = 0.6  # of that on skin, as lips may be paler than the skin
 # and garbles its colour, and neither is the skin's own.
 DEEP = Ramp(0.25, 0.9)
 DEEP_CONTRAST, DEEP_COLOUR = 0.5, 0.15  # the shares of them that are kept
-BRIGHTEST_LIFTED = 0.05  # over the tone. A lip may catch the light where all around it is in shade
-HARD_COLOUR, LIPS_COLOUR = (
-    0.55,
-    0.45,
-)  # what is kept of all colour in hard light, and always of lips
+HARD_COLOUR = 0.55  # the share of all colour, but the tone's, that is kept in hard light
+LIPS_COLOUR, HAIR_COLOUR = 0.45, 0.8  # and the least that these keep
+LIPSTICK = Ramp(0.15, 0.4)  # how much pinker it is than the skin. It keeps all its colour
+# Nothing is lifted past these, over the tone. A lip may be lit where the rest is in shade.
+BRIGHTEST_LIFTED, BRIGHTEST_LIPS = 0.05, -0.12
 CRUSHED = Ramp(3.5, 6)  # the gain that a shadow needs, from which nothing of the face is left in it
 
 
@@ -69,7 +69,8 @@ def delighting_gain(layer: Layer, light: Floats, grid: Grid, library: Library) -
     own = seen - smooth - tone  # the skin's own colour, over its tone
     bare *= is_plain(own, hardness)
     own -= hard_shadows(own, bare, stubble, hardness, grid.pitch)
-    own = _tamed(own, seen - tone, hardness, lips, layer.features * (1 - lips), grid.pitch)
+    hair = np.maximum(layer.features, layer.growth) * (1 - lips)
+    own = _tamed(own, seen - tone, hardness, lips, hair, grid.pitch)
 
     even = from_log(own + tone)
     shiny = bare * (1 - stubble) + LIPS_HIGHLIGHT * lips
@@ -88,18 +89,24 @@ def _lit(skin: Floats, hardness: float) -> Floats:
 
 
 def _tamed(
-    own: Floats, seen: Floats, hardness: float, lips: Floats, brows: Floats, pitch: float
+    own: Floats, seen: Floats, hardness: float, lips: Floats, hair: Floats, pitch: float
 ) -> Floats:
-    """`own`, without what lifting it out of the shade has overdone. Both are over the tone."""
+    """`own`, without what lifting it out of the shade has overdone. Both are over the tone.
+
+    `hair` is 1 on brows and beards, which are dark and of another colour in any light.
+    """
     grey, depth = grey_of(own), -grey_of(seen)
     lift = _blurred(grey + depth, pitch).clip(0)
     lifted, in_hard_shade = DEEP(lift), hardness * DEEP(depth)
-    tamed = grey * (
-        1 - (1 - DEEP_CONTRAST) * np.maximum(lifted * (1 - brows), in_hard_shade * lips)
-    )
-    tamed -= np.minimum((_blurred(tamed, pitch) - BRIGHTEST_LIFTED).clip(0), lift)
+    flattened = np.maximum(lifted * (1 - hair), in_hard_shade * lips)
+    tamed = grey * (1 - (1 - DEEP_CONTRAST) * flattened)
+    brightest = BRIGHTEST_LIFTED + (BRIGHTEST_LIPS - BRIGHTEST_LIFTED) * lips
+    tamed -= np.minimum((_blurred(tamed, pitch) - brightest).clip(0), lift)
+
     colour = 1 - (1 - DEEP_COLOUR) * np.maximum(lifted, in_hard_shade)
-    colour = np.maximum(colour * (1 - (1 - HARD_COLOUR) * hardness), LIPS_COLOUR * lips)
+    lipstick = LIPSTICK(cv2.transform(own, PINKNESS[None]))
+    least = np.maximum(HAIR_COLOUR * hair, lips * np.maximum(LIPS_COLOUR, lipstick))
+    colour = np.maximum(colour * (1 - (1 - HARD_COLOUR) * hardness), least)
     return own * cv2.merge([colour] * 3) + cv2.merge([tamed - grey * colour] * 3)
 
 

@@ -53,7 +53,8 @@ COLOURED_LIGHT = Ramp(0.04, 0.25)
 OFF_FACE = Ramp(0.0, 0.015)  # metres
 TURNED_ASIDE = Ramp(0.75, 0.45)  # the normal's z
 # The share of the darkness that is left alone where a beard may grow, and where one is seen.
-STUBBLE_SHARE, BEARD_SHARE = 0.45, 0.85
+STUBBLE_SHARE, BEARD_SHARE = 0.4, 0.9
+BEARD_LIGHT = 0.65  # the quantile of the face's light, from which that darkness is counted
 
 
 def bare_skin(layer: Layer, grid: Grid) -> Floats:
@@ -100,6 +101,7 @@ def estimate_light(layer: Layer, grid: Grid, library: Library) -> Floats:
     own = MOST_OWN * np.tanh(_grey(remainder) * OWN_SHARE / MOST_OWN)
     evened = (1 - off_face) * (_grey(remainder) - own + hue) + off_face * remainder
     growth = grid.gather(layer.growth, layer.weight)[0]
+    symmetric -= np.quantile(symmetric[face_area > 0], BEARD_LIGHT)
     beard = np.maximum(STUBBLE_SHARE * zones.beard[:, None], BEARD_SHARE * growth)
     return usual + shading + asymmetry + evened - beard * symmetric.clip(max=0)
 
