@@ -6,6 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats, Ints, Mask, Pixels
 from ...geometry.mesh import unit
@@ -13,13 +14,13 @@ from ...head import ZONES, Head
 from .gbuffer import MASK_CLASSES, GBuffer
 
 # Regions of the skin, by Multi-PIE's numbers for the 68 landmarks.
-LIP_OUTLINES = {
-    "upper lip": [48, 49, 50, 51, 52, 53, 54, 64, 63, 62, 61, 60],
-    "lower lip": [48, 60, 67, 66, 65, 64, 54, 55, 56, 57, 58, 59],
-}
+# The lips' edges run from one corner of the mouth to the other.
+LIP_TOP, LIP_BOTTOM = [48, 49, 50, 51, 52, 53, 54], [54, 55, 56, 57, 58, 59, 48]
+BETWEEN_LIPS = [54, 64, 63, 62, 61, 60, 48]
 BROWS = ([17, 18, 19, 20, 21], [22, 23, 24, 25, 26])
 NOSE_BRIDGE, NOSE_TIP = 27, 30
-NOSTRILS, OUTER_LIPS, INSIDE_JAW = slice(31, 36), slice(48, 60), slice(17, None)
+NOSTRILS, INSIDE_JAW = slice(31, 36), slice(17, None)
+CURVE_POINTS = 25
 BROW_HEIGHT = 0.008  # metres, hanging from the landmarks on the brow's upper edge
 NOSE_WING = 0.005  # metres that the nose reaches beyond the nostrils' landmarks
 FACE_DEPTH = 0.02  # metres behind the landmarks; skin further back is the back of the head
@@ -66,16 +67,22 @@ def _on_chart(points: Floats) -> Ints:
 
 
 def _chart(landmarks: Floats) -> Pixels:
-    shapes = [(name, landmarks[outline]) for name, outline in LIP_OUTLINES.items()]
+    top, bottom, between = (_curve(landmarks[edge]) for edge in (LIP_TOP, LIP_BOTTOM, BETWEEN_LIPS))
+    shapes = [("lower lip", np.vstack([top, bottom])), ("upper lip", np.vstack([top, between]))]
     nostrils = landmarks[NOSTRILS]
     wings = nostrils[[0, -1]] + NOSE_WING * np.array([[-1, 1], [1, 1]])
     bridge = landmarks[NOSE_BRIDGE] + NOSE_WING * np.array([[1, 0], [-1, 0]])
     shapes.append(("nose", np.vstack([wings[0], nostrils, wings[1], bridge])))
     for brow in BROWS:
-        lower = landmarks[brow[::-1]] - (0, BROW_HEIGHT)
-        shapes.append(("brows", np.vstack([landmarks[brow], lower])))
+        upper = _curve(landmarks[brow])
+        shapes.append(("brows", np.vstack([upper, upper[::-1] - (0, BROW_HEIGHT)])))
     chart = np.zeros((CHART_SIDE, CHART_SIDE), np.uint8)
-    # Where the lips touch, the inner landmarks leave a sliver that belongs to them too.
-    for name, outline in [("lower lip", landmarks[OUTER_LIPS]), *shapes]:
+    for name, outline in shapes:
         cv2.fillPoly(chart, [_on_chart(outline)], (MASK_CLASSES.index(name),))
     return chart
+
+
+def _curve(points: Floats) -> Floats:
+    """A smooth line through (n, 2) points, as straight ones between them would cut its bulge."""
+    count = len(points)
+    return PchipInterpolator(np.arange(count), points)(np.linspace(0, count - 1, CURVE_POINTS))
