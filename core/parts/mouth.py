@@ -6,26 +6,28 @@ from ..arrays import Floats
 from ..colour import LUMINANCE
 from ..geometry.mesh import Tissue, vertex_normals
 from ..library.format import Library
+from ..library.zones import zones_of
 from ..ramp import Ramp
+from ..shape.parsed_face import NARROWEST_GAP
 from ..vision import landmarks as lm
-from ..vision.masks import filled
 from ..vision.sighting import Sighting
+from ..vision.teeth import gap_colours
 
 # sRGB codes, as in a well exposed portrait
-ENAMEL, GUM = np.array([226.0, 214.0, 194.0]), np.array([176.0, 92.0, 92.0])
+ENAMEL, GUM = np.array([226.0, 214.0, 194.0]), np.array([190.0, 104.0, 104.0])
+TONGUE = np.array([222.0, 118.0, 122.0])  # pale, as it always lies in shade
+TONGUE_KEY = "tongueOut"  # which moves the tongue alone
 
 # The mouth is painted darker towards the throat, where no renderer's light should reach.
 NEAR_LIPS, THROAT_SHADE = Ramp(0.045, 0.014), 0.28  # metres behind the lips, and a gain
+TONGUE_TIP = Ramp(0.085, 0.025)  # the tongue faces the light, and stays bright further in
 # Teeth and gums are also darker where they turn in towards their neighbours. The ramps read the
 # cosine between the normal and the way out from the middle of the dental arch.
 ARCH_CENTRE = 0.035  # metres behind the lips
 TOOTH_FACING, TOOTH_SHADE = Ramp(-0.1, 0.6), 0.8
 GUM_FACING, GUM_SHADE = Ramp(-0.2, 0.5), 0.6
 
-CUT = 256  # pixels a side of the face's picture, in which teeth are looked for
-# Between the lips, a pixel is tooth if it has this much green for its red, and this brightness.
-PALE, BRIGHT = 0.75, 110
-FEWEST_PIXELS = 40
+FEWEST_PIXELS = 80  # of the gap's samples, for the teeth's colour to be read
 # The photo has the teeth in the lips' shade, which a renderer adds again. So their colour is a
 # high quantile, and is brightened, but never up to white.
 LIT_QUANTILE, UNSHADED, BRIGHTEST = 0.8, 1.25, 245
@@ -43,6 +45,9 @@ def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floa
     shade = _shade(THROAT_SHADE, NEAR_LIPS(lips - mean[:, 2])) * np.where(
         teeth, _shade(TOOTH_SHADE, TOOTH_FACING(facing)), _shade(GUM_SHADE, GUM_FACING(facing))
     )
+    tongue = library.expressions.get(TONGUE_KEY, 0 * mean).any(1) & ~zones_of(library).sheet
+    colours[tongue] = TONGUE * np.sqrt(exposure)
+    shade[tongue] = _shade(THROAT_SHADE, TONGUE_TIP(lips - mean[tongue, 2]))
     return colours * shade[:, None]
 
 
@@ -52,10 +57,10 @@ def _shade(darkest: float, lit: Floats) -> Floats:
 
 def _enamel(sighting: Sighting, exposure: float) -> Floats:
     """Half way from the usual enamel to the photo's, if it shows teeth."""
-    window = sighting.face.window
-    lips = window.to_window(sighting.face.points[lm.INNER_LIPS, :2]) * CUT - 0.5
-    pixels = sighting.pyramid.cut(window, CUT)[filled(lips, (CUT, CUT))].astype(float)
-    teeth = pixels[(pixels[:, 1] > PALE * pixels[:, 0]) & (pixels @ LUMINANCE > BRIGHT * exposure)]
+    points, teeth = sighting.face.points, np.zeros((0, 3))
+    if sighting.face.traced and lm.lip_gap(points) * lm.metres_per_pixel(points) > NARROWEST_GAP:
+        colours, scores = gap_colours(sighting.pyramid, points)
+        teeth = colours[scores > 0]
     if len(teeth) < FEWEST_PIXELS:
         return ENAMEL * exposure
     colour = (ENAMEL * exposure + UNSHADED * np.quantile(teeth, LIT_QUANTILE, axis=0)) / 2

@@ -81,6 +81,8 @@ def match_contours(shape: Shape, face: Face, parsed: ParsedFace, lids: Lids) -> 
     moves += (1 - belief * _in_sight(shape, 0)) * moves[TWINS] * [-1, 1, 1]
     moves *= camera.metres_per_pixel(FACE_CENTRE)
 
+    moves[: len(lm.EYES), 1] += _lid_resting(shape, lids)
+
     owners = _owners(shape.values[0])
     smiling, expressive = owners.get(SMILE_KEYS[0], 0.0), max(owners.values(), default=0.0)
     own = moves * (1 - expressive * ON_MOUTH)
@@ -110,6 +112,15 @@ def _in_sight(shape: Shape, photo: int) -> Floats:
     turn = np.arcsin(unit(shape.cameras[photo].position)[0])
     aside = shape.library.landmarks[lm.EDGES].on(shape.vertices)[:, :1]
     return IN_SIGHT(np.cos(np.arctan2(aside, FACE_RADIUS) - turn))
+
+
+def _lid_resting(shape: Shape, lids: Lids) -> Floats:
+    """(EYES,) metres upwards that open the lids as usual, if the photo shows neither eye's form."""
+    marks = shape.library.landmarks.on(shape.vertices)
+    change = (lids.at_rest(0) / np.maximum(lm.lid_gaps(marks), MM) - 1) * (1 - lids.readable).prod()
+    heights = marks[lm.EYES, 1].reshape(2, -1)
+    corners = heights[:, [0, len(lm.RIGHT_LOWER_LID) - 1]].mean(1, keepdims=True)
+    return ((heights - corners) * change[:, None]).ravel()
 
 
 def _lip_closing(shape: Shape, own: Floats, points: Floats, is_smiling: bool) -> Floats:

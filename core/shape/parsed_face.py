@@ -41,7 +41,7 @@ def parse_face(sighting: Sighting) -> ParsedFace:
     points = sighting.face.points
     shown = _shown(sighting.regions, points)
     is_readable = lm.lip_gap(points) * lm.metres_per_pixel(points) > NARROWEST_GAP
-    is_readable &= shown[lm.INNER_LIPS].mean() > 0.5
+    is_readable &= sighting.face.traced and shown[lm.INNER_LIPS].mean() > 0.5
     return ParsedFace(shown, teeth_shares(sighting.pyramid, points) if is_readable else None)
 
 

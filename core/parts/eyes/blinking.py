@@ -19,9 +19,8 @@ from .eye import Eye, ball_of
 OVERLAP = 0.07  # radians that the upper lid passes the lower one, so that no slit is left
 BEYOND_CORNERS = 0.003  # metres over which that overlap dies away
 # A vertex's move over that of the lid's edge, in the library's blink. Those that nearly keep up
-# with the edge turn with it as one piece.
-WITH_EDGE = Ramp(-0.25, 0.95)
-MOVING = Ramp(0.0, 0.1)
+# with the edge turn with it as one piece, and those that hardly move, as under the brow, stay.
+WITH_EDGE = Ramp(0.05, 0.9)
 LEAST_DROP = 1e-3  # metres; stands in for the edge's move at the corners, where it has none
 
 
@@ -60,7 +59,7 @@ def _shares(shape: Shape, eye: Eye, usual: Floats) -> Floats:
     library, edge = shape.library, eye.landmarks[lm.RIGHT_UPPER_LID]
     drop = _along(edge.on(library.mean)[:, 0], -edge.on(usual)[:, 1], library.mean[:, 0])
     share = -usual[:, 1] / np.maximum(drop, LEAST_DROP)
-    return WITH_EDGE(share) * MOVING(share) * zones_of(library).skin
+    return WITH_EDGE(share) * zones_of(library).skin
 
 
 def _along(x: Floats, values: Floats, at: Floats) -> Floats:

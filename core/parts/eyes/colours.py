@@ -10,8 +10,11 @@ from ...arrays import Floats, Ints
 from ...colour import LUMINANCE
 from ...library.zones import EYE_PLANE
 from ...ramp import Ramp
+from ...shape.lids import or_the_other
+from ...shape.parsed_face import COVERS
 from ...shape.shape import Shape
 from ...vision import landmarks as lm
+from ...vision.labels import Label
 from ...vision.masks import filled
 from ...vision.sighting import Sighting
 from ...vision.windows import Window
@@ -21,9 +24,20 @@ CUT, CUT_RADII = 96, 6  # a side of each eye's picture, in pixels and in iris ra
 # Where colours are read, in iris radii from the pupil. They keep clear of the pupil and the rim.
 INNER_IRIS, OUTER_IRIS, SCLERA_RING = (0.42, 0.62), (0.62, 0.85), (1.15, np.inf)
 
-FEWEST_IRIS_PIXELS, FEWEST_SCLERA_PIXELS = 25, 40  # in one eye, and in both
-# sRGB codes, for eyes that are shut or too small to read
-BROWN, SCLERA = np.array([74.0, 50.0, 36.0]), np.array([205.0, 194.0, 186.0])
+# What may lie over an eye, and the share of it from which a pixel is not read.
+OVER_EYES, SURELY_OVER = (*COVERS, Label.FRAME), 0.5
+# Pixels of an iris's ring, of which a whole one has about 550, and of the sclera in both eyes.
+ENOUGH_IRIS, FEWEST_SCLERA_PIXELS = Ramp(15, 70), 40
+# sRGB codes, for eyes that are shut, covered or too small to read
+BROWN, SCLERA = np.array([78.0, 52.0, 36.0]), np.array([205.0, 194.0, 186.0])
+# Glints, and in a blurred photo the sclera, only ever brighten an iris. So its colour is that of
+# its darker pixels, between these quantiles.
+UNLIT = (0.2, 0.65)
+# The colours that irises have, in Lab: the least and the most a and b at each lightness. Dark ones
+# are all brown. Beyond these lie the green of coated lenses and the red of a flash.
+LIGHTNESSES = (16, 22, 36, 60)
+LEAST_AB = ((2, 0, -4, -7), (2, -6, -16, -20))
+MOST_AB = ((9, 13, 15, 8), (10, 17, 26, 24))
 SKIN_EXPONENT = 0.4  # that sclera dims with the skin, but far less
 SAME_HUE = Ramp(30, 15)  # codes between the two irises, which few people have of two colours
 
@@ -63,38 +77,52 @@ class _OpenEye:
 def measure_eyes(shape: Shape, sighting: Sighting, skin_tone: Floats) -> EyeColours:
     metres = shape.cameras[0].metres_per_pixel(EYE_PLANE)
     eyes = [_open_eye(sighting, side, metres) for side in lm.SIDES]
+    radii = [eye.iris_radius for eye in eyes if len(eye.pixels)] or IRIS_RADII
+    outer_iris = _iris_colours([eye.ring(OUTER_IRIS) for eye in eyes], BROWN)
     return EyeColours(
-        iris_radius=float(np.mean([eye.iris_radius for eye in eyes])),
-        inner_iris=_iris_colours([eye.ring(INNER_IRIS) for eye in eyes]),
-        outer_iris=_iris_colours([eye.ring(OUTER_IRIS) for eye in eyes]),
+        iris_radius=float(np.mean(radii)),
+        inner_iris=_iris_colours([eye.ring(INNER_IRIS) for eye in eyes], outer_iris),
+        outer_iris=outer_iris,
         sclera=_sclera_colour(np.vstack([eye.ring(SCLERA_RING) for eye in eyes]), skin_tone),
     )
 
 
 def _open_eye(sighting: Sighting, side: Ints, metres: float) -> _OpenEye:
     """`side` takes the right eye's landmarks to this eye's, and `metres` is a pixel's size."""
-    points = sighting.face.points[side, :2]
+    points, regions = sighting.face.points[side, :2], sighting.regions
     centre, *rim = points[lm.RIGHT_IRIS]
     radius = float(np.clip(np.linalg.norm(rim - centre, axis=1).mean() * metres, *IRIS_RADII))
     window = Window(centre[0], centre[1], CUT_RADII * radius / metres)
     opening = filled(window.to_window(points[lm.RIGHT_EYE]) * CUT - 0.5, (CUT, CUT))
     opening = cv2.erode(opening.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0  # off the lashes
-    from_pupil = np.hypot(*(np.mgrid[:CUT, :CUT] + 0.5 - CUT / 2)) * CUT_RADII / CUT
-    pixels = sighting.pyramid.cut(window, CUT).astype(float)
-    return _OpenEye(radius, pixels[opening], from_pupil[opening])
+    places = (np.argwhere(opening)[:, ::-1] + 0.5) / CUT
+    over = regions.at(regions.of(*OVER_EYES), window.to_picture(places))
+    # The edge of a cover is soft, so an eye that is mostly covered is not read at all.
+    clear = (over < SURELY_OVER) & ((over < SURELY_OVER).sum() > len(over) / 2)
+    pixels = sighting.pyramid.cut(window, CUT)[opening][clear].astype(float)
+    return _OpenEye(radius, pixels, np.linalg.norm(places[clear] - 0.5, axis=1) * CUT_RADII)
 
 
-def _iris_colours(rings: Sequence[Floats]) -> Floats:
-    """(2, 3) from each eye's pixels. If one has too few, both get the same colour."""
-    if min(len(ring) for ring in rings) < FEWEST_IRIS_PIXELS:
-        both = np.vstack(rings)
-        colour = np.median(both, axis=0) if len(both) > 2 * FEWEST_IRIS_PIXELS else BROWN
-        return np.array([colour, colour])
-    colours = np.array([np.median(ring, axis=0) for ring in rings])
+def _iris_colours(rings: Sequence[Floats], otherwise: Floats) -> Floats:
+    """(2, 3) from each eye's pixels. An eye that has too few takes the other's colour."""
+    belief = ENOUGH_IRIS(np.array([[len(ring)] for ring in rings]))
+    colours = np.array([_unlit(ring) if len(ring) else BROWN for ring in rings])
+    colours = or_the_other(colours, belief, otherwise)
     # A difference in brightness between the two eyes is the light's.
     colours *= (colours.mean(0) @ LUMINANCE + 1) / (colours @ LUMINANCE + 1)[:, None]
     alike = SAME_HUE(float(np.linalg.norm(colours[0] - colours[1])))
     return colours + (colours.mean(0) - colours) * alike
+
+
+def _unlit(pixels: Floats) -> Floats:
+    """(3,) the nearest colour that irises have to that of these pixels, without their glints."""
+    first, last = (np.array(UNLIT) * len(pixels)).astype(int)
+    colour = pixels[np.argsort(pixels @ LUMINANCE)[first : last + 1]].mean(0)
+    lab = cv2.cvtColor(np.array([[colour / 255]], np.float32), cv2.COLOR_RGB2Lab)
+    lab[..., 0] = lightness = float(np.clip(lab[0, 0, 0], LIGHTNESSES[0], LIGHTNESSES[-1]))
+    limits = ([np.interp(lightness, LIGHTNESSES, row) for row in ab] for ab in (LEAST_AB, MOST_AB))
+    lab[..., 1:] = np.clip(lab[..., 1:], *limits)
+    return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255.0
 
 
 def _sclera_colour(pixels: Floats, skin_tone: Floats) -> Floats:

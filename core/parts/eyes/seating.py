@@ -32,11 +32,16 @@ def seat_eyes(shape: Shape, unmoved: Floats, faces: Sequence[Face], lids: Sequen
     if not (eyes := eyes_of(shape.library)):
         return shape
     shape = _centred_behind_lids(shape, eyes, unmoved, faces[0], lids[0])
-    for side, eye in enumerate(eyes):
-        is_shut = [one.shut[side] for one in lids]
-        shape = _with_gaze_keys(with_own_blink(_touching_lids(shape, eye), eye, is_shut), eye)
+    for eye in eyes:
+        shape = _with_gaze_keys(_touching_lids(shape, eye), eye)
     each = enumerate(zip(faces, lids, strict=True))
-    return replace(shape, values=tuple(_with_gaze(shape, eyes, n, *seen) for n, seen in each))
+    gazing = replace(shape, values=tuple(_with_gaze(shape, eyes, n, *seen) for n, seen in each))
+    if faces[0].traced:  # the lids lie on the photo's already, so the gaze must not move them off
+        drawn_along = (gazing.posed(0) - shape.posed(0)) * zones_of(shape.library).skin[:, None]
+        gazing = replace(gazing, vertices=shape.vertices - drawn_along)
+    for side, eye in enumerate(eyes):
+        gazing = with_own_blink(gazing, eye, [one.shut[side] for one in lids])
+    return gazing
 
 
 def _centred_behind_lids(

@@ -11,6 +11,7 @@ from ...ramp import Ramp
 from ...units import MM
 from ...vision import landmarks as lm
 from ...vision.face_mesh import Face
+from ...vision.outlines import LIPS_AJAR
 from ..estimate import Estimate, Rows
 from ..expressions import JAW_KEY, LIP_KEYS
 from ..lids import lids_in
@@ -32,7 +33,8 @@ LID_NOISE = 0.4 * MM
 def lip_gap_in(estimate: Estimate, photo: int, face: Face) -> float:
     """Metres between a photo's lips. A mouth that is wholly covered is taken to be shut."""
     seen = MOUTH_SEEN(estimate.parsed_face(photo).shown[lm.INNER_LIPS].mean())
-    return float(seen * max(lm.lip_gap(face.points), 0) / estimate.poses[photo].vertical_scale)
+    gap = lm.lip_gap(face.points) / estimate.poses[photo].vertical_scale
+    return float(seen * max(gap if face.traced else gap - LIPS_AJAR, 0))
 
 
 def mouth_rows(estimate: Estimate, photo: int, face: Face) -> Rows:
