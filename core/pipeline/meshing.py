@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..parts.eyes.seating import seat_eyes
 from ..parts.teeth import seat_teeth
+from ..shape.beard import with_beard
 from ..shape.contours import match_contours
 from ..shape.estimate import Estimate
 from ..shape.lids import lids_in
@@ -28,4 +29,5 @@ def mesh_estimate(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
     # A turned face's lids and lips are read too coarsely to move the head's onto them.
     is_coarse = faces[0].guessed or faces[0].is_turned
     matched = mixed if is_coarse else match_contours(mixed, faces[0], parsed, lids[0])
+    matched = with_beard(matched, faces[0].points, parsed.beard)
     return seat_teeth(seat_eyes(matched, mixed.vertices, faces, lids), parsed.teeth)

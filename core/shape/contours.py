@@ -37,7 +37,9 @@ IN_SIGHT = Ramp(0.25, 0.6)  # cosines to the camera over which an edge comes int
 LIPS_MEET = 0.8 * MM  # a smaller gap is a closed mouth
 LIPS_PRESS = 0.15 * MM  # closed lips overlap by this, so that no tooth glints between them
 SHUT_GAP = 0.01  # pixels: the inner lips of a closed mouth are read as one line
-ON_MOUTH = np.isin(lm.EDGES, np.r_[lm.INNER_LIPS, lm.OUTER_LIPS, lm.NOSTRILS])[:, None]
+LIPS = np.r_[lm.INNER_LIPS, lm.OUTER_LIPS]
+ON_MOUTH = np.isin(lm.EDGES, np.r_[LIPS, lm.NOSTRILS])[:, None]
+WHOLE_MOUTH = Ramp(0.6, 0.9)  # the share that must show, as moving a part alone would twist it
 
 # What the library's keys cannot do of an expression is added to them, and kept out of the face.
 # These are their values over which a miss at the mouth comes to be theirs.
@@ -77,6 +79,7 @@ def match_contours(shape: Shape, face: Face, parsed: ParsedFace, lids: Lids) -> 
     """
     camera, belief = shape.cameras[0], parsed.shown[lm.EDGES, None]
     belief[: len(lm.EYES)] = lids.readable.repeat(len(lm.RIGHT_EYE))[:, None]
+    belief[np.isin(lm.EDGES, LIPS)] *= WHOLE_MOUTH(parsed.mouth_shown)
     moves = belief * edge_misses(shape, 0, face.points) @ camera.rotation[:2]
     moves += (1 - belief * _in_sight(shape, 0)) * moves[TWINS] * [-1, 1, 1]
     moves *= camera.metres_per_pixel(FACE_CENTRE)

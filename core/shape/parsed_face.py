@@ -1,4 +1,4 @@
-"""What the pixels add to a face's landmarks: which of them show, and which teeth.
+"""What the pixels add to a face's landmarks: which of them show, the teeth, and a beard.
 
 It is kept with the fit, so that a refit without the photo gives the same head.
 """
@@ -25,6 +25,11 @@ INSIDE_OUTLINE = 5 * MM  # the outline borders on hair and clothes, so it is jud
 
 NARROWEST_GAP = 2 * MM  # between the lips; a narrower one is too blurred to show teeth
 
+BEARD_STEPS = np.arange(-4, 64, 2) * MM  # out from the jaw's outline, where a beard is sought
+BEARD_SLACK = 3 * MM  # the parser's beard reaches this far on stubble too
+FULL_BEARD = Ramp(1 * MM, 9 * MM)  # beyond the outline: from there on, the jaw in it is a guess
+UNDER_BEARD = 0.6  # how far such a beard counts as covering the outline
+
 
 @dataclass(frozen=True, eq=False)
 class ParsedFace:
@@ -33,19 +38,51 @@ class ParsedFace:
     shown: Floats = field(default_factory=lambda: np.ones(lm.MESH_COUNT))  # 0 where covered
     # (2,) the shares of the gap between the lips that the upper and the lower teeth fill.
     teeth: Floats | None = None
+    # The metres by which a beard reaches beyond each of the jaw's landmarks.
+    beard: Floats = field(default_factory=lambda: np.zeros(len(lm.JAW)))
+
+    @property
+    def mouth_shown(self) -> float:
+        """The share of the lips' edges that show, on one side of the face or the other."""
+        lips = np.r_[lm.INNER_LIPS, lm.OUTER_LIPS]
+        return float(np.maximum(self.shown[lips], self.shown[lm.MIRROR[lips]]).mean())
 
 
 def parse_face(sighting: Sighting) -> ParsedFace:
-    if sighting.face.guessed:
+    face = sighting.face
+    if face.guessed:
         return ParsedFace()
-    points = sighting.face.points
-    shown = _shown(sighting.regions, points)
-    is_readable = lm.lip_gap(points) * lm.metres_per_pixel(points) > NARROWEST_GAP
-    is_readable &= sighting.face.traced and shown[lm.INNER_LIPS].mean() > 0.5
-    return ParsedFace(shown, teeth_shares(sighting.pyramid, points) if is_readable else None)
+    shown = _shown(sighting.regions, face.points)
+    if not face.traced:  # a side view, which has neither the jaw's outline nor the teeth
+        return ParsedFace(shown)
+    beard = _beard(sighting.regions, face.points)
+    shown[lm.JAW] *= 1 - UNDER_BEARD * FULL_BEARD(beard)
+    is_parted = lm.lip_gap(face.points) * lm.metres_per_pixel(face.points) > NARROWEST_GAP
+    is_readable = is_parted and shown[lm.UPPER_INNER_LIP[lm.LIP_MIDDLE]].mean() > 0.5
+    is_readable &= shown[lm.LOWER_INNER_LIP[lm.LIP_MIDDLE]].mean() > 0.5
+    return ParsedFace(
+        shown, teeth_shares(sighting.pyramid, face.points) if is_readable else None, beard
+    )
+
+
+def ways_out(points: Floats) -> Floats:
+    """(JAW, 2) unit steps across the jaw's outline and out of the face, with y down."""
+    along = np.gradient(points[lm.JAW, :2], axis=0)
+    return unit(along[:, ::-1] * [-1, 1])
 
 
 def _shown(regions: Regions, points: Floats) -> Floats:
     metres, places = lm.metres_per_pixel(points), points[: lm.MESH_COUNT, :2].copy()
     places[lm.OUTLINE] += unit(places.mean(0) - places[lm.OUTLINE]) * INSIDE_OUTLINE / metres
-    return 1 - COVERED(regions.at(regions.of(*COVERS), places[:, None] + AROUND / metres).mean(1))
+    places = places[:, None] + AROUND / metres
+    cover = regions.at(regions.of(*COVERS), places).mean(1)
+    # A frame is too thin to hide the skin's landmarks, but the lids' are lost behind it.
+    cover[lm.EYES] += regions.at(regions.of(Label.FRAME), places[lm.EYES]).mean(1)
+    return 1 - COVERED(cover)
+
+
+def _beard(regions: Regions, points: Floats) -> Floats:
+    steps = ways_out(points)[:, None] * BEARD_STEPS[:, None] / lm.metres_per_pixel(points)
+    inside = regions.at(regions.of(Label.BEARD), points[lm.JAW, None, :2] + steps) > 0.5
+    unbroken = np.cumprod(inside[:, :-1], axis=1).sum(1)
+    return (BEARD_STEPS[unbroken] - BEARD_SLACK).clip(0)

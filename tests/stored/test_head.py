@@ -10,6 +10,10 @@ import face_from_photo
 from face_from_photo import api
 from face_from_photo.scene.stored import read_adjustments
 
+# A refit gives the blink's key that just closes the lids, where 0.1.0's went on past them. This
+# head's lids are a little lowered, so they lie up to this many times further off than the rest.
+BLINK_SLACK = 10
+
 
 @pytest.fixture
 def owner(format_1):
@@ -19,12 +23,15 @@ def owner(format_1):
     face_from_photo.unregister()
 
 
-def assert_is(owner, was, within, posed_within=None):
+def assert_is(owner, was, within):
     head = api.read_head(owner)
     assert_allclose(head.vertices[::40], was["vertices"], atol=within)
-    assert_allclose(head.posed()[::40], was["posed"], atol=posed_within or within)
+    assert_allclose(head.posed()[::40], was["posed"], atol=within * BLINK_SLACK)
     assert_allclose(head.landmarks.on(head.vertices), was["landmarks"], atol=within)
-    assert dict(head.key_values) == pytest.approx(was["key_values"], abs=0.005)
+    assert head.key_values.keys() == was["key_values"].keys()
+    for name, value in was["key_values"].items():
+        slack = 0.015 if name.startswith("eyeBlink") else 0.005
+        assert head.key_values[name] == pytest.approx(value, abs=slack), name
     assert head.camera.focal == pytest.approx(was["focal"], rel=1e-3)
     assert_allclose(head.camera.position, was["camera_position"], atol=1e-3)
 
@@ -44,8 +51,7 @@ def test_its_sliders_and_pins_do_what_they_did(owner, expected):
     bpy.context.scene.face_from_photo_look.likeness = 0.5
     assert_is(owner, expected["head"]["at_half_likeness"], 2e-5)
     bpy.ops.face_from_photo.clear_pins()
-    # The blink's key follows the lids in today's way, and this head's lids are a little lowered.
-    assert_is(owner, expected["head"]["then_without_pins"], 2e-5, posed_within=2e-4)
+    assert_is(owner, expected["head"]["then_without_pins"], 2e-5)
 
 
 def test_it_is_textured_again_and_exported(owner, expected, astronaut, tmp_path):

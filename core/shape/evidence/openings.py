@@ -22,7 +22,7 @@ GAP_NOISE = (0.5 * MM, 0.15)
 JAW_NOISE = (0.005, 1.5)
 LIP_KEY_NOISE = (0.005, 100.0)  # next to nothing while the mouth is shut, or they could mimic lips
 
-MOUTH_SEEN = Ramp(0.1, 0.4)  # the share of the inner lips that nothing covers
+MOUTH_SEEN = Ramp(0.25, 0.55)  # the share of the lips that nothing covers
 JAW_OPENS = 25 * MM  # between the two rows of teeth, when its key is 1
 LIPS_ALONE = 11 * MM  # where the teeth cannot be told, so much of a gap is put down to the lips
 INCISORS_AT_REST, INCISOR_NOISE = 1 * MM, 2.5 * MM  # below the upper lip's edge
@@ -32,7 +32,7 @@ LID_NOISE = 0.4 * MM
 
 def lip_gap_in(estimate: Estimate, photo: int, face: Face) -> float:
     """Metres between a photo's lips. A mouth that is wholly covered is taken to be shut."""
-    seen = MOUTH_SEEN(estimate.parsed_face(photo).shown[lm.INNER_LIPS].mean())
+    seen = MOUTH_SEEN(estimate.parsed_face(photo).mouth_shown)
     gap = lm.lip_gap(face.points) / estimate.poses[photo].vertical_scale
     return float(seen * max(gap if face.traced else gap - LIPS_AJAR, 0))
 
