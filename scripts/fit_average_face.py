@@ -30,6 +30,7 @@ from face_from_photo.core.texture.average_face import (
     chart_places,
     traits_of,
 )
+from face_from_photo.core.texture.evening import smile_of
 from face_from_photo.core.texture.filling import doubt_of, tone_of
 from face_from_photo.core.texture.grid import grid_of
 from face_from_photo.core.texture.logarithms import to_log
@@ -46,7 +47,7 @@ WIDTH, HEIGHT = np.round(CHART_SIZE / PIXEL).astype(int).tolist()
 MODES = 16
 MOST_GLASSES = 5e-4  # of the head's window
 MOST_BEARD = 0.03  # of the face
-LEAST_SHOWN = 0.8  # of the face's features
+LEAST_SHOWN = 0.7  # of the face's features
 RIDGE = 1.0  # on the readout
 LIBRARY = load_library()
 ANCHOR_PLACES = LIBRARY.landmarks[ANCHORS].on(LIBRARY.mean)[:, :2]
@@ -74,6 +75,7 @@ def examples_of(shape: Shape, sighting: Sighting) -> list[Example]:
     tone = tone_of(blend, doubt, grid, LIBRARY)
     colours, traits = to_log(blend.colours) - tone, traits_of(tone, surroundings_of(sighting).hair)
     weight = blend.weight * (1 - 0.9 * doubt) * on_chart * grid.skin
+    weight *= 1 - smile_of(shape) * grid.spread(zones.creases).clip(0, 1)
     places = grid.spread(chart_places(LIBRARY, ANCHOR_PLACES)) * (WIDTH, HEIGHT)
     column, row = np.moveaxis(places.astype(int).clip(0, (WIDTH - 1, HEIGHT - 1)), -1, 0)
 

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import cv2
-import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Pixels
 from ..parts.eyes.colours import measure_eyes
 from ..parts.eyes.painting import paint_eyes
 from ..parts.mouth import mouth_colours
-from ..shape.expressions import SMILE_KEYS
 from ..shape.shape import Shape
 from ..vision.sighting import Sighting
 from .blending import Blend, Contribution, blend_layers, is_one_sided, shares_of
 from .delighting import without_crushed
-from .evening import even_out
+from .evening import even_out, smile_of
 from .filling import doubt_of, fill_unseen
 from .grid import Grid, boxes_over, gain_codes, gained, grid_of
 from .layers import Layer, layer_of
@@ -52,8 +50,7 @@ def bake_atlas(shape: Shape, sightings: Sequence[Sighting], size: int, shaved: b
     blend, contributions = blend_photos(mappings, shape, grid)
     doubt = doubt_of(blend, grid, library)
     fill = fill_unseen(blend, doubt, surroundings_of(sightings[0]), shaved, grid, library)
-    smile = float(np.mean([shape.values[0].get(name, 0) for name in SMILE_KEYS]))
-    evening = even_out(blend, doubt, fill, smile, grid, library)
+    evening = even_out(blend, doubt, fill, smile_of(shape), grid, library)
 
     eyes = measure_eyes(shape, sightings[0], fill.skin_tone)
     mouth = mouth_colours(library, sightings[0], eyes.exposure)

@@ -3,6 +3,7 @@
 A tile holds logarithms of gains, and repeats without a seam.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -18,11 +19,10 @@ from .visibility import MASK_DETAIL
 
 PIXEL = 0.0003  # metres of skin, in a tile
 PATCH, TILE = 32, 256  # pixels a side
-PATCHES = 32  # the most that are taken
-COARSEST = 0.0016  # metres; what is larger is left to the fill
+PATCHES = 20  # the most that are taken
+SHUFFLE = 0.1  # they come from where the zone is highest, give or take this much
 SQUARELY = 0.55  # the cosine to the camera, from which a patch is hardly foreshortened
 WHOLE = 0.85  # the share of a patch that has to be of the wanted kind
-CALMEST = 0.6  # this share of the patches is used. The others hold wrinkles, moles or edges.
 OUTLIER = 2.5  # standard deviations; a mole would be repeated all over the head
 # A small or retouched photo has no pores, so noise of this strength and size is added to its tile.
 LEAST_DETAIL, PORE = 0.009, 0.00025
@@ -32,17 +32,24 @@ LEAST_DETAIL, PORE = 0.009, 0.00025
 BLURS = (0.0, 0.9, 1.8, 3.6)
 
 
-def quilt(mapping: PhotoMapping, mask: Floats, zone: Floats, turn: bool) -> Floats:
-    """(TILE, TILE) from where the photo has this mask, around the vertices of this zone.
+@dataclass(frozen=True)
+class Grain:
+    coarsest: float  # metres; what is larger is left to the fill
+    calmest: float  # this share of the patches is used. The others hold wrinkles, moles or edges
+    turns: bool  # False if it has a direction to keep
 
-    Skin's patches may `turn`, but a beard's keep the way that it falls.
-    """
+
+SKIN, STUBBLE, BEARD = Grain(0.0016, 0.6, True), Grain(0.001, 0.5, True), Grain(0.003, 0.85, False)
+
+
+def quilt(mapping: PhotoMapping, mask: Floats, zone: Floats, grain: Grain) -> Floats:
+    """(TILE, TILE) from where the photo has this mask, around the vertices of this zone."""
     random = np.random.default_rng(0)
-    patches = _patches(mapping, mask, zone, random)
+    patches = _patches(mapping, mask, zone, grain, random)
     tile = np.zeros((TILE, TILE), np.float32)
     if len(patches):
         kinds = [patches, patches[..., ::-1]]
-        kinds += [np.rot90(one, k, (1, 2)) for one in kinds for k in (1, 2, 3) if turn]
+        kinds += [np.rot90(one, k, (1, 2)) for one in kinds for k in (1, 2, 3) if grain.turns]
         # The squares of four overlapping windows sum to one, so the mix is as strong as any patch.
         wave = np.sin(np.pi * (np.arange(PATCH, dtype=np.float32) + 0.5) / PATCH)
         patches, count = np.concatenate(kinds) * np.outer(wave, wave), TILE // PATCH
@@ -85,16 +92,16 @@ def tile_places(library: Library, grid: Grid, size: int) -> tuple[Ints, Ints]:
 
 
 def _patches(
-    mapping: PhotoMapping, mask: Floats, zone: Floats, random: np.random.Generator
+    mapping: PhotoMapping, mask: Floats, zone: Floats, grain: Grain, random: np.random.Generator
 ) -> Floats:
     """(n, PATCH, PATCH), and n may be 0."""
     side = round(PATCH * PIXEL * MASK_DETAIL)
-    places = mapping.places[
-        (zone * mapping.visibility.trust > 0.5) & (mapping.visibility.facing > SQUARELY)
-    ]
-    columns, rows = (places * len(mask)).astype(np.intp).clip(0, len(mask) - 1).T
-    places = places[cv2.blur(mask, (side, side))[rows, columns] > WHOLE]
-    places = random.permutation(places)[: round(PATCHES / CALMEST)]
+    seen, pixels = mapping.visibility, (mapping.places * len(mask)).astype(np.intp)
+    columns, rows = pixels.clip(0, len(mask) - 1).T
+    is_whole = cv2.blur(mask, (side, side))[rows, columns] > WHOLE
+    chosen = np.flatnonzero((zone * seen.trust > 0.5) & (seen.facing > SQUARELY) & is_whole)
+    chosen = chosen[np.argsort(random.normal(-zone[chosen], SHUFFLE))]
+    places = mapping.places[chosen[: round(PATCHES / grain.calmest)]]
     if not len(places):
         return np.zeros((0, PATCH, PATCH), np.float32)
     zoom = len(mapping.picture) / len(mask) * MASK_DETAIL * PIXEL
@@ -106,9 +113,11 @@ def _patches(
     line = (np.arange(PATCH) - (PATCH - 1) / 2) / np.sqrt(PATCH * (PATCH**2 - 1) / 12)
     grey -= (grey.mean(1) @ line)[:, None, None] * line
     grey -= (grey.mean(2) @ line)[:, None, None] * line[:, None]
-    patches = np.array([one - cv2.GaussianBlur(one, (0, 0), COARSEST / PIXEL) for one in grey])
+    patches = np.array(
+        [one - cv2.GaussianBlur(one, (0, 0), grain.coarsest / PIXEL) for one in grey]
+    )
     strengths = patches.std((1, 2))
-    patches = patches[strengths <= np.quantile(strengths, CALMEST)]
+    patches = patches[strengths <= np.quantile(strengths, grain.calmest)]
     return patches.clip(-OUTLIER * patches.std(), OUTLIER * patches.std())
 
 

@@ -13,6 +13,8 @@ from ..arrays import Floats, Mask
 from ..library.format import Library
 from ..library.zones import zones_of
 from ..ramp import Ramp
+from ..shape.expressions import SMILE_KEYS
+from ..shape.shape import Shape
 from .blending import Blend
 from .filling import Fill
 from .grid import Grid
@@ -41,6 +43,11 @@ class Evening:
     lit_gain: Floats  # (n, n, 3) leaves the photo's own light and expression
 
 
+def smile_of(shape: Shape) -> float:
+    """0 for a face at rest in the main photo, and 1 for a smile that creases it."""
+    return float(SMILING(float(np.mean([shape.values[0].get(name, 0) for name in SMILE_KEYS]))))
+
+
 def even_out(
     blend: Blend, doubt: Floats, fill: Fill, smile: float, grid: Grid, library: Library
 ) -> Evening:
@@ -48,7 +55,7 @@ def even_out(
     lacking = fill.colours - to_log(blend.colours)
     stacked = [zones.off_features, zones.creases, zones.throat_and_ears]
     off_features, creases, throat = cv2.split(grid.spread(np.column_stack(stacked)))
-    beardless = 1 - blend.growth * grid.spread(1 - zones.near_scalp)
+    beardless = 1 - blend.growth * grid.spread(1 - zones.near_scalp) * (1 - throat)
     plain = off_features * (1 - blend.features) * beardless
     weight = plain * blend.shown * grid.skin
     shade = _blurred(lacking, weight, SHADE_REACH / grid.pitch).clip(-STRONGEST, STRONGEST)
@@ -59,17 +66,18 @@ def even_out(
         FOREIGN(unlike) * np.maximum(blend.shaded, throat) * (1 - creases)
         + TOO_DEEP(abs(grey_of(shade))) * doubt
     )
-    moles = _moles(foreign * weight > 0.1, grey_of(rest) > 0, weight > 0.9, grid.pitch)
-    left_out = (foreign * weight * ~moles).clip(0, 1)
+    foreign *= plain * (weight > 0)
+    moles = _moles(foreign > 0.1, grey_of(rest) > 0, weight > 0.9, grid.pitch)
+    left_out = (foreign * ~moles).clip(0, 1)
     side = 2 * round(MARGIN / grid.pitch) + 1
     kept = 1 - cv2.blur(cv2.dilate(left_out, np.ones((side, side), np.uint8)), (side, side))
 
     gain = shade * cv2.merge([doubt * grid.skin] * 3)
     # The jaw's shadow has a sharp edge, and the atlas gives the neck few rows.
     gain += (cv2.blur(lacking, (7, 3)) - gain) * cv2.merge(
-        [throat * plain * ~moles * THROAT_FADE] * 3
+        [throat * (1 - blend.growth) * ~moles * THROAT_FADE] * 3
     )
-    if strength := CREASE_FADE * SMILING(smile):
+    if strength := CREASE_FADE * smile:
         fold = _along_creases(lacking, grid.pitch)
         gain += (fold - gain) * cv2.merge([creases * plain * np.float32(strength)] * 3)
     lit_gain = shade * cv2.merge([blend.shaded * beardless * grid.skin] * 3)

@@ -59,9 +59,9 @@ def doubt_of(blend: Blend, grid: Grid, library: Library) -> Floats:
     throat, scalp = cv2.split(
         grid.spread(np.column_stack([zones.throat_and_ears, zones.near_scalp]))
     )
-    doubt = np.maximum(np.maximum(blend.shaded, blend.oblique), throat)
+    doubt = np.maximum(blend.shaded, blend.oblique)
     # A beard is as dark as it looks, but a shaved head's stubble shines under any lamp or sky.
-    return doubt + (scalp - doubt) * blend.growth
+    return np.maximum(doubt + (scalp - doubt) * blend.growth, throat)
 
 
 def tone_of(blend: Blend, doubt: Floats, grid: Grid, library: Library) -> Floats:
@@ -91,23 +91,24 @@ def fill_unseen(
 
     features = np.maximum(blend.features, DARK_FEATURE(grey_of(face)))
     plain = sure * (1 - (1 - FEATURE_WEIGHT) * features)
-    seen = _gathered(colours - face, blend.growth, plain, grid)
+    seen = _gathered(colours - face, plain, blend.growth, known, grid)
     beard, stubble = find_beard(seen, zones), Growth.none(zones)
     if shaved and around.dull_hair is not None:
-        growth, shown = grid.gather(blend.growth, known)
-        stubble = find_stubble(growth[:, 0], shown, around.dull_hair - tone, zones)
-    usual = beard.share[:, None] * beard.colour + stubble.share[:, None] * stubble.colour
-    usual = usual + _thin_skin(library, around.ears)
+        stubble = find_stubble(seen, around.dull_hair - tone, zones)
+    usual = beard.colours + stubble.colours + _thin_skin(library, around.ears)
     fade = np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)
-    smooth = tone + usual + zones.continued(seen.colours - usual, seen.weight, REACH, fade)
+    smooth = tone + usual + zones.continued(seen.colours - usual, seen.sure, REACH, fade)
     return Fill(grid.spread(smooth) + face, tone, face, beard, stubble)
 
 
-def _gathered(colours: Floats, growth: Floats, weight: Floats, grid: Grid) -> Seen:
+def _gathered(colours: Floats, sure: Floats, growth: Floats, known: Floats, grid: Grid) -> Seen:
     grey = grey_of(colours)
     contrast = np.minimum(abs(grey - cv2.blur(grey, (5, 5))), MOST_CONTRAST)
-    means, weight = grid.gather(cv2.merge([colours, contrast, growth]), weight)
-    return Seen(means[:, :3], means[:, 3], means[:, 4], weight)
+    (means, sure), (growth, known) = (
+        grid.gather(cv2.merge([colours, contrast]), sure),
+        grid.gather(growth, known),
+    )
+    return Seen(means[:, :3], means[:, 3], sure, growth[:, 0], known)
 
 
 def _thin_skin(library: Library, ears: Floats | None) -> Floats:

@@ -17,6 +17,7 @@ FULL = Ramp(0.15, 0.55)  # the share of the jaw's sides that is beard
 # Stubble that the parser takes for skin has this many times the skin's contrast. A smooth jaw that
 # is darker is only in the shade.
 STUBBLY = Ramp(1.15, 1.7)
+BRISTLY, UNLIKE_SKIN = Ramp(0.9, 1.3), Ramp(0.25, 0.45)  # the same ratio, and a logarithm
 SMOOTHEST_SKIN = 0.004  # contrast that is added to the skin's, as a retouched face has none
 ON_CROWN = Ramp(0.015, 0.03)  # metres inside the usual hairline; many have theirs a little higher
 DENSEST = 4  # the power of its share by which a spot counts towards the beard's colour
@@ -30,50 +31,56 @@ class Seen:
 
     colours: Floats  # (vertices, 3) logarithms, over the skin's tone
     contrast: Floats  # (vertices,) of the finest detail
+    sure: Floats  # (vertices,) the weight of those two, from 0 to 1
     growth: Floats  # (vertices,) the parser's share
-    weight: Floats  # (vertices,) from 0 to 1
+    weight: Floats  # (vertices,) of that
 
 
 @dataclass(frozen=True, eq=False)
 class Growth:
     share: Floats  # (vertices,) how much of the skin it covers
-    colour: Floats  # (3,) logarithms, over the skin's tone
+    colours: Floats  # (vertices, 3) logarithms: what it adds to the skin's colour
 
     @classmethod
     def none(cls, zones: Zones) -> "Growth":
-        return cls(np.zeros(len(zones.skin)), np.zeros(3))
+        return cls(np.zeros(len(zones.skin)), np.zeros((len(zones.skin), 3)))
 
 
 def find_beard(seen: Seen, zones: Zones) -> Growth:
-    def mean(values: Floats, zone: Floats) -> Floats | None:
-        return _mean(values, seen.weight * zone, zones)
-
-    labelled = seen.growth * (1 - zones.scalp)
-    on_sides, on_chin = (mean(labelled, zone) for zone in (zones.beside_chin, zones.goatee))
-    sides = 0.0 if on_sides is None else FULL(on_sides)
-    chin = sides if on_chin is None else FULL(on_chin)
-    if on_sides is None:  # most who have a beard on the chin have it on the jaw too
-        sides = chin
-    jaw, cheeks = (mean(seen.contrast, zone) for zone in (zones.beside_chin, zones.cheeks))
-    stubbly = 0.0 if jaw is None or cheeks is None else STUBBLY(jaw / (cheeks + SMOOTHEST_SKIN))
-    stubble = stubbly * (1 - sides) * zones.beard
-    usual = np.maximum(np.maximum(sides * zones.beard, chin * zones.goatee), stubble)
+    """The chin's and the jaw's are read apart, as they often differ in colour and in density."""
+    labelled, parts = seen.growth * (1 - zones.scalp), (zones.goatee, zones.beside_chin)
+    shares = [_mean(labelled, seen.weight * zone, zones) for zone in parts]
+    chin, jaw = (0.0 if share is None else FULL(share) for share in _or_other(shares))
+    rough, cheeks = (
+        _mean(seen.contrast, seen.sure * zone, zones) for zone in (zones.beside_chin, zones.cheeks)
+    )
+    roughness = 0.0 if rough is None or cheeks is None else rough / (cheeks + SMOOTHEST_SKIN)
+    stubble = STUBBLY(roughness) * (1 - jaw) * zones.beard
     shown = np.maximum(labelled, stubble)
-    colour = mean(seen.colours, shown**DENSEST)
-    if colour is None:
+    on_chin, on_jaw = _or_other(
+        [_mean(seen.colours, seen.sure * shown**DENSEST * zone, zones) for zone in parts]
+    )
+    if on_chin is None or on_jaw is None:
         return Growth.none(zones)
-    return Growth(_continued(shown, seen.weight, usual, zones), colour)
+    # The parser may run a goatee on along a jaw that is only in the shade.
+    jaw = jaw * np.maximum(BRISTLY(roughness), UNLIKE_SKIN(abs(on_jaw).max()))
+    usual = np.max([jaw * zones.beard, chin * zones.goatee, stubble], axis=0)
+    share = _continued(shown, seen.weight, usual, zones)
+    return Growth(share, share[:, None] * (on_jaw + np.outer(zones.goatee, on_chin - on_jaw)))
 
 
-def find_stubble(growth: Floats, weight: Floats, colour: Floats, zones: Zones) -> Growth:
-    """From the parser's share and its weight at each vertex.
-
-    Whoever has any has it at the sides and the back. The crown may be bald.
-    """
-    on_crown = _mean(growth, weight * ON_CROWN(zones.in_short_hair) * zones.balding, zones)
+def find_stubble(seen: Seen, colour: Floats, zones: Zones) -> Growth:
+    """Whoever has any has it at the sides and the back. The crown may be bald."""
+    crown = ON_CROWN(zones.in_short_hair) * zones.balding
+    on_crown = _mean(seen.growth, seen.weight * crown, zones)
     usual = zones.scalp * (1 - zones.balding * (0 if on_crown is None else 1 - FULL(on_crown)))
-    share = _continued(growth * zones.near_scalp, weight, usual, zones)
-    return Growth(share, STUBBLE_DEPTH * colour)
+    share = _continued(seen.growth * zones.near_scalp, seen.weight, usual, zones)
+    return Growth(share, np.outer(share, STUBBLE_DEPTH * colour))
+
+
+def _or_other(pair: list[Floats | None]) -> list[Floats | None]:
+    """One of two that is not known is taken to be like the other."""
+    return [other if own is None else own for own, other in zip(pair, pair[::-1], strict=True)]
 
 
 def _mean(values: Floats, weight: Floats, zones: Zones) -> Floats | None:

@@ -12,7 +12,7 @@ from ..arrays import Floats, Pixels
 from ..library.format import Library
 from ..library.zones import zones_of
 from .average_face import chart_of, load_average_face
-from .detail import quilt, tile_places, with_blurs
+from .detail import BEARD, SKIN, STUBBLE, quilt, tile_places, with_blurs
 from .filling import Fill
 from .grid import Box, Grid, boxes_over, enlarged
 from .logarithms import from_log, grey_of
@@ -23,6 +23,7 @@ UNIT = 128  # the code of a detail that changes nothing
 STEP = 1 / 256  # of a logarithm, in the 8-bit pictures that detail is read from
 USUAL_BROW = 0.3  # how much darker than the skin it is, at which its hairs have their full contrast
 FAINTEST, STRONGEST = 0.08, 2.5  # times a tile's own strength
+CHIN = 0.6  # a beard goes on from the jaw's sides, so the chin is asked for its detail only next
 EAR_DETAIL = 0.5  # ears are smoother than cheeks
 
 # Skin is mottled, in brightness and in how much blood shows. Each kind is a size in metres and
@@ -76,13 +77,18 @@ def paint_fill(
         np.full((size, size), UNIT, np.uint8),
         tile_places(library, grid, size),
     )
-    for share, mask, zone, turn in (
-        (bare, masks.skin, zones.plain_face * (1 - zones.creases), True),
-        (beard, 1 - masks.features, beard, False),
-        (stubble, 1 - masks.features, stubble, True),
+    for share, mask, zone, grain in (
+        (bare, masks.skin, zones.plain_face * (1 - zones.creases), SKIN),
+        (
+            beard,
+            1 - masks.features,
+            beard * zones.beard * (CHIN + (1 - CHIN) * zones.beside_chin),
+            BEARD,
+        ),
+        (stubble, 1 - masks.features, stubble, STUBBLE),
     ):
         if share.any():
-            tile = with_blurs(quilt(mapping, mask * masks.for_skin, zone, turn))
+            tile = with_blurs(quilt(mapping, mask * masks.for_skin, zone, grain))
             strength = np.sqrt(grid.spread(share)) * boost
             _add_detail(detail, tile, lambda box: (whole[box], fractions[box]), strength)
 

@@ -12,7 +12,7 @@ from face_from_photo.core.options import Adjustments
 from face_from_photo.core.pipeline.reconstruct import fit_to
 from face_from_photo.core.pipeline.refit import refit
 from face_from_photo.core.texture.atlas import bake_atlas
-from face_from_photo.core.texture.detail import TILE, quilt
+from face_from_photo.core.texture.detail import SKIN, TILE, quilt
 from face_from_photo.core.texture.grid import grid_of
 from face_from_photo.core.texture.mapping import map_photo
 from face_from_photo.core.texture.photo_texture import photo_texture
@@ -122,9 +122,9 @@ def test_the_unseen_skin_is_as_rough_as_the_photos(clean, shape):
 
 def test_a_tile_repeats_without_a_seam_and_has_pores_where_the_photo_gives_none(clean, shape):
     mapping = map_photo(shape, 0, clean, False, 3000)
-    tile = quilt(mapping, mapping.masks.skin, ZONES.plain_face, turn=True)
+    tile = quilt(mapping, mapping.masks.skin, ZONES.plain_face, SKIN)
     steps = abs(tile - np.roll(tile, 1, axis=0)).mean(1)
     assert steps[0] < 1.3 * steps.mean()
-    pores = quilt(mapping, 0 * mapping.masks.skin, ZONES.plain_face, turn=True)
+    pores = quilt(mapping, 0 * mapping.masks.skin, ZONES.plain_face, SKIN)
     assert pores.shape == (TILE, TILE)
     assert 0.005 < pores.std() < tile.std()

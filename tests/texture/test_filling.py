@@ -172,7 +172,7 @@ def test_a_crease_fades_as_far_as_the_photo_smiles():
     crease = (abs(CELL_X - 0.038) < 0.0015) & (abs(CELL_Y + 0.035) < 0.008) & (CELL_Z > 0.04)
     crease &= GRID.skin
     blend = darkened(view_of(), crease, 0.7)
-    (_, at_rest), (smiling, faded) = evened(blend), evened(blend, smile=0.8)
+    (_, at_rest), (smiling, faded) = evened(blend), evened(blend, smile=1)
     assert at_rest[crease].mean() < 0.72 * SKIN[0]
     assert faded[crease].mean() > 0.8 * SKIN[0]
     np.testing.assert_allclose(smiling.lit_gain[crease], 1)
