@@ -16,9 +16,12 @@ from .views import PIXEL, View, view_of
 LEAST_HAIR = 4e-4  # square metres of it; less is a stray blob of the parser's
 NEAR_HEAD = 0.02
 BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
+WELL_ON_SCALP = 0.01  # inside the usual hairline, beyond most foreheads
 # Hair is stubble if it stands off the skull by less than this and the skin shows through it: it
-# then has at least this share of the skin's brightness.
-STUBBLE, SKIN_THROUGH = 0.004, 0.6
+# then has at least these shares of the skin's brightness and of its warmth. Black hair with a sheen
+# is as bright as dark skin, but not as warm.
+STUBBLE, SKIN_BRIGHTNESS, SKIN_WARMTH = 0.004, 0.6, 0.4
+GREY_STUBBLE = 0.002  # in a black-and-white photo, where grey hair looks like skin
 LEAST_OUTLINE = 0.08  # along which that has to be seen
 
 
@@ -31,12 +34,14 @@ def is_stubble(view: View) -> bool:
     hair = view.hair > 0.5
     outline = grown(view.head, 1) & ~view.head & grown(hair, 2) & grown(view.known > 0.5, -2)
     length, beyond = outline.sum() * PIXEL, (hair & ~view.head).sum() * PIXEL**2
-    if length < LEAST_OUTLINE or beyond / length > STUBBLE:
+    thickest = STUBBLE if view.sighting.regions.coloured else GREY_STUBBLE
+    if length < LEAST_OUTLINE or beyond / length > thickest:
         return False
     stubble, skin = (colour_of(view.sighting, label) for label in (Label.HAIR, Label.SKIN))
     if stubble is None or skin is None:
         return False
-    return bool(stubble @ LUMINANCE > SKIN_THROUGH * (skin @ LUMINANCE))
+    is_bright = stubble @ LUMINANCE > SKIN_BRIGHTNESS * (skin @ LUMINANCE)
+    return bool(is_bright and stubble[0] - stubble[2] + 1 > SKIN_WARMTH * (skin[0] - skin[2]))
 
 
 def shows_hair(view: View) -> bool:
@@ -46,5 +51,5 @@ def shows_hair(view: View) -> bool:
 
 def shows_scalp(view: View, body: Body) -> bool:
     """Whether there is bare skin where most people have hair."""
-    places, shows = view.project(chart.points_of(body.skin)[body.in_hairline > 0])
+    places, shows = view.project(chart.points_of(body.skin)[body.in_hairline > WELL_ON_SCALP])
     return bool(chart.read(view.flesh, places) @ shows > BARE_SCALP * shows.sum())

@@ -26,7 +26,10 @@ ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # th
 # has the shorter way.
 BACK_HEM = (-0.34, -0.24, -0.19, -0.13, 0.0), (-0.3, -0.2, -0.145, -0.135, -0.01)
 EAR_TOP, EAR_BOTTOM, CHIN = 0.035, -0.04, -0.085
-HORSESHOE = (60, 90, 130, 180), (0.06, 0.075, 0.072, 0.055)  # a bald crown's edge, by angle
+# A bald crown's edge is at this quantile of the heights of the hair that shows, within these, and
+# dips by these at each angle.
+HORSESHOE_QUANTILE, HORSESHOE = 0.9, (0.08, 0.112)
+HORSESHOE_DIP = (45, 80, 110, 145, 180), (0.012, 0, 0.002, 0.016, 0.03)
 
 FACING = Ramp(0.2, 0.55)  # the cosine towards the camera from which a cell's pixel is its own
 MIRROR_WEIGHT = 0.25
@@ -56,8 +59,9 @@ def floor_of(body: Body, cut: Cut) -> Floats:
 def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> Floats:
     """(CELLS, CELLS) from 0 to 1. The hair's edge is at a half."""
     points = chart.points_of(floor)
-    usual = EDGE(_inside_usual(body, cut, points[..., 1]))
     seen, weight = _seen(body, points, views)
+    below_crown = _horseshoe(points[..., 1], seen * weight) if cut.bald_crown else 1.0
+    usual = EDGE(_inside_usual(body, cut, points[..., 1])) * below_crown
     settled = ALWAYS_GROWS(body.in_hairline) * Ramp(95, 115)(chart.AROUND)
     on_ear = Ramp(0.0003, 0.002)(body.ears - body.skin) * (by_side(cut.over_ears) > 0.5)
     weight *= 1 - np.maximum(settled, on_ear) * usual
@@ -65,7 +69,7 @@ def coverage_of(body: Body, cut: Cut, floor: Floats, views: Sequence[View]) -> F
     borrowed = MIRROR_WEIGHT * (1 - weight)
     excess, total = excess + borrowed * excess[:, ::-1], weight + borrowed * weight[:, ::-1]
     guess = usual + chart.blurred(excess, CARRY) / (chart.blurred(total, CARRY) + 0.15)
-    coverage = (weight * seen + (1 - weight) * guess).clip(0, 1)
+    coverage = (weight * seen + (1 - weight) * guess).clip(0, below_crown)
     if cut.hangs:
         coverage = _hung(coverage.astype(np.float32), body, cut, points[..., 1])
     else:
@@ -98,9 +102,14 @@ def _inside_usual(body: Body, cut: Cut, heights: Floats) -> Floats:
     if cut.hangs:
         behind_edge = (chart.AROUND - _front_edge(cut, heights)) * DEGREE
         inside = np.maximum(inside, np.minimum(behind_edge, (heights - _hem(cut)) / 2))
-    if cut.bald_crown:
-        inside = np.minimum(inside, np.interp(chart.AROUND, *HORSESHOE) - heights)
     return inside
+
+
+def _horseshoe(heights: Floats, hair: Floats) -> Floats:
+    """1 below a bald crown, where the `hair` that the photos show goes on round the head."""
+    shown = heights[hair > hair.max() / 3]
+    top = np.clip(np.quantile(shown, HORSESHOE_QUANTILE) if len(shown) else 0, *HORSESHOE)
+    return EDGE(top - np.interp(chart.AROUND, *HORSESHOE_DIP) - heights)
 
 
 def _seen(body: Body, points: Floats, views: Sequence[View]) -> tuple[Floats, Floats]:

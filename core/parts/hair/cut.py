@@ -30,8 +30,9 @@ BEYOND_EAR = 0.016  # to the side, where a mane is looked for
 # Beside one of hair: the vote of a pixel that is ear, and of other skin, which may be the cheek.
 EAR_VOTE, SKIN_VOTE = 1.5, 0.3
 OTHER_SIDE = 0.1  # the weight that one side's evidence has for the other
-CROWN_HEIGHT, CROWN_WIDTH = 0.108, 0.04
-BALD_CROWN = 0.25  # the most of it that is hair
+CROWN_HEIGHTS, CROWN_WIDTHS = np.arange(0.08, 0.18, 0.002), np.linspace(-0.025, 0.025, 7)
+RIM, HIGH_BROW = 0.01, 0.028  # of those heights: the most hair, and the least skin, of a bald crown
+LONGEST_GAP = 0.04  # in hanging hair; what comes after a longer one is somebody else's
 # Hair is tied back if it leaves the ears bare, and at least one side bare just under the ear.
 UNDER_EAR, BARE_UNDER_EAR = (-0.06, -0.02), 0.4
 
@@ -60,7 +61,7 @@ def cut_of(body: Body, views: Sequence[View]) -> Cut:
     under_ear = present[:, abs(HEIGHTS - np.mean(UNDER_EAR)) < np.ptp(UNDER_EAR) / 2].mean(1)
     tied = over_ears.max() < 0.5 and min(ends) < EARLOBE and under_ear.min() < BARE_UNDER_EAR
     right, left = over_ears.tolist()
-    return Cut((right, left), (ends[0], ends[1]), _bald_crown(body, views), bool(tied))
+    return Cut((right, left), (ends[0], ends[1]), _bald_crown(views[0]), bool(tied))
 
 
 def _both_sides(votes: Sequence[Floats] | Floats) -> Floats:
@@ -102,19 +103,25 @@ def _beside(side: int, views: Sequence[View]) -> Floats:
 def _end(present: Floats, hidden: Floats) -> float:
     """The height down to which there is more hair than not. Beside the ear there need be none."""
     gains = np.where(UNDER_EAR[0] < HEIGHTS, present / 4, present - 0.5) * (1 - hidden)
-    steps = int(np.argmax(np.r_[0, np.cumsum(gains - 0.05)]))
+    summed = np.r_[0, np.cumsum(gains - 0.05)]
+    lost = np.maximum.accumulate(np.maximum.accumulate(summed) - summed)
+    steps = int(np.argmax(summed[lost < LONGEST_GAP / (HEIGHTS[0] - HEIGHTS[1]) / 2]))
     end = float(np.r_[0, HEIGHTS][steps])
-    cut_off = hidden[steps : steps + 3].any() and end < EARLOBE
-    return end - UNSEEN_LENGTH * bool(cut_off or SHOULDERS[0] < end < SHOULDERS[1])
+    cut_off = hidden[steps : steps + 3].any() and end < UNDER_EAR[0]
+    if cut_off:
+        return min(end - UNSEEN_LENGTH, SHOULDERS[0])
+    return end - UNSEEN_LENGTH * (SHOULDERS[0] < end < SHOULDERS[1])
 
 
-def _bald_crown(body: Body, views: Sequence[View]) -> bool:
-    points = chart.points_of(body.skin)
-    x, y, z = np.moveaxis(points, -1, 0)
-    crown = points[(y > CROWN_HEIGHT) & (abs(x) < CROWN_WIDTH) & (z > -CROWN_WIDTH)]
-    hair = seen = 0.0
-    for view in views:
-        places = view.project(crown)[0]
-        share = float(chart.read(view.hair, places).sum())
-        hair, seen = hair + share, seen + share + float(chart.read(view.flesh, places).sum())
-    return seen > 0.15 * len(crown) and hair < BALD_CROWN * seen
+def _bald_crown(view: View) -> bool:
+    """Whether skin rises to the top of the head's outline, with at most a rim of hair above it.
+
+    It is judged in the photo alone, as the fitted skull may be higher or lower than the real one.
+    """
+    y, x = np.meshgrid(CROWN_HEIGHTS, CROWN_WIDTHS, indexing="ij")
+    places, step = view.project(np.dstack([x, y, 0 * x]))[0], CROWN_HEIGHTS[1] - CROWN_HEIGHTS[0]
+    hair, flesh, backdrop = (
+        chart.read(one, places).mean(1).sum() * step
+        for one in (view.hair, view.flesh, view.backdrop)
+    )
+    return bool(hair < RIM and flesh > HIGH_BROW and backdrop > RIM / 2)

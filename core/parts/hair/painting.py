@@ -31,7 +31,7 @@ SKIN_SHOWS = 0.45  # at the very edge
 NAPE_FADE, ON_NAPE = 1.2, Ramp(0.05, 0.0)  # short hair thins out more slowly at these heights
 ON_BROW = Ramp(0.03, 0.07)  # the heights at which free ends lie on skin
 RAGGED, RAGGED_ENDS = 0.0018, 0.003  # by which strands pass the edge, as deviations
-FREE_ENDS = 0.006  # of hanging ends are left to the cards alone
+FREE_ENDS = 0.004  # of hanging ends are left to the cards alone
 UNIT_GAIN = 100  # gains are applied as 8-bit pictures, for speed; this code means 1
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ...shape.shape import Shape
 from ...vision.sighting import Sighting
 from ..headwear.cover import Cover
@@ -22,6 +24,7 @@ from .volume import Mass, fit_volume
 
 # Metres of a strand: in short hair, and what reaching the ears or falling from the crown adds.
 SHORTEST, LENGTH_PER_THICKNESS, TO_EARS, FROM_CROWN = 0.01, 2.0, 0.04, 0.1
+NAPE = np.array([(-0.05, -0.03, -0.055), (0, -0.03, -0.08), (0.05, -0.03, -0.055)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     if is_stubble(views[0]):
         return None
     body, showing = body_of(shape), list(filter(shows_hair, views))
-    if not showing and (cover is not None or any(shows_scalp(one, body) for one in views)):
+    if not showing and (_veils(cover) or any(shows_scalp(one, body) for one in views)):
         return None
     cut = cut_of(body, views)
     floor = floor_of(body, cut)
@@ -57,6 +60,11 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     pictures = tuple(filter(None, map(picture_of, showing)))
     tones = tones_of(pictures, sightings[0])
     return Style(cut, tones, pictures, *_growths(mass, tail, cut, pictures))
+
+
+def _veils(cover: Cover | None) -> bool:
+    """Whether headwear comes down over the nape, as a scarf does and a cap does not."""
+    return cover is not None and bool(cover.over(NAPE).mean() > 0.5)
 
 
 def _growths(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from ...arrays import Floats, Mask
@@ -16,6 +17,7 @@ from . import chart
 PIXEL = 0.002  # metres, in the maps of a view
 PIXELS = 300  # along each side
 CENTRE = np.array([0.0, -0.04, 0.0])
+OWN_HAIR = 0.15  # metres from the middle of the skull, within which each blob of it starts
 BEHIND = 0.008  # metres behind the skin from which a point is hidden
 
 
@@ -78,4 +80,13 @@ def view_of(shape: Shape, photo: int, sighting: Sighting) -> View:
         regions.warped(regions.of(*labels), corner, zoom, size) for labels in classes
     )
     depth = depth_map(shape.vertices, shape.library.skin, camera)
+    hair *= _own_blobs(hair, camera.project(chart.AXIS_TOP[None])[0, :2])
     return View(sighting, whole, camera, hair, flesh, ears, clothes, backdrop, depth)
+
+
+def _own_blobs(hair: Floats, middle: Floats) -> Mask:
+    """All but the hair that comes nowhere near the head's middle, and so is somebody else's."""
+    count, blobs = cv2.connectedComponents((hair > 0.3).astype(np.uint8))
+    rows, columns = np.ogrid[:PIXELS, :PIXELS]
+    near = np.hypot(columns - middle[0], (rows - middle[1])) < OWN_HAIR / PIXEL
+    return np.asarray((np.bincount(blobs[near], minlength=count) > 0)[blobs])

@@ -24,6 +24,8 @@ USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
 RISE, NAPE_RISE = 0.012, 0.025 * Ramp(115, 155)(chart.AROUND)
 RISE_PER_THICKNESS = 0.3 + 0.45 * Ramp(0.17, 0.11)(chart.ARC) * Ramp(20, 70)(chart.AROUND)
 BLUNT = 0.013
+THICKEST_UNSEEN = 0.04  # where the hair's outline is hidden
+THINNING = 0.55  # hair thins out towards a bald crown, as if its edge were this much nearer
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
 DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
@@ -57,6 +59,10 @@ def fit_volume(
 ) -> Mass:
     floor = floor + CLEARANCE
     from_edge = edge_distances(chart.points_of(floor), coverage)
+    if cut.bald_crown:
+        from_edge *= 1 - THINNING * Ramp(0.03, 0.06)(chart.points_of(floor)[..., 1]) * (
+            from_edge > 0
+        )
     # Hanging hair stays full down to its hem, as if its edge were lower.
     drop = BLUNT / chart.CELL * Ramp(0.0, -0.04)(chart.ORIGINS[..., 1:2])
     longer = np.maximum(coverage, chart.read(coverage, chart.PLACES - chart.OUTWARDS * drop))
@@ -127,6 +133,7 @@ def _measure(
     misses = np.where(rise > 0.3, radii - floor - thickness * rise, np.inf)
     at = np.arange(len(misses)), misses.argmin(1)
     needed = ((radii - floor + PIXEL)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
+    needed = np.where(is_end, needed, np.minimum(needed, THICKEST_UNSEEN))
     weight = rise[at] ** 2 * np.isfinite(misses[at]) * ((radii - floor)[at] > -DEEPEST_MISS / 3)
     weight *= (misses[at] > -DEEPEST_MISS) & (is_end | (misses[at] > 0))
     column, row = places[at].round().clip(0, chart.CELLS - 1).astype(np.intp).T
