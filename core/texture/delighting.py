@@ -21,19 +21,23 @@ from .light import BARE, FACE_MARGIN, PINKNESS, bare_skin, hardness_of, is_plain
 from .logarithms import from_log, grey_of, to_log
 from .shadows import hard_shadows
 
-LEAST_GAIN = 0.25
+LEAST_GAIN = 0.25  # keeps a black cell's logarithm finite
 FEWEST_CELLS = 20  # of bare skin among those that are sampled; with fewer the photo stays as it is
 SAMPLED = 128  # cells a side, from which the tone is read
 PORES = 0.001  # metres. Nothing smaller is taken for a highlight
 LIT = Ramp(0.48, 0.72)  # the share of the face's bare skin that is darker
 HARD_SHIFT = 0.1  # hard light overexposes what faces it, so more of the face counts
 WITHOUT_SHEEN = 0.85  # less than 1, so that a grey photo's skin has an order too
+# In soft light, skin is shining if its weakest channel is this much nearer to its strongest than is
+# usual, as a logarithm. In hard light the camera makes all lit skin paler.
+PALE, PALE_DISCOUNT = Ramp(0.12, 0.3), 0.95
 LIPS_HIGHLIGHT = 0.6  # of that on skin, as lips may be paler than the skin
 
 # These read how much the light is lifted, as a logarithm. A camera raises the contrast of the dark
 # and garbles its colour, and neither is the skin's own.
 DEEP = Ramp(0.25, 0.9)
 DEEP_CONTRAST, DEEP_COLOUR = 0.5, 0.15  # the shares of them that are kept
+SHEEN = Ramp(0.06, 0.25)  # what has to be darkened by this much has the lamp's colour in it
 HARD_COLOUR = 0.55  # the share of all colour, but the tone's, that is kept in hard light
 LIPS_COLOUR, HAIR_COLOUR = 0.45, 0.8  # and the least that these keep
 LIPSTICK = Ramp(0.15, 0.4)  # how much pinker it is than the skin. It keeps all its colour
@@ -84,8 +88,10 @@ def delighting_gain(layer: Layer, light: Floats, grid: Grid, library: Library) -
 def _lit(skin: Floats, hardness: float) -> Floats:
     """(n,) how far each of the face's (n, 3) codes shows its tone: lit, but not shining."""
     # Sheen adds the same light to all channels, so it hardly changes their difference.
-    matt = skin.max(1) ** 2 - WITHOUT_SHEEN * skin.min(1) ** 2
-    return LIT(matt.argsort().argsort() / len(skin) + HARD_SHIFT * hardness)
+    most, least = skin.max(1), skin.min(1)
+    matt, paleness = most**2 - WITHOUT_SHEEN * least**2, np.log(least / most)
+    shining = PALE(paleness - np.median(paleness)) * (1 - hardness) * PALE_DISCOUNT
+    return LIT(matt.argsort().argsort() / len(skin) + HARD_SHIFT * hardness) * (1 - shining)
 
 
 def _tamed(
@@ -96,14 +102,15 @@ def _tamed(
     `hair` is 1 on brows and beards, which are dark and of another colour in any light.
     """
     grey, depth = grey_of(own), -grey_of(seen)
-    lift = _blurred(grey + depth, pitch).clip(0)
+    lift = _blurred(grey + depth, pitch)
+    lift, in_sheen = lift.clip(0), SHEEN(-lift)
     lifted, in_hard_shade = DEEP(lift), hardness * DEEP(depth)
     flattened = np.maximum(lifted * (1 - hair), in_hard_shade * lips)
     tamed = grey * (1 - (1 - DEEP_CONTRAST) * flattened)
     brightest = BRIGHTEST_LIFTED + (BRIGHTEST_LIPS - BRIGHTEST_LIFTED) * lips
     tamed -= np.minimum((_blurred(tamed, pitch) - brightest).clip(0), lift)
 
-    colour = 1 - (1 - DEEP_COLOUR) * np.maximum(lifted, in_hard_shade)
+    colour = 1 - (1 - DEEP_COLOUR) * np.maximum(np.maximum(lifted, in_hard_shade), in_sheen)
     lipstick = LIPSTICK(cv2.transform(own, PINKNESS[None]))
     least = np.maximum(HAIR_COLOUR * hair, lips * np.maximum(LIPS_COLOUR, lipstick))
     colour = np.maximum(colour * (1 - (1 - HARD_COLOUR) * hardness), least)

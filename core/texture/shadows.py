@@ -8,11 +8,13 @@ that a softly lit face keeps its patches and rings.
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask, Pixels
 from ..ramp import Ramp
 from .logarithms import grey_of
 
 DETAIL = 0.007  # metres: what is narrower is the skin's own
+LARGEST_MOLE, MOLE_MARGIN = 0.012, 0.002  # metres across it, and of plain skin around it
+MOLE_DEPTH, MOLE_ASPECT = 0.15, 1.5  # the least logarithm, and its length over its width at most
 STEP_REACH = 0.008  # metres around a step, over which it is smoothed
 HARD = Ramp(0.03, 0.07)  # the root mean square of the step's logarithms within that reach
 # A step must be this many times as high to count, in soft light and where stubble may grow.
@@ -32,10 +34,11 @@ def hard_shadows(
 
     It is read where the skin is `bare`. `pitch` is the metres across a cell.
     """
+    bare = bare * ~_moles(grey_of(left), pitch)
     reach, on_bare = STEP_REACH / pitch, cv2.merge([bare] * 3)
     # Brows and lips take on the skin beside them, so that a shadow runs on over their edges.
     beside = _mean_around(left, bare, reach / 2)
-    codes = ((beside + (left - beside) * on_bare) * CODES + 128.5).clip(0, 255).astype(np.uint8)
+    codes = _as_codes(beside + (left - beside) * on_bare)
     # A median keeps a step sharp and drops a spot. Each further pass drops wider ones.
     for _ in range(max(1, round(DETAIL / pitch / MEDIAN_SIDE) ** 2)):
         codes = cv2.medianBlur(codes, MEDIAN_SIDE)
@@ -52,6 +55,22 @@ def hard_shadows(
     lengths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) * pitch
     edges *= np.maximum(LONG_EDGE(lengths), hardness).astype(np.float32).take(patches)
     return steps * cv2.merge([edges] * 3)
+
+
+def _moles(grey: Floats, pitch: float) -> Mask:
+    """Round dark spots that stand alone, as the shadows in creases do not. With a margin."""
+    codes, side = _as_codes(grey), 2 * round(LARGEST_MOLE / pitch / 2) + 1
+    depth = cv2.morphologyEx(codes, cv2.MORPH_BLACKHAT, np.ones((side, side), np.uint8))
+    margin = np.ones((2 * round(MOLE_MARGIN / pitch) + 1,) * 2, np.uint8)
+    dark = cv2.dilate(depth, margin) > MOLE_DEPTH * CODES
+    count, spots, boxes, _ = cv2.connectedComponentsWithStats(dark.astype(np.uint8))
+    short, long = np.sort(boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]).T
+    is_mole = (long < side + len(margin)) & (long < MOLE_ASPECT * short) & (np.arange(count) > 0)
+    return is_mole.take(spots)
+
+
+def _as_codes(logarithms: Floats) -> Pixels:
+    return (logarithms * CODES + 128.5).clip(0, 255).astype(np.uint8)
 
 
 def _mean_around(values: Floats, weight: Floats, cells: float) -> Floats:
