@@ -36,7 +36,7 @@ EAR_TINT, RIM_TINT = np.log([0.985, 0.96, 0.96]), np.log([0.99, 0.955, 0.965])
 OWN_EARS, ODDEST = 0.7, 0.06
 IN_FOLD = Ramp(0.95, 0.1)  # openness
 FOLD_TINT = np.log([0.85, 0.79, 0.79])  # darker, and redder for the light that bounces in it
-NOSTRIL_TINT = np.log([0.65, 0.55, 0.55])
+NOSTRIL_TINT = np.log([0.55, 0.45, 0.45])
 
 
 @dataclass(frozen=True, eq=False)
