@@ -68,6 +68,8 @@ def misses_of(head: Head, shot: Shot, wanted: Collection[str]) -> Misses:
     areas = np.array([(_drawn(classes, ours), np.isin(labels, theirs)) for ours, theirs in AREAS])
     areas &= judged
     shared, either = areas.all(1), areas.any(1)
+    # A scalp whose stubble is in the skin is no fault of the face's outline.
+    face = either[0] & ~areas[1:, 1].any(0)
     gaps = np.concatenate(
         [_gaps(_drawn(classes, ours), np.isin(labels, theirs)) for ours, theirs in FEATURES]
     )
@@ -75,7 +77,7 @@ def misses_of(head: Head, shot: Shot, wanted: Collection[str]) -> Misses:
     return Misses(
         seen=counts / max(counts.sum(), 1),
         overlap=float(shared.sum() / max(either.any(0).sum(), 1)),
-        face_overlap=float(shared[0].sum() / max(either[0].sum(), 1)),
+        face_overlap=float(shared[0].sum() / max(face.sum(), 1)),
         features=float(gaps.mean()) * mm if len(gaps) else 0.0,
         landmarks=_landmark_miss(shot, landmarks) * pixel,
         colour=_colour_miss(surfaces, glimpse.pixels, shared[0] & on_face),

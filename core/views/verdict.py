@@ -8,10 +8,10 @@ from .match import Misses
 LEAST_MATCH = 0.5  # a head with less is refused
 # Each miss that by itself brings the match down to a half. They were set on FairFace, beyond the
 # heads that were still worth keeping (model-labelled).
-HIDDEN = 0.65  # of the face. A face that the photo's edge cuts in half is still completed
-OUTLINE = 0.6  # of the face's pixels, in the head or in the photo, that are not in both
-WHOLE = 0.8  # the same with the hair and the headwear
-FEATURES, LANDMARKS = 9.0, 9.0  # mm
+HIDDEN = 0.6  # of the face. A face that the photo's edge cuts in half is still completed
+OUTLINE = 0.4  # of the face's pixels, in the head or in the photo, that are not in both
+WHOLE = 0.5  # the same with the hair and the headwear
+FEATURES, LANDMARKS = 6.0, 8.0  # mm
 COLOUR = 24.0  # CIE76
 DARKEST = 7.0  # L*, which is 20 of 255 in sRGB. The darkest skin, even in shade, is well above it
 COARSEST = 6.0  # mm a pixel, which leaves about ten between the pupils

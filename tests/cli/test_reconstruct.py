@@ -48,10 +48,14 @@ def watch(tmp_path_factory, repository):
     return run
 
 
-def key_values(path):
+def meshes_in(path):
     data = path.read_bytes()
     (length,) = struct.unpack_from("<I", data, 12)
-    (mesh,) = json.loads(data[20 : 20 + length])["meshes"]
+    return json.loads(data[20 : 20 + length])["meshes"]
+
+
+def key_values(path, number=0):
+    mesh = meshes_in(path)[number]
     return dict(zip(mesh["extras"]["targetNames"], mesh["weights"], strict=True))
 
 
@@ -75,6 +79,12 @@ def test_neutral_and_hair_set_the_shape_keys(tmp_path):
     assert reconstruct("photo.png photo.png -o head.glb --neutral --hair 0.5") == 0
     values = key_values(tmp_path / "head.glb")
     assert {name: value for name, value in values.items() if value} == {"Hair Volume": 0.5}
+    assert key_values(tmp_path / "head.glb", 1)["Hair Volume"] == 0.5
+    assert reconstruct("photo.png -o bald.glb --hair 0 --glasses none --headwear none") == 0
+    names = [
+        [one["name"] for one in meshes_in(tmp_path / f"{stem}.glb")] for stem in ("head", "bald")
+    ]
+    assert names == [["head", "head hair"], ["bald"]]
 
 
 def test_other_faces_are_mentioned_unless_one_was_chosen(tmp_path, capsys):
@@ -183,7 +193,9 @@ def test_a_second_run_into_the_photos_folder_finds_the_same_people(people, capsy
     for _ in range(2):
         assert reconstruct("people -o people --format obj --texture photo --overwrite") == 0
         assert [path.name for path in folder.glob("*.obj")] == ["anna.obj"]
-    assert "own output: anna_atlas.png, anna_photo.png, sheet.jpg" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "own output: anna_atlas.png, anna_hair.png, " in said
+    assert said.endswith(".png, sheet.jpg\n")
 
 
 def test_no_output_replaces_an_input(people, astronaut, capsys):

@@ -123,7 +123,7 @@ def test_a_head_is_one_undo_step(astronaut):
     bpy.ops.ed.undo_push()
     ops.choose_photos(filepath=str(astronaut))
     ops.create_head("EXEC_DEFAULT", True)
-    assert len(bpy.data.objects) == 2
+    assert len(bpy.data.objects) == 3  # the head, its hair and its camera
     bpy.ops.ed.undo()
     assert not [*bpy.data.objects, *bpy.data.images]
 
@@ -198,3 +198,17 @@ def test_enabling_imports_nothing_heavy():
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "face_from_photo.ui.panel" in imported
     assert not {"numpy", "cv2", "scipy", "PIL"} & set(imported)
+
+
+def test_the_options_and_the_switches_leave_pieces_off(settings, astronaut):
+    ops.choose_photos(filepath=str(astronaut))
+    ops.create_head()
+    head, switches = bpy.context.object, bpy.context.scene.face_from_photo_look
+    assert (switches.hair, switches.glasses, len(api.read_head(head).meshes)) == (True, False, 2)
+    switches.hair = False
+    assert (switches.hair, len(api.read_head(head).meshes)) == (False, 1)
+
+    settings.hair = False
+    ops.create_head()
+    assert ops.update_texture(filepath=str(astronaut)) == {"FINISHED"}
+    assert [child.type for child in bpy.context.object.children] == ["CAMERA"]
