@@ -35,7 +35,8 @@ def test_no_backdrop_is_taken_for_clean(portrait):
     one = portrait(0)
     clean, from_face = over_photo(one.sighting, "clean"), zone(one, "from_face", np.inf)
     chin = int(one.pixels_of([lm.CHIN])[0, 1])  # the neck under it ends in mid-air
-    assert clean[:chin][np.isinf(from_face[:chin])].max() < 0.05
+    on_head = one.fragments.image(np.ones(len(one.fragments.pixels), bool))
+    assert clean[:chin][~on_head[:chin]].max() < 0.05
     assert clean[from_face == 0].mean() > 0.9
 
 
