@@ -27,7 +27,7 @@ from .styles import BEANIE, CAP, HAT, HEADBAND, VISOR
 from .view import View
 
 AROUND, CROWN_RINGS, BAND_RINGS, BRIM_RINGS = 56, 14, 5, 4
-REACH = 0.03  # metres over which the outline moves a hat from its model
+REACH, FIRM = 0.04, 0.12  # of the move from a hat's model onto the outline, as `onto_outline` has them
 LINING_SHARE = 0.1  # of its due in the map, as it is hardly seen
 ROUGHNESS, IOR = 0.85, 1.35
 SMALLEST_MAP = 384
@@ -101,7 +101,7 @@ def _hat(shape: Shape, views: Sequence[View]) -> Form:
     fit = min(fits, key=lambda one: one.cost)
     crown = CROWN_RINGS if fit.style.crown else BAND_RINGS
     outside = hat_rings(fit.values[None], fit.style, block, AROUND, crown, BRIM_RINGS)[0]
-    outside = block.outside(onto_outline(outside, views, REACH, False), GAP + CLOTH - 1e-3)
+    outside = block.outside(onto_outline(outside, views, REACH, FIRM), GAP + CLOTH - 1e-3)
     rings = closed(outside, fit.style, crown - 1, block)
     lengths = np.linalg.norm(np.diff(rings, axis=0), axis=-1).max(1) + 1e-6
     lengths[len(outside) :] *= np.where(

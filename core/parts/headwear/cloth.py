@@ -27,6 +27,11 @@ TILE = 6  # coarse texels between the swatches that are laid over what no photo 
 # A swatch is chosen for being usual, by CIE76 from the median's colour and contrast. It costs this
 # much to be wholly unseen, and to come from another row, which would break a stripe or a hatband.
 UNSEEN_COST, ROW_COST, CHANCE = 60.0, 6.0, 2.5
+PLAINER = 0.2  # the quantile of the contrast that is usual, as badges and edges add to it
+# Cloth has a pattern if even its plainer parts have this much fine contrast, in codes over the
+# square root of the brightness. Without one, a swatch's contrast is folds, which must not repeat.
+PATTERNED, PLAIN_SHARE = Ramp(0.25, 0.6), 0.2
+WEAVE = 0.025  # the deviation of the threads' brightness, as a share
 SEAM_REACH = 4.0  # coarse texels over which the photo's tone carries on into the swatches
 
 
@@ -57,7 +62,7 @@ def paint_cloth(
     small = spread(small * gain[..., None], seen + 1e-7 * _on_mask(points, views[0])).clip(0, 255)
     photo = cv2.multiply(photo, cv2.resize(cv2.merge([gain] * 3), full), dtype=cv2.CV_8U)
     photo = _mixed(cv2.resize(small.astype(np.uint8), full), photo, (3 * seen).clip(0, 1))
-    quilt = _quilted(photo, small, seen)
+    quilt = _calmed(_quilted(photo, small, seen), _pattern(photo, seen))
     apart = small - cv2.resize(quilt, COARSE, interpolation=cv2.INTER_AREA)
     carried = _blurred(apart * seen[..., None], SEAM_REACH) / (
         _blurred(seen, SEAM_REACH)[..., None] + 0.15
@@ -114,6 +119,25 @@ def _evening(small: Floats, seen: Floats) -> Floats:
     return np.where(seen > 0, np.exp(EVENED * (level - broad)).clip(*GAINS), 1).astype(np.float32)
 
 
+def _pattern(photo: Pixels, seen: Floats) -> float:
+    """From 0 for plain cloth to 1 for checks, knitting or straw."""
+    twice = cv2.resize(photo, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_AREA) @ LUMINANCE
+    broad = cv2.blur(twice, (7, 7))
+    fine = cv2.resize(cv2.blur(abs(twice - broad) / np.sqrt(broad + 10), (9, 9)), COARSE)
+    return float(PATTERNED(float(np.quantile(fine[seen >= 0.8 * seen.max()], PLAINER))))
+
+
+def _calmed(quilt: Pixels, pattern: float) -> Pixels:
+    """Plain cloth takes the mean colour of each row, and a fine weave."""
+    rows = cv2.reduce(quilt, 1, cv2.REDUCE_AVG)
+    rows = cv2.GaussianBlur(rows, (1, 0), 1, sigmaY=len(rows) / COARSE[1]).repeat(quilt.shape[1], 1)
+    kept = PLAIN_SHARE + (1 - PLAIN_SHARE) * pattern
+    threads = np.random.default_rng(0).normal(128, 128 * WEAVE, (COARSE[1], COARSE[0], 1))
+    times = len(quilt) // COARSE[1]
+    weave = np.tile(threads.astype(np.uint8), (times, times, 3))
+    return cv2.multiply(cv2.addWeighted(quilt, kept, rows, 1 - kept, 0), weave, scale=1 / 128)
+
+
 def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
     """A whole map of overlapping swatches of the photo's plainest, most usual cloth."""
     window = (2 * TILE, 2 * TILE)
@@ -121,7 +145,8 @@ def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
     mean = cv2.blur(lab, window)
     contrast = np.sqrt((cv2.blur(lab**2, window) - mean**2).sum(-1).clip(0))
     looks = np.dstack([mean, 1.5 * contrast])
-    usual = np.median(looks[seen >= 0.5 * seen.max()], 0)
+    well_seen = seen >= 0.5 * seen.max()
+    usual = np.r_[np.median(mean[well_seen], 0), np.quantile(looks[well_seen, -1], PLAINER)]
     costs = np.linalg.norm(looks - usual, axis=-1) + UNSEEN_COST * (1 - cv2.blur(seen, window))
 
     # Each row of swatches comes from its best row of the photo, at columns drawn by chance.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...geometry.mesh import unit
 from .chart import Block
 from .hat import hat_rings
@@ -21,7 +21,7 @@ NOISE = 2.2
 MIRROR = np.array([-1.0, 1.0, 1.0])
 # Of the smooth correction: its passes, how much of it the other side takes, and the square of the
 # outline's noise over its size.
-PASSES, SYMMETRY, STIFFNESS = 2, 0.5, 0.35
+PASSES, SYMMETRY, STIFFNESS = 2, 0.7, 0.8
 FARTHEST = 12.0  # pixels that one pass may move the cloth
 
 
@@ -65,33 +65,33 @@ def _misses(models: Floats, view: View) -> Floats:
     return np.hstack([strayed, outline.shortfall(seen[:, nearest, :2])])
 
 
-def onto_outline(sheet: Floats, views: Sequence[View], reach: float, only_free: bool) -> Floats:
+def onto_outline(sheet: Floats, views: Sequence[View], reach: float, firm: float) -> Floats:
     """(..., 3) points after the smooth move, over `reach` metres, that takes up what is left.
 
-    The move is a Gaussian process in space. With `only_free`, the edges that lie on the person
-    play no part.
+    The move is a Gaussian process in space. Edges that lie on the person may be a fringe's or a
+    shadow's, so they count for `firm`, from 0 to 1.
     """
     points = sheet.reshape(-1, 3)
     for _ in range(PASSES):
-        pulls = [_pulls(points, view, only_free) for view in views]
-        places, ways, lengths = (np.concatenate(one) for one in zip(*pulls, strict=True))
+        pulls = [_pulls(points, view) for view in views]
+        places, ways, lengths, free = (np.concatenate(one) for one in zip(*pulls, strict=True))
         centres = np.vstack([places, places * MIRROR])
         pushes = np.vstack([ways, SYMMETRY * ways * MIRROR])
         kernel = np.exp(-cdist(points, centres, "sqeuclidean").astype(np.float32) / (2 * reach**2))
         among = np.exp(-cdist(places, centres, "sqeuclidean") / (2 * reach**2)) * (ways @ pushes.T)
-        system = sum(np.hsplit(among, 2)) + STIFFNESS * np.eye(len(places))
+        system = sum(np.hsplit(among, 2)) + np.diag(STIFFNESS / np.where(free, 1, firm + 1e-6))
         points = points + kernel @ (pushes * np.tile(np.linalg.solve(system, lengths), 2)[:, None])
     return points.reshape(sheet.shape)
 
 
-def _pulls(points: Floats, view: View, only_free: bool) -> tuple[Floats, Floats, Floats]:
-    """For each point of the outline: the sheet's own edge there, a direction, and metres to go."""
+def _pulls(points: Floats, view: View) -> tuple[Floats, Floats, Floats, Mask]:
+    """For each point of the outline: the sheet's edge there, a direction, metres, and `free`."""
     seen = view.project(points)
     shown = ~view.hidden(seen) & (at(view.unknown * 1.0, seen) < 0.5)
     points, pixels = points[shown], seen[shown, :2].astype(np.float32)
-    outline = view.outline[view.outline.free | (not only_free)]
+    outline = view.outline
     if not len(points):
-        return np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0)
+        return np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros(0, bool)
     beyond = outline.normals @ pixels.T - (outline.normals * outline.points).sum(1)[:, None]
     tangents = outline.normals[:, ::-1] * [1, -1]
     aside = tangents @ pixels.T - (tangents * outline.points).sum(1)[:, None]
@@ -102,4 +102,5 @@ def _pulls(points: Floats, view: View, only_free: bool) -> tuple[Floats, Floats,
     every = np.arange(len(edge))
     near = abs(aside[every, edge]) < 6
     lengths = -beyond[every, edge].clip(-FARTHEST, FARTHEST) * STEP
-    return points[edge][near], unit(outline.normals @ view.camera.rotation[:2])[near], lengths[near]
+    ways = unit(outline.normals @ view.camera.rotation[:2])
+    return points[edge][near], ways[near], lengths[near], outline.free[near]

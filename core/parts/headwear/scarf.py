@@ -70,7 +70,7 @@ def draped(views: Sequence[View], block: Block) -> Floats:
     back = np.linalg.norm(tight - tight[np.searchsorted(DOWN[:, 0], EQUATOR), 0], axis=-1)
     extra = EASE + spread + BUN[0] * np.exp(-0.5 * (back / BUN[1]) ** 2)
     usual = from_chart(AROUND, DOWN, block.radii + HUGGING + extra * loose)
-    fitted = onto_outline(usual, views, REACH, True)
+    fitted = onto_outline(usual, views, REACH, 0.0)
     # The moves are taken along the radii, so that the sheet stays one layer that cannot fold over.
     ways = from_chart(AROUND, DOWN, 1.0) - from_chart(AROUND, DOWN, 0.0)
     extra = blurred((extra + ((fitted - usual) * ways).sum(-1)).clip(0), 0.8) + _folds()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Mask, Pixels
 from ...geometry.camera import Camera
 from ...geometry.mesh import unit
 from ...geometry.surface import depth_map, in_sight
@@ -16,6 +16,7 @@ from ...shape.shape import Shape
 from ...vision.labels import FACE, GLASSES, Label
 from ...vision.masks import filled, grown, hull
 from ...vision.sighting import Sighting
+from ...vision.windows import Window
 
 STEP, SIDE = 0.002, 288  # metres a pixel of the picture in which headwear is fitted, and its pixels
 SQUARE = (SIDE, SIDE)
@@ -70,6 +71,12 @@ class View:
     def of(self, *labels: Label) -> Floats:
         regions = self.sighting.regions
         return regions.warped(regions.of(*labels), *self._crop, SQUARE)
+
+    @cached_property
+    def picture(self) -> Pixels:
+        corner, zoom = self._crop
+        x, y = corner + SIDE / 2 / zoom
+        return self.sighting.pyramid.cut(Window(x, y, SIDE / zoom), SIDE)
 
     def project(self, points: Floats) -> Floats:
         """(..., 3) -> (..., 3) as `Camera.project` gives them."""
