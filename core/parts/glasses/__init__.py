@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Floats
+from ...geometry.mesh import unit
 from ...material import Material
 from ...shape.shape import Shape
 from ...vision import landmarks as lm
@@ -17,10 +18,10 @@ from ...vision.labels import GLASSES, Label
 from ...vision.sighting import Sighting
 from ..attachment import Piece
 from ..lofting import Patch, joined
-from .bars import Bars, bars_of
+from .bars import bars_of
 from .edges import sharpened
 from .fittings import bridge_level, fittings_of
-from .frame import ACETATE, bridge_of, clear_parts_of, front_of, lens_of, seated, temple_of
+from .frame import bridge_of, clear_parts_of, front_of, lens_of, seated, temple_of
 from .outline import parsed_rims, rims_of
 from .seat import wearer_of
 from .tint import CLEAR, lens_material
@@ -29,9 +30,12 @@ from .view import View
 # A ring of landmarks just outside the lids, which any lens covers, and the share of it that the
 # parser must take for glasses. Those that are pushed up on the hair do not reach it.
 ROUND_EYE = np.array([130, 25, 110, 24, 23, 22, 26, 112, 229, 230, 231, 247, 30, 29, 27, 28, 56])
-WORN = 0.4
+WORN = 0.45
+BEFORE_EYE = np.linspace(0, 0.024, 7)  # metres, within which the lens is
+FAR_EYE = 1.2  # times the sine of the turn: how much less it counts
 SIDE_ON = 0.5  # the cosine of the turn beyond which the front is too flat to show its edges
-PLASTIC, METAL = (0.22, 1.5), (0.3, 2.4)  # roughness, and an index that gives wire its shine
+# Smoother wire sparkles in small pictures, and a higher index turns a black frame grey.
+STOCK = Material(0.35, 1.4)
 SILICONE = Material(0.3, 1.45, colour=(0.6, 0.58, 0.55), opacity=0.4)
 
 
@@ -59,8 +63,8 @@ def glasses_pieces(shape: Shape, sightings: Sequence[Sighting]) -> list[Piece]:
         ]
 
     parts = {
-        "Frame": (_stock(bars, bars.colour), [bridge_of(*made), *_paired(front_of(*made))]),
-        "Temples": (_stock(bars, fittings.temple_colour), _paired(temple_of(*made))),
+        "Frame": (_stock(bars.colour), [bridge_of(*made), *_paired(front_of(*made))]),
+        "Temples": (_stock(fittings.temple_colour), _paired(temple_of(*made))),
         "Lenses": (lenses, _paired([lens_of(worn, bars)])),
         "Pads": (SILICONE, _paired(clear_parts_of(*made))),
     }
@@ -73,19 +77,19 @@ def wears_glasses(shape: Shape, sighting: Sighting) -> bool:
     """Whether the parser finds glasses round the eyes, as far as these show."""
     regions, camera = sighting.regions, shape.cameras[0]
     rings = shape.library.landmarks[np.r_[ROUND_EYE, lm.MIRROR[ROUND_EYE]]].on(shape.vertices)
-    pixels = camera.project(rings)[:, :2]
-    # From the side the far eye is behind the nose.
-    turn = camera.position[0] / np.linalg.norm(camera.position)
-    weights = (1 + 1.2 * turn * np.sign(rings[:, 0])).clip(0)
-    glasses = weights @ regions.at(regions.of(*GLASSES), pixels)
-    bare = weights @ regions.at(regions.of(Label.SKIN, Label.BROWS), pixels)
-    return bool(glasses > WORN * max(glasses + bare, weights.sum() / 2))
+    # From the side the lens is beside the eye in the picture, and the far eye is behind the nose.
+    ahead = rings + np.outer(BEFORE_EYE, [0, 0, 1])[:, None]
+    pixels = camera.project(np.vstack(ahead))[:, :2].reshape(len(ahead), -1, 2)
+    weights = (1 + FAR_EYE * unit(camera.position)[0] * np.sign(rings[:, 0])).clip(0)
+    glasses = regions.at(regions.of(*GLASSES), pixels).max(0)
+    bare = regions.at(regions.of(Label.SKIN, Label.BROWS), pixels[0]) * (1 - glasses)
+    return bool(weights @ glasses > WORN * max(weights @ (glasses + bare), weights.sum() / 2))
 
 
 def _paired(patches: list[Patch]) -> list[Patch]:
     return patches + [one.mirrored() for one in patches]
 
 
-def _stock(bars: Bars, colour: Floats) -> Material:
+def _stock(colour: Floats) -> Material:
     red, green, blue = colour.tolist()
-    return Material(*(PLASTIC if bars.upper >= ACETATE else METAL), colour=(red, green, blue))
+    return replace(STOCK, colour=(red, green, blue))

@@ -19,8 +19,8 @@ UPPER, LOWER = DIRECTIONS[:, 1] > 0.6, DIRECTIONS[:, 1] < -0.35
 WOBBLE = 0.35  # by which the outline misses the rim, which blurs the profile further
 CODES = (12.0, 245.0)  # of the darkest and the palest frame, in sRGB
 # Folds of skin are wide and faint. So a bar may be this many mm wider than a wire for each unit of
-# its contrast over its flanks' brightness, beyond the contrast that a fold has.
-WIDTH_PER_CONTRAST, FOLD = 9.0, 0.22
+# its contrast beyond a fold's, as a share of the codes that are left to black or to white.
+WIDTH_PER_CONTRAST, FOLD, LEAST_ROOM = 9.0, 0.22, 50
 WIDTH_COST = 0.05  # for each mm, as a share of the misfit: a wire and its shadow look like more
 # There is only the lens's edge where the rim darkens less than this many codes times mm, or less
 # than these shares of what the top and the bridge do.
@@ -102,9 +102,9 @@ def _bar(profile: Floats, blur: float) -> _Bar:
     bar, flanks = solved[:, 0], solved[:, 1:3]
     one, other = np.moveaxis((bar[:, None] - flanks) * np.sqrt(LUMINANCE), 1, 0)
     contrast = np.linalg.norm([one, other], axis=-1).min(0) * ((one * other).sum(1) > 0)
-    widest = WIRE + WIDTH_PER_CONTRAST * (
-        contrast / (flanks @ LUMINANCE).min(1).clip(40) - FOLD
-    ).clip(0)
+    around = (flanks @ LUMINANCE).min(1)
+    possible = np.where(bar @ LUMINANCE < around, around, 255 - around).clip(LEAST_ROOM)
+    widest = WIRE + WIDTH_PER_CONTRAST * (contrast / possible - FOLD).clip(0)
     best = np.where(
         widths[:, 0] <= widest, misfit * (1 + WIDTH_COST * widths[:, 0]), np.inf
     ).argmin()

@@ -18,7 +18,8 @@ PARSER_FRINGE = 0.75  # by which the parser's edge lies outside a bar's
 SEAT_SPREADS = np.array([3.0, 0.0009, 1.0, 0.02])
 # The bridge and the temple join the rim at these points, so the parser's edge says little there.
 JOINED, JOINED_WEIGHT = (DIRECTIONS[:, 1] > -0.3) & (abs(DIRECTIONS[:, 0]) > 0.72), 0.15
-STEEPEST = 3.0  # the tangent of the turn, beyond which the front is taken to be seen no flatter
+SLIVER = np.array([-8.0, -4, 0, 4, 8])
+STEEPEST = 6.0  # the tangent of the turn, beyond which the front is taken to be seen no flatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,15 @@ def parsed_rims(view: View) -> Belief:
     """From the parser's regions alone, by least squares with Cauchy's loss."""
     # An eye that shows through a lens does not end it.
     gain = view.glasses + 0.6 * view.sighting.regions.of(Label.EYES) - 0.5
+    # From the side the front is a sliver, which the seat would miss by its error in depth.
+    deeper = np.outer(SLIVER * (1 - view.towards[2]) ** 2, [0, 0, 1])
     weights = np.zeros(MODES + len(SEAT_SPREADS))
     for _ in range(PARSER_PASSES):
         rims = rims_of(weights, view)
         middle, normals = rims.outline.mean(0), normals_of(rims.outline)
         rays = middle + unit(rims.outline - middle)[:, None] * REACH[:, None]
-        steps = np.cumsum(view.share(gain, rims.seat, rims.seat.surface(rays)), -1).argmax(-1)
+        gains = view.share(gain, rims.seat, rims.seat.surface(rays) + deeper[:, None, None]).max(1)
+        steps = np.cumsum(gains, -1).argmax(-1)
         misses = ((rays[np.arange(POINTS), steps] - rims.outline) * normals).sum(-1)
         seen = view.in_sight(rims.seat, rims.across(np.array([0.0, 3.0]))).min(-1)
         trust = seen * (steps > 0) * (steps < len(REACH) - 1) * np.where(JOINED, JOINED_WEIGHT, 1)

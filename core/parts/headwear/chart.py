@@ -20,7 +20,7 @@ LENGTH = EQUATOR + 0.2  # down to the collarbones
 ROWS, COLUMNS = 41, 56  # of a map over the chart
 DOWN = np.linspace(0, LENGTH, ROWS)[:, None]
 AROUND = np.linspace(-np.pi, np.pi, COLUMNS, endpoint=False)  # 0 at the nose, rising to the left
-HULL_STRIDE = 5  # the hull is taken over one in so many of the skin's vertices
+HULL_STRIDE = 2  # the hull is taken over one in so many of the face's vertices, which are dense
 NECK = -0.1  # below this y the neck is continued straight down
 
 

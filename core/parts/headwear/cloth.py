@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
-from ...arrays import Floats, Pixels
+from ...arrays import Floats, Mask, Pixels
 from ...colour import LUMINANCE
-from ...geometry.mesh import Topology, unit
+from ...geometry.mesh import unit
 from ...geometry.raster import rasterise
 from ...geometry.surface import in_sight
 from ...ramp import Ramp
 from ...vision.labels import Label
 from ...vision.masks import spread
+from .forms import CROWN_RINGS, Form
+from .styles import CAP
 from .view import SQUARE, View, at
 
 COARSE = (192, 96)  # the size of the maps that vary slowly, U by V
@@ -25,31 +28,33 @@ DEPTH_SLACK = 0.008  # metres
 SHADE_REACH, EVENED, GAINS = 12.0, 0.7, (0.8, 1.5)
 TILE = 6  # coarse texels between the swatches that are laid over what no photo shows
 # A swatch is chosen for being usual, by CIE76 from the median's colour and contrast. It costs this
-# much to be wholly unseen, and to come from another row, which would break a stripe or a hatband.
-UNSEEN_COST, ROW_COST, CHANCE = 60.0, 6.0, 2.5
+# much to be wholly unseen, and chance adds about this much.
+UNSEEN_COST, CHANCE = 60.0, 2.5
+# Swatches keep to their row, so that a stripe or a hatband goes round, if it is seen this well.
+# Each row that one comes from further off costs this share of that.
+ROW_SEEN, ROW_COST = 0.5, 0.015
+# Below a scarf's chin the parser may take clothes for it. A colour there is foreign at this CIE76
+# from all that lie above, of which so many are compared. Shade changes L, so that counts for less.
+CHIN, FOREIGN, PALETTE, LAB_WEIGHTS = -0.07, Ramp(7.0, 13.0), 150, np.array([0.4, 1, 1])
 PLAINER = 0.2  # the quantile of the contrast that is usual, as badges and edges add to it
 # Cloth has a pattern if even its plainer parts have this much fine contrast, in codes over the
 # square root of the brightness. Without one, a swatch's contrast is folds, which must not repeat.
 PATTERNED, PLAIN_SHARE = Ramp(0.25, 0.6), 0.2
+PANELS, SEAM_WIDTH, SEAM_SHADE = 6, 0.0018, 0.18  # of a cap; metres; the share of the light lost
 WEAVE = 0.025  # the deviation of the threads' brightness, as a share
-SEAM_REACH = 4.0  # coarse texels over which the photo's tone carries on into the swatches
+JOIN_REACH = 4.0  # coarse texels over which the photo's tone carries on into the swatches
 
 
-def paint_cloth(
-    rings: Floats,
-    heights: Floats,
-    topology: Topology,
-    vertices: Floats,
-    views: Sequence[View],
-    size: int,
-) -> Pixels:
-    """The (size / 2, size, 3) albedo of the loft through these rings, whose mesh is also given."""
-    points = _resampled(rings, heights)
+def paint_cloth(form: Form, views: Sequence[View], largest: int) -> Pixels:
+    """The albedo, twice as wide as high. It is as sharp as the main photo, within `largest`."""
+    points = _resampled(form.rings, form.heights)
     normals = unit(np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1)))
+    pixels_round = GIRTH / views[0].shape.cameras[0].metres_per_pixel()
+    size = COARSE[0] * max(2, min(round(pixels_round / COARSE[0]), largest // COARSE[0]))
     full = (size, size // 2)
     photo, seen = np.zeros((*full[::-1], 3), np.uint8), np.zeros(COARSE[::-1], np.float32)
     for view in views:
-        weight = _seen(points, normals, topology, vertices, view)
+        weight = _seen(points, normals, form, view)
         camera = view.shape.cameras[view.photo]
         pixels = camera.project(points.reshape(-1, 3))[:, :2].reshape(*points.shape[:2], 2)
         spacing = GIRTH / size / camera.metres_per_pixel()
@@ -58,16 +63,20 @@ def paint_cloth(
         seen = np.maximum(seen, weight)
 
     small = cv2.resize(photo, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
+    if form.style is None:
+        seen *= 1 - _foreign(small, seen, points[..., 1] < CHIN)
     gain = _evening(small, seen)
     small = spread(small * gain[..., None], seen + 1e-7 * _on_mask(points, views[0])).clip(0, 255)
     photo = cv2.multiply(photo, cv2.resize(cv2.merge([gain] * 3), full), dtype=cv2.CV_8U)
     photo = _mixed(cv2.resize(small.astype(np.uint8), full), photo, (3 * seen).clip(0, 1))
     quilt = _calmed(_quilted(photo, small, seen), _pattern(photo, seen))
     apart = small - cv2.resize(quilt, COARSE, interpolation=cv2.INTER_AREA)
-    carried = _blurred(apart * seen[..., None], SEAM_REACH) / (
-        _blurred(seen, SEAM_REACH)[..., None] + 0.15
+    carried = _blurred(apart * seen[..., None], JOIN_REACH) / (
+        _blurred(seen, JOIN_REACH)[..., None] + 0.15
     )
     quilt = cv2.add(quilt, cv2.resize(carried, full), dtype=cv2.CV_8U)
+    if form.style is CAP:
+        quilt = _panelled(quilt, 1 - form.heights[CROWN_RINGS - 1])
     return _mixed(quilt, photo, seen)
 
 
@@ -81,11 +90,10 @@ def _resampled(rings: Floats, heights: Floats) -> Floats:
     return cv2.remap(closed, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _seen(
-    points: Floats, normals: Floats, topology: Topology, vertices: Floats, view: View
-) -> Floats:
+def _seen(points: Floats, normals: Floats, form: Form, view: View) -> Floats:
+    """(COARSE) from 0 to 1: how well the photo shows each texel."""
     seen = view.project(points)
-    fragments = rasterise(view.project(vertices), topology.triangles, SQUARE)
+    fragments = rasterise(view.project(form.vertices), form.topology.triangles, SQUARE)
     depth = np.minimum(fragments.image(fragments.depth, np.inf), view.head_depth)
     shown = in_sight(seen.reshape(-1, 3), depth, DEPTH_SLACK).reshape(seen.shape[:2])
     sure = view.mask & ~view.unknown & (view.of(Label.HEADWEAR) > 0.6)
@@ -98,7 +106,7 @@ def _seen(
 
 def _on_mask(points: Floats, view: View) -> Floats:
     """Stands in where no texel is well seen."""
-    return at(view.mask * 1.0, view.project(points)) + 1e-3
+    return at(view.mask, view.project(points)) + 1e-3
 
 
 def _mixed(under: Pixels, over: Pixels, share: Floats) -> Pixels:
@@ -111,6 +119,20 @@ def _blurred(values: Floats, reach: float) -> Floats:
     return cv2.blur(cv2.blur(values, (side, side)), (side, side))
 
 
+def _foreign(small: Floats, seen: Floats, low: Mask) -> Floats:
+    """(COARSE) 1 on the `low` texels whose colour the others do not have."""
+    lab = cv2.cvtColor(cv2.blur(small, (3, 3)) / 255, cv2.COLOR_RGB2Lab) * LAB_WEIGHTS
+    palette, judged = lab[(seen > 0.9) & ~low], low & (seen > 0)
+    foreign = np.zeros_like(seen)
+    if len(palette) > PALETTE:
+        # The third nearest, so that one stray texel of backdrop does not vouch for a colour.
+        nearest = KDTree(palette[:: len(palette) // PALETTE]).query(lab[judged], [3])[0]
+        foreign[judged] = FOREIGN(nearest[:, 0])
+    return cv2.blur(cv2.dilate(foreign, np.ones((5, 5), np.uint8)), (5, 5)) * cv2.blur(
+        low.astype(np.float32), (1, 5)
+    )
+
+
 def _evening(small: Floats, seen: Floats) -> Floats:
     """The gain on sRGB codes that takes out most of the light from one side."""
     brightness = np.log(small @ LUMINANCE + 12)
@@ -121,7 +143,9 @@ def _evening(small: Floats, seen: Floats) -> Floats:
 
 def _pattern(photo: Pixels, seen: Floats) -> float:
     """From 0 for plain cloth to 1 for checks, knitting or straw."""
-    twice = cv2.resize(photo, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_AREA) @ LUMINANCE
+    twice = (
+        cv2.resize(photo, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_AREA) @ LUMINANCE
+    )
     broad = cv2.blur(twice, (7, 7))
     fine = cv2.resize(cv2.blur(abs(twice - broad) / np.sqrt(broad + 10), (9, 9)), COARSE)
     return float(PATTERNED(float(np.quantile(fine[seen >= 0.8 * seen.max()], PLAINER))))
@@ -138,6 +162,17 @@ def _calmed(quilt: Pixels, pattern: float) -> Pixels:
     return cv2.multiply(cv2.addWeighted(quilt, kept, rows, 1 - kept, 0), weave, scale=1 / 128)
 
 
+def _panelled(cloth: Pixels, crown: float) -> Pixels:
+    """With the seams between a cap's panels, on the `crown` share of the map from its top."""
+    height, width = cloth.shape[:2]
+    from_seam = abs(((np.arange(width) + 0.5) / width * PANELS + 0.5) % 1 - 0.5) * GIRTH / PANELS
+    gain = 1 - SEAM_SHADE * np.exp(-((from_seam / SEAM_WIDTH) ** 2))
+    rows = round(crown * height)
+    return np.vstack(
+        [(cloth[:rows] * gain[:, None].astype(np.float32)).astype(np.uint8), cloth[rows:]]
+    )
+
+
 def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
     """A whole map of overlapping swatches of the photo's plainest, most usual cloth."""
     window = (2 * TILE, 2 * TILE)
@@ -149,11 +184,14 @@ def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
     usual = np.r_[np.median(mean[well_seen], 0), np.quantile(looks[well_seen, -1], PLAINER)]
     costs = np.linalg.norm(looks - usual, axis=-1) + UNSEEN_COST * (1 - cv2.blur(seen, window))
 
-    # Each row of swatches comes from its best row of the photo, at columns drawn by chance.
+    # Each row of swatches comes from the nearest row that the photo shows, at columns drawn by chance.
     width, height = COARSE
     rows, columns = np.arange(0, height + 1, TILE), np.arange(0, width + 1, TILE)
-    away = ROW_COST * np.sqrt(abs(rows[:, None] - np.arange(height)))
-    sources = (costs.min(1) + away).argmin(1)
+    in_row = cv2.blur(seen, (2 * TILE, 3)).max(1)
+    sources = (
+        ROW_COST * abs(rows[:, None] - np.arange(height))
+        - np.minimum(in_row / in_row.max(), ROW_SEEN) / ROW_SEEN
+    ).argmin(1)
     chance = np.random.default_rng(0).gumbel(0, CHANCE, (len(rows), len(columns) - 1, width))
     chosen = (costs[sources, None] - chance).argmin(-1)
     shifts = np.stack(

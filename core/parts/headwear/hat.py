@@ -43,8 +43,8 @@ def hat_rings(
     return np.concatenate(parts, 1)
 
 
-def closed(rings: Floats, style: Style, band: int, block: Block) -> Floats:
-    """One hat's (rings, around, 3) outside, continued under the brim and up the lining."""
+def closed(rings: Floats, style: Style, band: int, block: Block) -> tuple[Floats, Floats]:
+    """The rings that continue one hat's outside: under its brim or hem, and up its lining."""
     up = unit(np.cross(rings[band], np.roll(rings[band], -1, axis=0)).sum(0))
     inner = block.under(rings[band] - CLOTH * up, GAP)
     if style.brim is Brim.NONE:
@@ -56,7 +56,7 @@ def closed(rings: Floats, style: Style, band: int, block: Block) -> Floats:
     lining = block.under(rings[np.linspace(band, 0, 5).round().astype(int)[1:]], GAP)
     if not style.crown:
         lining = np.concatenate([lining[1::2], rings[:1]])
-    return np.concatenate([rings, under, inner[None], lining])
+    return np.array([*under, inner]), lining
 
 
 def _axes(hat: Measures) -> Floats:

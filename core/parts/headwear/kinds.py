@@ -24,7 +24,10 @@ BUST = np.linspace(-0.16, 0.16, 40), np.linspace(0.16, -0.16, 40), 0.0
 DIRECTIONS = np.arange(8) * np.pi / 4  # of the gradients
 CELLS, MASK_CELLS, BARE_CELLS = (6, 5), (10, 9), (5, 5)
 BLACK, NOISE = 15, 0.02  # sRGB codes and a gradient, below which shadows and noise are not enlarged
-NEAR, FAR = 0.016, 0.05  # metres from the headwear: skin that a brim shades, and skin that it spares
+NEAR, FAR = (
+    0.016,
+    0.05,
+)  # metres from the headwear: skin that a brim shades, and skin that it spares
 
 
 class Kind(IntEnum):
@@ -59,14 +62,18 @@ def cues_of(view: View, shift: Floats | float = 0.0) -> Floats:
     strength *= cv2.dilate(on(forehead, mask), np.ones((5, 5), np.uint8))
     gradients = (cells(strength * np.cos(angle - one).clip(0) ** 4, CELLS) for one in DIRECTIONS)
     masks = (cells(on(plane, mask), MASK_CELLS) for plane in (forehead, bust))
-    bare = (cells(on(bust, view.of(one)), BARE_CELLS) for one in (Label.HAIR, Label.EARS, Label.NECK))
+    bare = (
+        cells(on(bust, view.of(one)), BARE_CELLS) for one in (Label.HAIR, Label.EARS, Label.NECK)
+    )
 
     distance = cv2.distanceTransform((~view.mask).astype(np.uint8), cv2.DIST_L2, 3) * STEP
     skin = view.of(Label.SKIN) > 0.5
     near, far = brightness[skin & (distance < NEAR)], brightness[skin & (distance > FAR)]
     shadow = np.median(far) - np.median(near) if len(near) and len(far) else 0.0
     turn = 1 - view.camera.position[2] / np.linalg.norm(view.camera.position)
-    return np.concatenate([*(np.sqrt(one) / 2 for one in gradients), *masks, *bare, [3 * shadow, 3 * turn]])
+    return np.concatenate(
+        [*(np.sqrt(one) / 2 for one in gradients), *masks, *bare, [3 * shadow, 3 * turn]]
+    )
 
 
 def _pixels(view: View, xs: Floats, ys: Floats, z: float, shift: Floats | float) -> Floats:

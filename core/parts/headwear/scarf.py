@@ -27,18 +27,12 @@ from .chart import (
 from .fitting import onto_outline
 from .view import View, at
 
-# Beside the jaw and the neck, where a scarf hangs and no hat does: |x|, y and z.
-BESIDE_NECK = np.stack(
-    np.meshgrid([0.068, 0.08], [-0.04, -0.06, -0.08], [-0.03, -0.01]), -1
-).reshape(-1, 3)
-HANGING = 0.4  # the share of those places that the headwear must cover, on one side at least
-
 # The usual opening is an oval round the face: the y of its middle, half its height, and half its
 # width in radians.
 OPENING = (-0.008, 0.082, 0.95)
 # By the distance from the opening's middle, where 1 is its edge.
 LOOSE, USUALLY_COVERED, EYES_CLEAR = Ramp(0.95, 1.45), Ramp(0.85, 1.15), 0.016
-HUGGING, EASE = 0.004, 0.009  # metres off the block at the opening, and away from it
+HUGGING, EASE = 0.0045, 0.009  # metres off the block at the opening, and away from it
 # The cloth spreads over the shoulders: from this y down to that, by so much in front and aside.
 SPREADING, SPREAD = Ramp(-0.06, -0.21), (0.04, 0.06)
 BUN = (0.018, 0.045)  # metres that hair gathered at the back adds, and how far that reaches
@@ -46,20 +40,11 @@ REACH = 0.045  # metres over which the outline moves the cloth
 FACING = Ramp(0.05, 0.35)  # the cosine towards the camera, from which a pixel speaks for the cloth
 MIRROR_WEIGHT, USUAL_WEIGHT = 0.12, 0.02  # beside a pixel's 1
 FOLD_DEPTH, FOLD_SPACING = (0.0012, 0.005), 0.42  # on the head and below it; in openings
-HEM = 0.0035  # metres that the edge is turned in
+HEM = 0.003  # metres that the edge is turned in
 SMALLEST_HOLE = 12  # quads
 
 HEIGHTS = SKULL_CENTRE[1] + EQUATOR - DOWN  # y, on the chart's cylinder
 FROM_FACE = np.hypot((HEIGHTS - OPENING[0]) / OPENING[1], AROUND / OPENING[2])
-
-
-def hangs_down(view: View) -> bool:
-    shares = []
-    for side in (1, -1):
-        seen = view.project(BESIDE_NECK * [side, 1, 1])
-        shown = ~view.hidden(seen) * (1 - at(view.unknown * 1.0, seen))
-        shares.append(at(view.mask * 1.0, seen) @ shown / max(shown.sum(), len(shown) / 3))
-    return bool(max(shares) > HANGING)
 
 
 def draped(views: Sequence[View], block: Block) -> Floats:
@@ -86,7 +71,7 @@ def coverage(sheet: Floats, views: Sequence[View], eyes: float) -> Floats:
         seen = view.project(sheet)
         facing = FACING((ways * unit(view.camera.position - sheet)).sum(-1))
         bare = at(view.of(*FACE, *GLASSES, Label.EARS, Label.NECK, Label.HAIR), seen)
-        cloth = at(view.mask * 1.0, seen)
+        cloth = at(view.mask, seen)
         covered, weight = covered + facing * cloth, weight + facing * (cloth + bare)
     twin = -np.arange(COLUMNS)
     covered = covered + MIRROR_WEIGHT * covered[:, twin] + USUAL_WEIGHT * USUALLY_COVERED(FROM_FACE)
@@ -95,10 +80,10 @@ def coverage(sheet: Floats, views: Sequence[View], eyes: float) -> Floats:
     return blurred(covered / weight * ~at_eyes, 0.7)
 
 
-def cut(sheet: Floats, covered: Floats) -> list[Patch]:
+def cut(sheet: Floats, covered: Floats) -> Patch:
     """The covered quads, whose rim is moved onto the opening's edge, and a hem along it."""
     whole = loft(sheet)
-    kept = _largest_piece(covered.ravel()[whole.polygons].mean(1) > 0.5)
+    kept = _without_specks(covered.ravel()[whole.polygons].mean(1) > 0.5)
     quads = whole.polygons[kept]
     edges = np.stack([quads, np.roll(quads, -1, axis=1)], -1).reshape(-1, 2)
     alone = ~np.isin(edges @ [1, ROWS * COLUMNS], edges @ [ROWS * COLUMNS, 1])
@@ -121,19 +106,16 @@ def cut(sheet: Floats, covered: Floats) -> list[Patch]:
     shift = (places - start).T[:, ::-1] / [COLUMNS, 1 - ROWS]
     uv = (whole.uv[kept] + shift[quads]).clip(0, 1)
     hem = np.hstack([edges[alone, ::-1], edges[alone] + len(vertices)])
-    hem_uv = np.stack([np.roll(uv, -1, axis=1), uv, uv, np.roll(uv, -1, axis=1)], 2).reshape(
-        -1, 4, 2
-    )
-    return [
-        Patch(np.vstack([vertices, inner]), np.vstack([quads, hem]), np.vstack([uv, hem_uv[alone]]))
-    ]
+    ends = np.stack([np.roll(uv, -1, axis=1), uv], 2).reshape(-1, 2, 2)[alone]
+    uv = np.vstack([uv, ends[:, [0, 1, 1, 0]]])
+    return Patch(np.vstack([vertices, inner]), np.vstack([quads, hem]), uv)
 
 
 def _on_chart(places: Floats) -> tuple[Floats, Floats]:
     return (places[1] % COLUMNS / COLUMNS - 0.5) * 2 * np.pi, places[0] / (ROWS - 1) * LENGTH
 
 
-def _largest_piece(kept: Mask) -> Mask:
+def _without_specks(kept: Mask) -> Mask:
     """Without the islands that stray pixels make, and without their small holes."""
     grid = kept.reshape(ROWS - 1, COLUMNS)
     for value, least in ((True, grid.sum() / 4), (False, SMALLEST_HOLE)):
@@ -145,12 +127,14 @@ def _largest_piece(kept: Mask) -> Mask:
 
 
 def _folds() -> Floats:
-    """(ROWS, COLUMNS) metres. Wrapped cloth gathers in rings round the face, which wander."""
+    """(ROWS, COLUMNS) metres. Wrapped cloth gathers in rings round the face, which wander.
+
+    At the back it hangs in pleats. The numbers only make the folds irregular.
+    """
     turn = np.arctan2(AROUND, (HEIGHTS - OPENING[0]) / OPENING[1])
     phase = FROM_FACE / FOLD_SPACING + 0.35 * np.sin(2 * turn + 1) + 0.25 * np.sin(3 * AROUND + 2)
     depth = FOLD_DEPTH[0] + (FOLD_DEPTH[1] - FOLD_DEPTH[0]) * Ramp(0.0, -0.1)(HEIGHTS)
     hanging = Ramp(1.6, 2.6)(abs(AROUND))
-    waves = (1 - hanging) * np.sin(2 * np.pi * phase) + hanging * np.sin(
-        11 * AROUND + 1.5 * np.sin(4 * AROUND + 20 * HEIGHTS)
-    )
+    pleats = np.sin(11 * AROUND + 1.5 * np.sin(4 * AROUND + 20 * HEIGHTS))
+    waves = (1 - hanging) * np.sin(2 * np.pi * phase) + hanging * pleats
     return depth * waves * Ramp(0.02, 0.08)(DOWN)

@@ -43,7 +43,6 @@ class Style:
     crown: bool
     brim: Brim
     priors: dict[str, tuple[float, float]]  # the mean and standard deviation; 0 for the rest
-    cost: float = 0.0  # for being rarer, or more conspicuous when it is wrong
 
     @property
     def mean(self) -> Floats:
@@ -85,7 +84,7 @@ BRIMMED |= {"brim": (0.065, 0.025), "oval": (0.04, 0.06), "droop": (0.25, 0.3), 
 BRIMMED |= {"curl": (0.05, 0.22), "pitch": (0.17, 0.12), "level": (0.2, 0.1)}
 
 BEANIE = Style(True, Brim.NONE, SEAT | CROWN | BRIMLESS)  # also turbans, berets, fezzes and helmets
-CAP = Style(True, Brim.PEAK, SEAT | CROWN | PEAK, 1.0)
-HAT = Style(True, Brim.ROUND, SEAT | CROWN | BRIMMED, 5.0)
+CAP = Style(True, Brim.PEAK, SEAT | CROWN | PEAK)
+HAT = Style(True, Brim.ROUND, SEAT | CROWN | BRIMMED)
 HEADBAND = Style(False, Brim.NONE, BAND)
-VISOR = Style(False, Brim.PEAK, BAND | SEAT | PEAK, 8.0)
+VISOR = Style(False, Brim.PEAK, BAND | SEAT | PEAK)

@@ -38,9 +38,7 @@ class Outline:
     points: Floats  # (n, 2) pixels
     normals: Floats  # (n, 2) outwards
     free: Mask  # (n,) against the backdrop, and not against the person
-
-    def __getitem__(self, which: Mask) -> "Outline":
-        return Outline(self.points[which], self.normals[which], self.free[which])
+    passing: Mask  # (n,) beside the head, where the cloth may go on behind the person
 
     def shortfall(self, pixels: Floats) -> Floats:
         """How far (..., n, 2) pixels are from covering the points, each its own."""
@@ -118,26 +116,20 @@ class View:
     @cached_property
     def outline(self) -> Outline:
         """Evenly spread over the mask's edge, where the photo shows it."""
-        contours = cv2.findContours(
-            self.mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
-        )[0]
         # A small hole is a badge or a highlight that the parser missed.
-        edge = np.vstack(
-            [
-                one[:, 0]
-                for one in contours
-                if cv2.contourArea(one) > 0
-                and (cv2.contourArea(one, True) < 0 or cv2.contourArea(one) * STEP**2 > LEAST_AREA)
-            ]
-            or [np.zeros((0, 2), int)]
-        )
+        holes = cv2.connectedComponents((~self.mask).astype(np.uint8), connectivity=4)[1]
+        whole = self.mask | (np.bincount(holes.ravel())[holes] * STEP**2 < LEAST_AREA)
+        contours = cv2.findContours(whole.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        edge = np.vstack(contours)[:, 0]
         x, y = edge[:: max(1, len(edge) // OUTLINE_POINTS)].T
-        down, right = np.gradient(cv2.GaussianBlur(self.mask.astype(np.float32), (0, 0), 2))
+        down, right = np.gradient(cv2.GaussianBlur(whole.astype(np.float32), (0, 0), 2))
         normals = -unit(np.column_stack([right[y, x], down[y, x]]))
         points = np.column_stack([x, y]) + 0.5 + 0.5 * normals
-        beside = points + BESIDE * normals
-        outline = Outline(points, normals, at(self.person * 1.0, beside) < 0.5)
-        return outline[at(self.unknown * 1.0, beside) < 0.1]
+        shown = at(self.unknown, points + BESIDE * normals) < 0.1
+        points, normals = points[shown], normals[shown]
+        free = at(self.person, points + BESIDE * normals) < 0.5
+        on_head = at(np.isfinite(self.head_depth), points - BESIDE * normals) > 0.5
+        return Outline(points, normals, free, ~free & ~on_head)
 
     @cached_property
     def _strays(self) -> tuple[Floats, Floats]:
@@ -165,6 +157,6 @@ class View:
         return distances
 
 
-def at(picture: Floats, pixels: Floats) -> Floats:
+def at(picture: Floats | Mask, pixels: Floats) -> Floats:
     x, y = np.moveaxis(pixels[..., :2] - 0.5, -1, 0)
-    return np.asarray(map_coordinates(picture, [y, x], order=1, mode="nearest"))
+    return np.asarray(map_coordinates(picture, [y, x], float, order=1, mode="nearest"))
