@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..colour import LUMINANCE
 from ..geometry.mesh import Tissue, vertex_normals
 from ..library.format import Library
 from ..library.zones import zones_of
@@ -11,7 +10,7 @@ from ..ramp import Ramp
 from ..shape.parsed_face import NARROWEST_GAP
 from ..vision import landmarks as lm
 from ..vision.sighting import Sighting
-from ..vision.teeth import gap_colours
+from ..vision.teeth import read_gap
 
 # sRGB codes, as in a well exposed portrait
 ENAMEL, GUM = np.array([226.0, 214.0, 194.0]), np.array([190.0, 104.0, 104.0])
@@ -59,8 +58,8 @@ def _enamel(sighting: Sighting, exposure: float) -> Floats:
     """Half way from the usual enamel to the photo's, if it shows teeth."""
     points, teeth = sighting.face.points, np.zeros((0, 3))
     if sighting.face.traced and lm.lip_gap(points) * lm.metres_per_pixel(points) > NARROWEST_GAP:
-        colours, scores = gap_colours(sighting.pyramid, points)
-        teeth = colours[scores > 0]
+        gap = read_gap(sighting.pyramid, points)
+        teeth = gap.colours[gap.toothness > 0]
     if len(teeth) < FEWEST_PIXELS:
         return ENAMEL * exposure
     colour = (ENAMEL * exposure + UNSHADED * np.quantile(teeth, LIT_QUANTILE, axis=0)) / 2

@@ -16,11 +16,12 @@ from ..vision import landmarks as lm
 FRONT_TEETH = 8 * MM  # to either side of the midline
 # A row of which the photo shows less than this is put well behind its lip.
 HIDDEN, BEHIND_LIP = Ramp(1.5 * MM, 0.5 * MM), 1.5 * MM
-LONGEST_SHOW = 9.5 * MM  # of the upper row; any more would be gum, which the parser calls mouth
+LONGEST_SHOW = 9.5 * MM  # of the upper row; any more would be gum
 BITE_PLAY = 4 * MM  # how far the whole bite may move up or down
-# The lower row may move by this much more, up and down, when the jaw's key is 1.
-JAW_PLAY = (8 * MM, 14 * MM)
+FREEWAY = 2.5 * MM  # how far the lower row may hang below the upper one at rest
+JAW_PLAY = (-3 * MM, 7 * MM)  # and how much further it may drop when the jaw's key is 1
 LEAST_JAW = 0.02  # a jaw that is less open than this cannot move its row
+RECEDING = 0.7  # a row that drops goes back by this share, or it would come through the chin
 
 
 def seat_teeth(shape: Shape, teeth: Floats | None) -> Shape:
@@ -40,10 +41,12 @@ def seat_teeth(shape: Shape, teeth: Floats | None) -> Shape:
     lift = np.clip(too_long if wanted[0] > 0 else max(too_long, 0), -BITE_PLAY, BITE_PLAY)
     too_long = lower_row - lower_lip + lift - wanted[1]
     drop = too_long if wanted[1] > 0 else max(too_long, 0)
-    drop = np.clip(drop / max(shape.values[0][JAW_KEY], LEAST_JAW), -JAW_PLAY[0], JAW_PLAY[1])
+    at_rest = np.clip(drop, 0, FREEWAY)
+    by_key = np.clip((drop - at_rest) / max(shape.values[0][JAW_KEY], LEAST_JAW), *JAW_PLAY)
     vertices, jaw_key = shape.vertices.copy(), jaw_key.copy()
-    vertices[loose, 1] += lift
-    jaw_key[on_jaw, 1] -= drop
+    vertices[loose & ~on_jaw, 1] += lift
+    for moved, down in ((vertices, at_rest - lift), (jaw_key, by_key)):
+        moved[on_jaw] -= [0, down, RECEDING * max(down, 0)]
     return replace(shape, vertices=vertices, keys={**shape.keys, JAW_KEY: jaw_key})
 
 

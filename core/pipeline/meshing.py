@@ -26,8 +26,6 @@ def mesh_estimate(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
     )
     faces, parsed = [one.face for one in sightings], estimate.parsed_face(0)
     lids = [lids_in(estimate, photo, face) for photo, face in enumerate(faces)]
-    # A turned face's lids and lips are read too coarsely to move the head's onto them.
-    is_coarse = faces[0].guessed or faces[0].is_turned
-    matched = mixed if is_coarse else match_contours(mixed, faces[0], parsed, lids[0])
+    matched = mixed if faces[0].guessed else match_contours(mixed, faces[0], parsed, lids[0])
     matched = with_beard(matched, faces[0].points, parsed.beard)
     return seat_teeth(seat_eyes(matched, mixed.vertices, faces, lids), parsed.teeth)

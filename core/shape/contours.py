@@ -44,6 +44,7 @@ WHOLE_MOUTH = Ramp(0.6, 0.9)  # the share that must show, as moving a part alone
 # What the library's keys cannot do of an expression is added to them, and kept out of the face.
 # These are their values over which a miss at the mouth comes to be theirs.
 SMILING, GAPING, BARING = Ramp(0.13, 0.4), Ramp(0.08, 0.25), Ramp(0.3, 0.7)
+FURTHEST_DROP = 12 * MM  # that is added to the jaw's key
 FAINTEST = 0.35  # a fainter expression's misses are not scaled up any further into its keys
 # The smile's keys are rescaled, by at most this share, so that the photo's smile is this value.
 MOST_RESCALING, BROAD_SMILE = 0.7, 0.85
@@ -77,9 +78,12 @@ def match_contours(shape: Shape, face: Face, parsed: ParsedFace, lids: Lids) -> 
 
     An edge that the photo does not show moves as its mirror image does.
     """
+    if face.traced:
+        shape = _with_own_jaw(shape, face.points, parsed)
     camera, belief = shape.cameras[0], parsed.shown[lm.EDGES, None]
     belief[: len(lm.EYES)] = lids.readable.repeat(len(lm.RIGHT_EYE))[:, None]
     belief[np.isin(lm.EDGES, LIPS)] *= WHOLE_MOUTH(parsed.mouth_shown)
+    belief *= not face.is_turned  # whose lids and lips are read too coarsely
     moves = belief * edge_misses(shape, 0, face.points) @ camera.rotation[:2]
     moves += (1 - belief * _in_sight(shape, 0)) * moves[TWINS] * [-1, 1, 1]
     moves *= camera.metres_per_pixel(FACE_CENTRE)
@@ -89,7 +93,7 @@ def match_contours(shape: Shape, face: Face, parsed: ParsedFace, lids: Lids) -> 
     owners = _owners(shape.values[0])
     smiling, expressive = owners.get(SMILE_KEYS[0], 0.0), max(owners.values(), default=0.0)
     own = moves * (1 - expressive * ON_MOUTH)
-    own[:, 1] += _lip_closing(shape, own, face.points, smiling > 0)
+    own[:, 1] += _lip_closing(shape, own, face.points, smiling > 0 or face.traced or face.is_turned)
 
     smoothing = TRACED_SMOOTHING if face.traced else SMOOTHING
     worn = (moves - own) * ON_MOUTH * expressive
@@ -97,6 +101,20 @@ def match_contours(shape: Shape, face: Face, parsed: ParsedFace, lids: Lids) -> 
     of_face, of_keys = np.hsplit(fields * zones_of(shape.library).sheet[:, None], 2)
     shape = _with_own_keys(replace(shape, vertices=shape.vertices + of_face), of_keys, owners)
     return _with_broad_smile(shape, smiling) if smiling > 0 else shape
+
+
+def _with_own_jaw(shape: Shape, points: Floats, parsed: ParsedFace) -> Shape:
+    """Make the jaw's key drop as far as the main photo's chin, and at least as its lower lip."""
+    if not (gaping := GAPING(value := shape.values[0].get(JAW_KEY, 0.0))):
+        return shape
+    camera, key, which = shape.cameras[0], shape.keys[JAW_KEY], [lm.CHIN, lm.LOWER_LIP_BOTTOM]
+    places = shape.library.landmarks[np.array(which)]
+    misses = points[which, :2] - camera.project(places.on(shape.posed(0)))[:, :2]
+    drops = -misses @ camera.rotation[:2, 1] * camera.metres_per_pixel(FACE_CENTRE)
+    further = np.clip((drops * parsed.shown[which]).max() / max(value, FAINTEST), 0, FURTHEST_DROP)
+    further *= gaping
+    on_jaw = (key[:, 1] / places.on(key)[0, 1]).clip(0, 1)
+    return replace(shape, keys={**shape.keys, JAW_KEY: key - np.outer(on_jaw, [0, further, 0])})
 
 
 def _owners(values: Mapping[str, float]) -> dict[str, float]:
@@ -126,17 +144,17 @@ def _lid_resting(shape: Shape, lids: Lids) -> Floats:
     return ((heights - corners) * change[:, None]).ravel()
 
 
-def _lip_closing(shape: Shape, own: Floats, points: Floats, is_smiling: bool) -> Floats:
+def _lip_closing(shape: Shape, own: Floats, points: Floats, always: bool) -> Floats:
     """(EDGES,) metres upwards that close the neutral lips, after the (EDGES, 3) `own` moves."""
     neutral, posed = (shape.library.landmarks.on(one) for one in (shape.vertices, shape.posed(0)))
-    # Lips that are parted at rest, with no expression to part them, stay as the photo has them.
+    # Otherwise, lips that no expression parts stay as far apart as the photo has them.
     is_parted_by_keys = lm.lip_gap(posed) - lm.lip_gap(neutral) > LIPS_MEET / 2
     neutral[lm.EDGES] += own
     closing = np.zeros(lm.MESH_COUNT)
-    if is_parted_by_keys or is_smiling:
+    if is_parted_by_keys or always:
         half = (neutral[lm.UPPER_INNER_LIP, 1] - neutral[lm.LOWER_INNER_LIP, 1]) / 2
         closing[lm.UPPER_INNER_LIP], closing[lm.LOWER_INNER_LIP] = -half, half
-    if lm.lip_gap(points) < SHUT_GAP or is_smiling:
+    if lm.lip_gap(points) < SHUT_GAP or always:
         closing[lm.UPPER_INNER_LIP] -= LIPS_PRESS
         closing[lm.LOWER_INNER_LIP] += LIPS_PRESS
     return closing[lm.EDGES]

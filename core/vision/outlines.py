@@ -12,12 +12,12 @@ from ..arrays import Floats, Ints
 from ..units import MM
 from . import landmarks as lm
 from .inference import NETWORKS
-from .teeth import teeth_shares
+from .teeth import shows_inside
 from .windows import Pyramid, Window
 
 # The tracers leave closed lips and lids up to this far apart.
 LIPS_AJAR, LIDS_AJAR = 1.6 * MM, 1.8 * MM
-LIP_SHADOW = 5.2 * MM  # a narrower gap without teeth may well be the shadow between full lips
+LIP_SHADOW = 5.2 * MM  # a narrower gap may well be just the shadow between full lips
 # Beside a shut eye, one that is less open than this is shut too: nobody winks by so little.
 LEAST_WINK = 3.2 * MM
 
@@ -62,7 +62,7 @@ def trace_outlines(pyramid: Pyramid, rough: Floats) -> Floats:
         points[lids] = LIDS.traced(pyramid, rough, mirrored)[lids]
     metres = lm.metres_per_pixel(rough)
     gap = lm.lip_gap(points) * metres
-    if gap < LIPS_AJAR or (gap < LIP_SHADOW and not teeth_shares(pyramid, points).any()):
+    if gap < LIPS_AJAR or (gap < LIP_SHADOW and not shows_inside(pyramid, points)):
         _close(points, lm.UPPER_INNER_LIP, lm.LOWER_INNER_LIP)
     gaps = lm.lid_gaps(points) * metres
     for side, gap in zip(lm.SIDES, gaps, strict=True):

@@ -5,6 +5,8 @@ that is both paler than the lower lip and about as bright. Brightness is a logar
 the photo's exposure does not matter.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..arrays import Floats, Pixels
@@ -17,38 +19,56 @@ LIP_BODY = np.linspace(0.25, 0.75, 5)  # of the lower lip's thickness, off both 
 UNDER_MIDDLE = slice(17, 12, -1)  # the outer lips' points under the lower inner lip's middle
 DARK_FLOOR = 12.0  # sRGB codes added before the logarithm, so that noise in the dark stays small
 # A tooth has this much more green for its red than the lip, and is at most this much darker.
-PALER, DARKER = 0.1, 0.2
+PALER, DARKER = 0.07, 0.35
+OF_PALEST = 0.55  # a tongue can be paler than the lip too, but not by this share of the teeth's
 PALENESS_GAIN = 3.0  # paleness differs this many times less than brightness does
 DIMMEST = 0.6  # below the brightest teeth, where the dark between the rows begins
-PALER_IN_GREY = 0.15  # in a black-and-white photo, brighter than the lip is all there is to go by
+HOLLOW = 0.85  # how much darker than the lip the inside of a mouth is
+BRIGHTER_IN_GREY = (
+    0.15  # in a black-and-white photo, brighter than the lip is all there is to go by
+)
 CLEAR = 0.2  # a score beyond this says no more
 MOST_GUM = 6 * MM
 EDGE_BLUR = 1.2 * MM  # a thinner band is only the blur of an edge
+OVERLONG = 4 * MM  # no incisor is longer than the usual by this
 CROWN = 10 * MM  # of an upper incisor; teeth that fill more than this are of both rows
 
 
-def gap_colours(pyramid: Pyramid, points: Floats) -> tuple[Pixels, Floats]:
-    """(STEPS, COLUMNS, 3) down the middle of the gap, and their scores, which teeth have over 0."""
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """(STEPS, COLUMNS) samples down the middle of what lies between the lips."""
+
+    colours: Pixels  # with a third axis, of sRGB codes
+    brighter: Floats  # than the lower lip
+    toothness: Floats  # over 0 on teeth
+
+
+def read_gap(pyramid: Pyramid, points: Floats) -> Gap:
     upper, lower = (
         points[lip[lm.LIP_MIDDLE], :2] for lip in (lm.UPPER_INNER_LIP, lm.LOWER_INNER_LIP)
     )
     colours = _between(pyramid, upper, lower, (np.arange(STEPS) + 0.5) / STEPS)
     lip = _between(pyramid, lower, points[lm.OUTER_LIPS[UNDER_MIDDLE], :2], LIP_BODY)
-    light = np.log(colours + DARK_FLOOR)
-    red, green, _ = np.moveaxis(light - np.median(np.log(lip + DARK_FLOOR), axis=(0, 1)), -1, 0)
-    paler = (
-        PALENESS_GAIN * (green - red - PALER)
-        if np.ptp(lip, axis=2).any()
-        else green - PALER_IN_GREY
-    )
-    darkest = max(-DARKER, float(np.median(green, axis=1).max()) - DIMMEST)
-    return colours, np.minimum(paler, green - darkest)
+    light = np.log(colours + DARK_FLOOR) - np.median(np.log(lip + DARK_FLOOR), axis=(0, 1))
+    brighter, paler = light[..., 1], light[..., 1] - light[..., 0]
+    least_bright = max(-DARKER, float(np.median(brighter, axis=1).max()) - DIMMEST)
+    bright_rows = np.median(brighter, axis=1) > least_bright
+    least_pale = max(PALER, OF_PALEST * np.median(paler, axis=1)[bright_rows].max(initial=0))
+    is_grey = not np.ptp(lip, axis=2).any()
+    pale = brighter - BRIGHTER_IN_GREY if is_grey else PALENESS_GAIN * (paler - least_pale)
+    return Gap(colours, brighter, np.minimum(pale, brighter - least_bright))
+
+
+def shows_inside(pyramid: Pyramid, points: Floats) -> bool:
+    """Whether the gap between the lips has teeth in it, or more darkness than a lip's shadow."""
+    is_dark = np.median(read_gap(pyramid, points).brighter) < -HOLLOW
+    return bool(is_dark or teeth_shares(pyramid, points).any())
 
 
 def teeth_shares(pyramid: Pyramid, points: Floats) -> Floats:
     """(2,) how much of the gap's height the upper and the lower teeth fill."""
     gap = lm.lip_gap(points) * lm.metres_per_pixel(points)
-    hollow = -gap_colours(pyramid, points)[1].clip(-CLEAR, CLEAR).mean(1)
+    hollow = -read_gap(pyramid, points).toothness.clip(-CLEAR, CLEAR).mean(1)
     heights = np.arange(STEPS + 1) * gap / STEPS
     # Gum or the lip's shadow may lie over the upper row, and counts as part of it.
     first = int(np.argmax(hollow < -CLEAR / 2))
@@ -60,8 +80,9 @@ def teeth_shares(pyramid: Pyramid, points: Floats) -> Floats:
     upper, end = heights[list(np.divmod(runs.argmax(), len(runs)))]
     if gap - end < EDGE_BLUR:
         end = gap
-    if end - upper < EDGE_BLUR:  # the rows touch, or the upper one fills the gap
-        upper = end = min(gap, CROWN + heights[first])
+    upper_row = min(gap, CROWN + heights[first])
+    if end - upper < EDGE_BLUR or upper > upper_row + OVERLONG:  # the rows touch, or one fills all
+        upper = end = upper_row
     return np.array([upper, min(gap - end, CROWN)]) / gap
 
 

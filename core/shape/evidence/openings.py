@@ -19,7 +19,7 @@ from ..lids import lids_in
 UPPER_LIP, LOWER_LIP = lm.UPPER_INNER_LIP[lm.LIP_MIDDLE], lm.LOWER_INNER_LIP[lm.LIP_MIDDLE]
 # A standard error is the first of each pair, plus the second times the gap between the lips.
 GAP_NOISE = (0.5 * MM, 0.15)
-JAW_NOISE = (0.005, 1.5)
+JAW_NOISE = (0.005, 1.5)  # or times the dark between two rows of teeth, which tells the jaw exactly
 LIP_KEY_NOISE = (0.005, 100.0)  # next to nothing while the mouth is shut, or they could mimic lips
 
 MOUTH_SEEN = Ramp(0.25, 0.55)  # the share of the lips that nothing covers
@@ -43,12 +43,15 @@ def mouth_rows(estimate: Estimate, photo: int, face: Face) -> Rows:
     gap = lip_gap_in(estimate, photo, face)
     dark = max(gap - LIPS_ALONE, 0) if parsed.teeth is None else gap * (1 - parsed.teeth.sum())
 
-    def noise(terms: tuple[float, float]) -> float:
-        return terms[0] + terms[1] * gap
+    def noise(terms: tuple[float, float], size: float = gap) -> float:
+        return terms[0] + terms[1] * size
 
     is_jaw = np.array([name == JAW_KEY for name in names], bool)
     is_lip = np.array([name.startswith(LIP_KEYS) for name in names], bool)
-    firmness = is_jaw / noise(JAW_NOISE) + is_lip / noise(LIP_KEY_NOISE)
+    has_both_rows = parsed.teeth is not None and parsed.teeth.all()
+    firmness = is_jaw / noise(JAW_NOISE, dark if has_both_rows else gap) + is_lip / noise(
+        LIP_KEY_NOISE
+    )
     by_key, wanted = list(np.diag(firmness)), list(firmness * is_jaw * dark / JAW_OPENS)
     if gap:
         by_key.append((_lift(estimate, UPPER_LIP) - _lift(estimate, LOWER_LIP)) / noise(GAP_NOISE))
