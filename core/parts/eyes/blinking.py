@@ -16,7 +16,7 @@ from ...shape.shape import Shape
 from ...vision import landmarks as lm
 from .eye import Eye, ball_of
 
-OVERLAP = 0.07  # radians that the upper lid passes the lower one, so that no slit is left
+OVERLAP = 0.085  # radians that the upper lid passes the lower one, so that no slit is left
 BEYOND_CORNERS = 0.003  # metres over which that overlap dies away
 # A vertex's move over that of the lid's edge, in the library's blink. Those that nearly keep up
 # with the edge turn with it as one piece, and those that hardly move, as under the brow, stay.
