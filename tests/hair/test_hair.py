@@ -99,7 +99,7 @@ def test_hair_fills_its_outline(name):
     drawn, above_shoulders = draw(HAIRDOS[name]), Y > -0.14
     ours, theirs = redrawn(grown(name), drawn.camera), drawn.labels == Label.HAIR
     assert (ours & theirs)[above_shoulders].sum() / (ours | theirs)[above_shoulders].sum() > 0.85
-    assert len(grown(name).topology.triangles) < 13_000
+    assert len(grown(name).topology.triangles) < 12_000
 
 
 @pytest.mark.parametrize("name", HAIRDOS)

@@ -37,7 +37,10 @@ def grow_guides(growth: Growth, triangles: int, random: np.random.Generator) -> 
     areas = np.linalg.norm(np.cross(along_x, along_y), axis=2) * (mass.from_edge > 0)
     width = float(np.interp(length, (0.015, 0.15), WIDTHS)) + 2.5 * curl.radius
     segments = int(np.clip(round(length / SEGMENT), 2, 12))
-    count = int(min(LAYERS * areas.sum() / (width * 0.7 * length), triangles / 2 / segments)) + 1
+    count = (
+        int(min(LAYERS * areas.sum() / (width * 0.7 * length), max(triangles, 0) / 2 / segments))
+        + 1
+    )
     seeds = _scattered(areas * np.where(mass.from_edge < NEAR_EDGE, EDGE_SHARE, 1), count, random)
 
     forwards = along_x * flow[..., :1] + along_y * flow[..., 1:]

@@ -18,7 +18,8 @@ from .sheets import Sheet, base_sheet, card_sheet, layers_of
 from .style import Style, style_of
 
 HAIR, TAIL, STRANDS = "Hair", "Tail", "Strands"  # the words in the parts' names
-CARD_TRIANGLES, TAIL_SHARE = 7500, 0.3
+TRIANGLES, TAIL_SHARE = 11_500, 0.35
+BASE_SHARE = 0.45  # of them, at most
 SEED = 0  # the same photos always give the same hair
 
 
@@ -45,10 +46,11 @@ def _sheets(name: str, growth: Growth, style: Style, size: int, share: float) ->
     """A mass's base and cards, by their parts' names. They have this `share` of the triangles."""
     mass, curl, random = growth.mass, growth.curl, np.random.default_rng(SEED)
     painting = paint(growth, style.pictures, style.tones, size, random)
-    guides = grow_guides(growth, int(CARD_TRIANGLES * share), random)
     layers = layers_of(growth, random)
+    base = base_sheet(mass, layers, painting, TRIANGLES * share * BASE_SHARE)
+    guides = grow_guides(growth, int(TRIANGLES * share) - 2 * len(base.quads), random)
     return {
-        name: base_sheet(mass, layers, painting),
+        name: base,
         f"{curl.name} {name} {STRANDS}": card_sheet(guides, layers, painting, curl, random),
     }
 

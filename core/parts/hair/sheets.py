@@ -65,16 +65,17 @@ def layers_of(growth: Growth, random: np.random.Generator) -> Layers:
     return Layers(base, flat, chart.normals_of(chart.blurred(base, chart.CELL)), room)
 
 
-def base_sheet(mass: Mass, layers: Layers, painting: Painting) -> Sheet:
-    """Rings round the chart's middle, evenly spaced on the hair."""
+def base_sheet(mass: Mass, layers: Layers, painting: Painting, triangles: float) -> Sheet:
+    """Rings round the chart's middle, evenly spaced on the hair, with about so many triangles."""
     arcs = np.linspace(1e-3, chart.RIM / chart.CELL, chart.CELLS)
     probes = _rings(arcs, 24)
     points, inside = chart.read(layers.base, probes), chart.read(mass.from_edge, probes) > 0
     steps = np.linalg.norm(np.diff(points, axis=0), axis=2) * (inside[1:] + 1e-3)
     way = np.r_[0, np.cumsum(steps.sum(1) / (inside[1:] + 1e-3).sum(1))]
     girth = np.linalg.norm(points - np.roll(points, 1, 1), axis=2).sum(1)[inside.any(1)]
-    columns = int(np.clip(girth.max(initial=0) / QUAD, 12, 72))
-    rows = np.linspace(0, way[-1], int(way[-1] / QUAD) + 2)
+    widest, covered = girth.max(initial=0), np.diff(way) @ inside[1:].mean(1)
+    quad = max(QUAD, np.sqrt(2.2 * widest * covered / triangles))
+    rows, columns = np.linspace(0, way[-1], int(way[-1] / quad) + 2), max(int(widest / quad), 12)
     places = _rings(np.interp(rows, way, arcs), columns)
     index = np.arange(places.size // 2).reshape(-1, columns)
     quads = _quads(np.column_stack([index, index[:, 0]])[None])

@@ -54,6 +54,8 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     tail = find_tail(body, cut, mass.thickness, views)
     if tail is not None and not cut.tied:
         cut = replace(cut, tied=True)
+        floor = floor_of(body, cut)
+        coverage = coverage_of(body, cut, floor, views)
         mass = fit_volume(body, cut, floor, coverage, views)
     if cover is not None:
         mass = replace(mass, outer=cover.tucked(mass.outer).astype(mass.outer.dtype))

@@ -24,7 +24,7 @@ TURNED = 0.85  # the cosine of the turn from which a photo shows what is behind 
 OFF_THE_HEAD = 0.008  # beyond the hair's usual thickness, from which hair may be a tail
 THINNEST = 0.02  # of what is taken for one
 EMBEDDED = 0.014  # by which it reaches into the hair on the head
-WIDEST = 0.055  # to each side, where no photo shows its width
+WIDEST = 0.045  # to each side, where no photo shows its width
 # The ponytail that a front view implies: at each height, its middle's depth, and its radius.
 USUAL_TAIL = np.array(
     [
@@ -37,6 +37,9 @@ USUAL_TAIL = np.array(
     ]
 )
 BELOW_EARS, NAPE = -0.04, -0.09
+EARS_HIDDEN = 0.75  # hair that hides more of an ear is loose
+TAPER = Ramp(-0.01, 0.06)  # above the tip
+SWING = 0.02  # over which a tail bends to the side
 CORE = 0.55  # of its radius, that a tail keeps with no volume
 
 
@@ -53,11 +56,13 @@ class Tail:
 
 def find_tail(body: Body, cut: Cut, thickness: float, views: Sequence[View]) -> Tail | None:
     """`thickness` is the hair's usual one on the head."""
-    if cut.hangs or max(cut.over_ears) > 0.75 or cut.bald_crown:
+    if max(cut.over_ears) > EARS_HIDDEN or cut.bald_crown:
         return None
     side = min(views, key=lambda view: abs(view.frontal))
-    seen = _from_side(body, thickness, side) if abs(side.frontal) < TURNED else None
-    return seen or (_from_front(cut, views[0]) if cut.tied else None)
+    tail = _from_side(body, cut, thickness, side) if abs(side.frontal) < TURNED else None
+    if tail is None and cut.tied:
+        tail = _usual_tail(min(cut.ends) - UNSEEN_LENGTH)
+    return _widened(tail, views[0]) if tail and views[0].frontal > TURNED else tail
 
 
 def mass_of(tail: Tail) -> Mass:
@@ -80,47 +85,58 @@ def _hair_at(points: Floats, view: View) -> Mask:
     return (chart.read(view.hair, places) > 0.5) & shows
 
 
-def _from_side(body: Body, thickness: float, view: View) -> Tail | None:
+def _from_side(body: Body, cut: Cut, thickness: float, view: View) -> Tail | None:
     y, z = np.meshgrid(HEIGHTS, BEHIND, indexing="ij")
     points = np.dstack([0 * y, y, z])
     places, radii = chart.locate(points)
     off_skin = radii - chart.read(body.skin, places)
-    hair = _hair_at(points, view)
-    beyond = hair & (off_skin > (thickness + OFF_THE_HEAD) * (y > BELOW_EARS))
+    beyond = _hair_at(points, view) & (off_skin > (thickness + OFF_THE_HEAD) * (y > BELOW_EARS))
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(THINNEST / STEP),) * 2)
     thick = cv2.morphologyEx(beyond.astype(np.uint8), cv2.MORPH_OPEN, disc)
     count, patches, boxes, _ = cv2.connectedComponentsWithStats(thick)
     if count < 2:
         return None
     tail = patches == 1 + boxes[1:, cv2.CC_STAT_AREA].argmax()
-    juts = z[tail].min() < z[(off_skin < 0) & (y > 0)].min() - thickness - THINNEST
-    if off_skin[tail].min() > thickness + 2 * THINNEST or not (juts or y[tail].min() < NAPE):
+    occiput, tip = -z[(off_skin < 0) & (y > 0)].min() + thickness, -z[tail].min()
+    if cut.hangs:  # loose hair is wide as well, which a half-turned head shows as depth
+        stands_out = tip * np.sqrt(1 - view.frontal**2) > occiput + 2 * THINNEST
+    else:
+        stands_out = tip > occiput + THINNEST or y[tail].min() < NAPE
+    if not stands_out or off_skin[tail].min() > thickness + 2 * THINNEST:
         return None
+
     rows = tail.any(1)
-    front, back = np.where(tail, z, -1)[rows].max(1), np.where(tail, z, 1)[rows].min(1)
+    front, back = np.where(tail, z, -1)[rows].max(1), np.where(tail, z, 1)[rows].min(1) - STEP
     gap = np.where(tail, off_skin, 1)[rows].min(1)
     touches = (gap < thickness + OFF_THE_HEAD + 2 * STEP) & (HEIGHTS[rows] > BELOW_EARS)
-    front = front + (EMBEDDED + OFF_THE_HEAD) * touches
-    front, back = (gaussian_filter1d(one, 2, mode="nearest") for one in (front, back - STEP))
-    deep = (front - back) / 2
+    sunk = (EMBEDDED + OFF_THE_HEAD) * touches
+    front, back, sunk = gaussian_filter1d([front, back, sunk], 2, mode="nearest")
+    deep, wide = (front + sunk - back) / 2, np.minimum((front + sunk / 2 - back) / 2, WIDEST)
     middles = np.column_stack([0 * deep, HEIGHTS[rows], back + deep])
     # It is tied near the top of the stretch along which it touches the head.
     tie = middles[int(np.quantile(np.flatnonzero(touches), 0.25)) if touches.any() else 0]
-    return Tail(middles, np.column_stack([np.minimum(1.1 * deep, WIDEST), deep]), tie)
+    return Tail(middles, np.column_stack([wide, deep]), tie)
 
 
-def _from_front(cut: Cut, view: View) -> Tail:
-    heights = HEIGHTS[(USUAL_TAIL[-1, 0] > HEIGHTS) & (min(cut.ends) - UNSEEN_LENGTH < HEIGHTS)]
+def _usual_tail(end: float) -> Tail:
+    heights = np.arange(USUAL_TAIL[-1, 0], max(end, USUAL_TAIL[0, 0]), -STEP)
     depth, radius = (np.interp(heights, USUAL_TAIL[:, 0], one) for one in USUAL_TAIL.T[1:])
-    y, x = np.meshgrid(heights, ASIDE, indexing="ij")
-    hair = _hair_at(np.dstack([x, y, 0 * y + depth[:, None]]), view) & (y < BELOW_EARS)
-    right, left = (
-        gaussian_filter1d(np.maximum((side * x * hair).max(1), radius), 4, mode="nearest")
-        for side in (-1, 1)
-    )
-    # A tail that shows on one side only has swung there, and is no wider for it.
-    right, left = (np.minimum(right, 2.4 * WIDEST - left), np.minimum(left, 2.4 * WIDEST - right))
-    tip = np.sqrt(Ramp(-0.01, 0.06)(heights - heights[-1]))
-    wide = np.maximum((left + right) / 2, radius) * tip
-    middles = np.column_stack([(left - right) / 2, heights, depth])
-    return Tail(middles, np.column_stack([wide, np.sqrt(wide * radius * tip)]), middles[3])
+    radius *= np.sqrt(TAPER(heights - heights[-1]))
+    middles = np.column_stack([0 * depth, heights, depth])
+    return Tail(middles, np.column_stack([radius, radius]), middles[round(EMBEDDED / STEP)])
+
+
+def _widened(tail: Tail, view: View) -> Tail:
+    """Out to the hair that a front view shows beside the neck."""
+    points = tail.middles[:, None] + ASIDE[:, None] * [1, 0, 0]
+    hair = _hair_at(points, view) & (points[..., 1] < BELOW_EARS)
+    wide, deep = tail.radii.T
+    # Where the shoulders hide it, it hangs on as it last showed.
+    seen = np.maximum.accumulate([(side * ASIDE * hair).max(1) for side in (-1, 1)], axis=1)
+    right, left = gaussian_filter1d(np.maximum(seen, wide.max()), SWING / STEP, mode="nearest")
+    # A tail that shows on one side only has swung there, and is little wider for it.
+    swing = (left - right) / 2
+    wider = wide + np.minimum(left, right) - wide.max() + abs(swing) / 2
+    wider = wide + (wider - wide) * TAPER(tail.middles[:, 1] - tail.middles[-1, 1])
+    middles = tail.middles + np.outer(1.5 * swing, [1, 0, 0])
+    return Tail(middles, np.column_stack([wider, np.maximum(deep, wider / 2)]), tail.tie)
