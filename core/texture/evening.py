@@ -28,7 +28,7 @@ FOREIGN = Ramp(0.1, 0.17)  # and what still differs by this much from the fill i
 MOLE = 0.005  # metres across the largest that is told from a speck of something else
 MARGIN = 0.0012  # metres around all that is left out
 
-THROAT_FADE = 0.8
+THROAT_FADE = 0.55  # of what is finer than the shade, so that the neck keeps some of its own
 CREASE_WIDTH = 0.001  # metres over which a crease is smoothed
 CREASE_FADE = 0.7  # a face at rest keeps a trace of its creases
 SMILING = Ramp(0.08, 0.4)  # the value of the smile's keys

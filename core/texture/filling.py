@@ -31,9 +31,11 @@ SKIN_FADE, LINING_FADE = 0.016, 0.2
 
 # Gains on the codes. Thin skin shows more blood, most of all at the ear's rim.
 EAR_TINT, RIM_TINT = np.log([0.985, 0.96, 0.96]), np.log([0.99, 0.955, 0.965])
-# Ears take this share of their hue in the photo, up to this far from the usual one. Light that
-# shines through them makes them redder than they are.
-OWN_EARS, ODDEST = 0.7, 0.06
+NECK_TINT = np.array([-0.028, -0.006, -0.006])  # it is less red than the face
+# Ears and neck take this share of their hue in the photo, up to this far from the usual one, as
+# light that shines through them or comes off clothes colours them too.
+OWN_HUE, ODDEST = 0.5, 0.035
+UNDER_JAW, JAW_TINT = Ramp(0.95, 0.55), np.log([0.93, 0.92, 0.92])  # openness, and a gain
 IN_FOLD = Ramp(0.95, 0.1)  # openness
 FOLD_TINT = np.log([0.85, 0.79, 0.79])  # darker, and redder for the light that bounces in it
 NOSTRIL_TINT = np.log([0.55, 0.45, 0.45])
@@ -85,8 +87,9 @@ def fill_unseen(
     )
     sure = known * (1 - (1 - DOUBTED_WEIGHT) * doubt)
     chart = chart_of(library, grid, load_average_face())
-    # Shade hardly hides how dark a brow is, so here it has more say.
-    bare = known * (1 - blend.growth) * (1 - doubt / 2)
+    # Beside a thing the landmarks are guessed, so plain skin there may lie on the mesh's brow.
+    # A brow that shows there counts in full.
+    bare = np.maximum(sure, known * blend.features) * (1 - blend.growth)
     face = likeliest_face(chart, colours, bare, traits_of(tone, around.hair))
 
     features = np.maximum(blend.features, DARK_FEATURE(grey_of(face)))
@@ -95,7 +98,7 @@ def fill_unseen(
     beard, stubble = find_beard(seen, zones), Growth.none(zones)
     if shaved and around.dull_hair is not None:
         stubble = find_stubble(seen, around.dull_hair - tone, zones)
-    usual = beard.colours + stubble.colours + _thin_skin(library, around.ears)
+    usual = beard.colours + stubble.colours + _tints(library, around)
     fade = np.where(zones.inside_lids_and_lips, LINING_FADE, SKIN_FADE)
     smooth = tone + usual + zones.continued(seen.colours - usual, seen.sure, REACH, fade)
     return Fill(grid.spread(smooth) + face, tone, face, beard, stubble)
@@ -111,19 +114,24 @@ def _gathered(colours: Floats, sure: Floats, growth: Floats, known: Floats, grid
     return Seen(means[:, :3], means[:, 3], sure, growth[:, 0], known)
 
 
-def _thin_skin(library: Library, ears: Floats | None) -> Floats:
-    """(vertices, 3) the tints of the ears and the nostrils."""
+def _tints(library: Library, around: Surroundings) -> Floats:
+    """(vertices, 3) of the ears, the neck, the scalp and the nostrils."""
     zones = zones_of(library)
-    places = [
-        library.ears,
-        zones.ear_rims,
-        library.ears * IN_FOLD(library.openness),
-        zones.nostrils,
-    ]
-    own = (
-        0 if ears is None else OWN_EARS * (ears - hue_of(EAR_TINT + RIM_TINT)).clip(-ODDEST, ODDEST)
+
+    def own(hue: Floats | None, usual: Floats) -> Floats | float:
+        return 0.0 if hue is None else OWN_HUE * (hue - hue_of(usual)).clip(-ODDEST, ODDEST)
+
+    neck = zones.throat_and_ears * (1 - library.ears)
+    tints = (
+        (library.ears, EAR_TINT + own(around.ears, EAR_TINT + RIM_TINT)),
+        (zones.ear_rims, RIM_TINT),
+        (library.ears * IN_FOLD(library.openness), FOLD_TINT),
+        (neck, NECK_TINT + own(around.neck, NECK_TINT)),
+        (neck * UNDER_JAW(library.openness), JAW_TINT),
+        (zones.scalp, NECK_TINT),
+        (zones.nostrils, NOSTRIL_TINT),
     )
-    return np.column_stack(places) @ [EAR_TINT + own, RIM_TINT, FOLD_TINT, NOSTRIL_TINT]
+    return np.sum([np.outer(where, tint) for where, tint in tints], axis=0)
 
 
 def _scalar(colour: Floats) -> tuple[float, ...]:

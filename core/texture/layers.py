@@ -12,7 +12,7 @@ from .mapping import PhotoMapping
 from .strands import find_strands
 
 # These read a vertex's trust: the albedo asks for much, and the lit texture takes all it can get.
-WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.4)
+WELL_SEEN, SEEN_AT_ALL = Ramp(0.15, 1.0), Ramp(0.0, 0.15)
 AMONG_USABLE = Ramp(0.35, 0.95)  # the mean weight of a cell and its eight neighbours
 AMONG_WISPS = Ramp(0.5, 1.0)  # the photo's mask of shade, which tells how near the hair is
 OTHER_PART = Ramp(0.15, 0.5)  # the parser's share of a part that the mesh does not have there
@@ -48,7 +48,7 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
         grid.spread(np.column_stack(stacked)).clip(0, 1)
     )
     usable = np.where(grid.skin, masks.for_skin, masks.for_eyes)
-    usable *= 1 - OTHER_PART(abs(masks.ears - ear))
+    other_part = OTHER_PART(abs(masks.ears - ear))
     colours = _sample(mapping.small, places).clip(1).astype(np.float32)  # no gain lifts a 0
     under_strands *= (1 - masks.growth) * (trust > 0)
     usable *= 1 - find_strands(colours, under_strands, masks.shaded, grid.pitch)
@@ -58,14 +58,14 @@ def layer_of(mapping: PhotoMapping, grid: Grid) -> Layer:
         # Blurring and taking the lesser fades every edge inwards, never onto what is not trusted.
         return np.minimum(hard, AMONG_USABLE(cv2.blur(hard, (3, 3))))
 
-    sure = weight(WELL_SEEN(trust)) * (1 - hairline * AMONG_WISPS(masks.shaded))
+    sure = weight(WELL_SEEN(trust) * (1 - other_part)) * (1 - hairline * AMONG_WISPS(masks.shaded))
     sure *= 1 - jaw_edge * (1 - masks.growth)  # a beard has no edge at the jaw
     return Layer(
         mapping=mapping,
         places=places,
         colours=colours,
         weight=sure.clip(0),  # rounding can leave it just below
-        shown=weight(SEEN_AT_ALL(trust)),
+        shown=weight(SEEN_AT_ALL(trust) * (1 - other_part * ear)),
         oblique=np.maximum(oblique, masks.neck),
         shaded=masks.shaded,
         skin=masks.skin,

@@ -1,4 +1,4 @@
-"""The colours of the hair and the ears, which count although they do not fall on the mesh."""
+"""The colours of the hair, the ears and the neck, which count wherever the mesh has them."""
 
 from dataclasses import dataclass
 
@@ -25,6 +25,7 @@ class Surroundings:
     hair: Floats | None = None
     dull_hair: Floats | None = None  # where it does not shine
     ears: Floats | None = None  # their hue, over that of skin which is lit as brightly
+    neck: Floats | None = None  # likewise
 
 
 def surroundings_of(sighting: Sighting) -> Surroundings:
@@ -36,11 +37,12 @@ def surroundings_of(sighting: Sighting) -> Surroundings:
         inside = cv2.erode(inside, np.ones((3, 3), np.uint8), iterations=int(MARGIN * per_mm))
         return to_log(picture[inside > 0]) if inside.sum() > LEAST_AREA * per_mm**2 else None
 
-    hair, ears, skin = (pixels_of(label) for label in (Label.HAIR, Label.EARS, Label.SKIN))
+    hair, ears, neck, skin = map(pixels_of, (Label.HAIR, Label.EARS, Label.NECK, Label.SKIN))
     return Surroundings(
         hair=None if hair is None else np.median(hair, axis=0),
         dull_hair=None if hair is None else np.quantile(hair, DULL, axis=0),
         ears=None if ears is None or skin is None else _hue_over(ears, skin),
+        neck=None if neck is None or skin is None else _hue_over(neck, skin),
     )
 
 
