@@ -33,6 +33,7 @@ from face_from_photo.core.options import HeadOptions
 from face_from_photo.core.parts.attachment import Piece
 from face_from_photo.core.parts.hair import chart, hair_pieces, is_shaved
 from face_from_photo.core.parts.hair.style import style_of
+from face_from_photo.core.parts.headwear import headwear_pieces
 from face_from_photo.core.views.render.batch import batch_of
 from face_from_photo.core.views.render.gbuffer import MASK_CLASSES, GBuffer
 from face_from_photo.core.views.render.scene import SceneObject
@@ -73,16 +74,16 @@ def solid_points(piece, group=0):
     return points[alpha > 200], colours[alpha > 200]
 
 
-def redrawn(piece, camera):
+def redrawn(piece, camera, *others):
     """Which pixels show hair, in front of the head."""
     skin = Piece("Skin", LIBRARY.topology, LIBRARY.mean, {"Skin": Material(0.5, 1.4)}, "skin")
     objects = []
-    for one in (skin, piece):
+    for one in (skin, piece, *others):
         mesh = Mesh(one.name, one.topology, one.worn, {}, np.ones((len(one.worn), 1)))
         materials = enumerate(one.materials.items())
         parts = tuple(Part(name, mesh, n, made, one.mask_class) for n, (name, made) in materials)
         objects.append(SceneObject(mesh, parts, one.worn))
-    surfaces = GBuffer(batch_of(objects), np.vstack([skin.worn, piece.worn]), camera)
+    surfaces = GBuffer(batch_of(objects), np.vstack([one.vertices for one in objects]), camera)
     return surfaces.classes() == MASK_CLASSES.index("hair")
 
 
@@ -234,3 +235,38 @@ def test_any_mask_gives_sound_hair_or_none(seed):
         assert np.abs(piece.worn).max() < 0.45
         assert piece.topology.vertex_count == len(piece.vertices)
         assert 0 <= piece.topology.uv.min() <= piece.topology.uv.max() <= 1
+
+
+def test_a_rim_that_the_parser_takes_for_hair_leaves_a_head_bald():
+    bare = draw((NOTHING, NOTHING)).labels == Label.SKIN
+    rim = bare & (cv2.erode(bare.astype(np.uint8), np.ones((7, 7))) == 0) & (Y > 0.04)
+    assert hair_pieces(*seen_in(draw((rim, rim), colour=(60, 40, 30))), OPTIONS) == []
+
+
+def test_a_dyed_lock_keeps_its_colour_and_stays_where_it_is():
+    lock = (X < -0.06) & (Y < 0.05)
+    drawn = draw(loose(-0.1), colour=(30, 25, 22), grain=strands() * np.where(lock, 6, 1))
+    points, colours = solid_points(hair_of(drawn))
+    x, y, z = points.T
+    assert np.median(colours[(x < -0.07) & (abs(y) < 0.03) & (z > 0.01), 0]) > 90
+    assert np.quantile(colours[(x > 0) | (z < -0.09), 0], 0.9) < 50
+
+
+def test_a_side_that_is_hidden_copies_the_other():
+    points, _ = solid_points(hair_of(draw(loose(-0.1), pictured=X > -0.04)))
+    assert points[points[:, 0] < -0.07, 1].min() == pytest.approx(-0.1, abs=0.025)
+
+
+def test_hair_stays_under_a_hat_and_has_a_crown_without_it():
+    drawn = draw(loose(-0.1), hat=dome(0.012) & (Y > 0.07), pictured=dome(0.012) | (Y < 0.07))
+    shape, sightings = seen_in(drawn)
+    (hat,) = headwear_pieces(shape, sightings, OPTIONS)
+    assert hair_of(drawn).worn[:, 1].max() < hat.worn[:, 1].max() - 0.001
+    assert not redrawn(hair_of(drawn), drawn.camera, hat)[Y > 0.085].any()
+    bareheaded = hair_of(drawn, options=HeadOptions(atlas_size=256, headwear="none"))
+    assert solid_points(bareheaded)[0][:, 1].max() > LIBRARY.mean[:, 1].max() + 0.004
+
+
+def test_a_headscarf_gets_no_hair():
+    scarf = dome(0.015) & (Y > -0.17) & (np.hypot(X / 0.062, (Y + 0.005) / 0.085) > 1)
+    assert hair_pieces(*seen_in(draw((NOTHING, NOTHING), hat=scarf)), OPTIONS) == []

@@ -14,13 +14,15 @@ from .views import PIXEL, View, view_of
 
 # Lengths are metres.
 LEAST_HAIR = 4e-4  # square metres of it; less is a stray blob of the parser's
+RIM = 0.006  # the parser may take so much of a bald head's shaded outline for hair
 NEAR_HEAD = 0.02
 BARE_SCALP = 0.12  # the share of the scalp that a photo has to show, to prove a head bald
 WELL_ON_SCALP = 0.01  # inside the usual hairline, beyond most foreheads
 # Hair is stubble if it stands off the skull by less than this and the skin shows through it: it
 # then has at least these shares of the skin's brightness and of its warmth. Black hair with a sheen
 # is as bright as dark skin, but not as warm.
-STUBBLE, SKIN_BRIGHTNESS, SKIN_WARMTH = 0.004, 0.6, 0.4
+STUBBLE, SKIN_BRIGHTNESS, SKIN_WARMTH = 0.004, 0.55, 0.4
+DARKER, NO_SHEEN = 0.25, 100  # the quantile of it that is judged, and a code too light for sheen
 GREY_STUBBLE = 0.002  # in a black-and-white photo, where grey hair looks like skin
 LEAST_OUTLINE = 0.08  # along which that has to be seen
 
@@ -37,16 +39,21 @@ def is_stubble(view: View) -> bool:
     thickest = STUBBLE if view.sighting.regions.coloured else GREY_STUBBLE
     if length < LEAST_OUTLINE or beyond / length > thickest:
         return False
-    stubble, skin = (colour_of(view.sighting, label) for label in (Label.HAIR, Label.SKIN))
+    stubble, skin = (
+        colour_of(view.sighting, Label.HAIR, DARKER),
+        colour_of(view.sighting, Label.SKIN),
+    )
     if stubble is None or skin is None:
         return False
     is_bright = stubble @ LUMINANCE > SKIN_BRIGHTNESS * (skin @ LUMINANCE)
-    return bool(is_bright and stubble[0] - stubble[2] + 1 > SKIN_WARMTH * (skin[0] - skin[2]))
+    is_warm = stubble[0] - stubble[2] + 1 > SKIN_WARMTH * (skin[0] - skin[2])
+    return bool(is_bright and (is_warm or stubble @ LUMINANCE > NO_SHEEN))
 
 
 def shows_hair(view: View) -> bool:
     on_head = (view.hair > 0.5) & grown(view.head, NEAR_HEAD / PIXEL)
-    return bool(on_head.sum() * PIXEL**2 > LEAST_HAIR)
+    solid = grown(on_head, -RIM / 2 / PIXEL)
+    return bool(on_head.sum() * PIXEL**2 > LEAST_HAIR and solid.sum() * PIXEL**2 > LEAST_HAIR / 8)
 
 
 def shows_scalp(view: View, body: Body) -> bool:

@@ -25,6 +25,7 @@ ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # th
 # By the height at which hair ends in front, that at which it ends behind. What lies on the chest
 # has the shorter way.
 BACK_HEM = (-0.34, -0.24, -0.19, -0.13, 0.0), (-0.3, -0.2, -0.145, -0.135, -0.01)
+UNEVEN = 0.05  # the share of their length by which long locks differ
 EAR_TOP, EAR_BOTTOM, CHIN = 0.035, -0.04, -0.085
 # A bald crown's edge is at this quantile of the heights of the hair that shows, within these, and
 # dips by these at each angle.
@@ -92,6 +93,9 @@ def _hem(cut: Cut) -> Floats:
     """The height at which hanging hair ends. Behind, it is as long as on its longer side."""
     sides, behind = by_side(cut.ends), Ramp(75, 120)(chart.AROUND)
     hem = sides + (np.interp(min(cut.ends), *BACK_HEM) - sides) * behind
+    angles = np.arctan2(chart.FLAT[..., 0], chart.FLAT[..., 1])
+    locks = np.sin(11 * angles) + np.sin(19 * angles + 1)
+    hem *= 1 + UNEVEN * locks * Ramp(-0.1, -0.2)(hem) * behind
     return np.maximum(hem, np.interp(chart.AROUND, *ON_SHOULDER))
 
 

@@ -25,10 +25,11 @@ FAR_SIDE = Ramp(-0.5, -0.25)
 SIDE_VIEW_WEIGHT = 0.05  # beside a front view's 1. From the side, a ponytail looks like loose hair
 
 # The share of the ear's place in the photo that is hair: with none beyond it, and amid a mane.
-EAR_HIDDEN, EAR_HIDDEN_IN_MANE = Ramp(0.45, 0.9), Ramp(0.4, 0.6)
+EAR_HIDDEN, EAR_HIDDEN_IN_MANE = Ramp(0.45, 0.9), Ramp(0.3, 0.5)
 BEYOND_EAR = 0.016  # to the side, where a mane is looked for
 # Beside one of hair: the vote of a pixel that is ear, and of other skin, which may be the cheek.
 EAR_VOTE, SKIN_VOTE = 1.5, 0.3
+GUESS = 0.05  # the weight of a guess at an ear, where all of its vertices have 1
 OTHER_SIDE = 0.1  # the weight that one side's evidence has for the other
 CROWN_HEIGHTS, CROWN_WIDTHS = np.arange(0.08, 0.18, 0.002), np.linspace(-0.025, 0.025, 7)
 RIM, HIGH_BROW = 0.01, 0.028  # of those heights: the most hair, and the least skin, of a bald crown
@@ -52,12 +53,16 @@ class Cut:
 
 
 def cut_of(body: Body, views: Sequence[View]) -> Cut:
-    on_ear, mane = _both_sides([_ear_votes(ear, views) for ear in body.ear_points]).T
-    over_ears = np.maximum(EAR_HIDDEN(on_ear), EAR_HIDDEN_IN_MANE(on_ear) * (mane > 0.6))
     beside = np.array([_beside(side, views) for side in (-1, 1)])
     present = _both_sides(beside[:, :2])
     hidden = beside[:, 2] + OTHER_SIDE * beside[::-1, 2] > 0.5
     ends = [_end(*side) for side in zip(present, hidden, strict=True)]
+    votes = np.array([_ear_votes(ear, views) for ear in body.ear_points])
+    # Ears that no photo shows are taken to be hidden if hair hangs past either.
+    votes += GUESS * np.array([[present[:, UNDER_EAR[0] < HEIGHTS].mean(1).max()], [1]])
+    on_ear, mane = _both_sides(votes).T
+    over_ears = np.maximum(EAR_HIDDEN(on_ear), EAR_HIDDEN_IN_MANE(on_ear) * (mane > 0.6))
+
     under_ear = present[:, abs(HEIGHTS - np.mean(UNDER_EAR)) < np.ptp(UNDER_EAR) / 2].mean(1)
     tied = over_ears.max() < 0.5 and min(ends) < EARLOBE and under_ear.min() < BARE_UNDER_EAR
     right, left = over_ears.tolist()

@@ -11,7 +11,7 @@ from ...ramp import Ramp
 from . import chart
 from .flow import turned
 from .growth import Growth
-from .picture import Picture, coarse_places
+from .picture import BLACK, Picture, coarse_places
 from .quilting import PATCH, quilt, unrolled
 from .streaks import streaks
 from .tones import Tones
@@ -25,10 +25,13 @@ CARRY = 0.012  # over which a seen colour gives way to the usual one at its heig
 NEAR_WEIGHT, USUAL_WEIGHT = 4, 0.08  # of a cell's own colour and the usual one; the carried has 1
 BY_HEIGHT = 0.6  # how far unseen hair has the colour of its own height, as with dark roots
 LOCK_CONTRAST, STRAND_CONTRAST = 0.6, 0.5  # of the hair's, that noise adds to the photo's patches
+CROP_CONTRAST = 0.4  # of those patches, in a crop; the rest is the glint of a lamp
+DYED = 0.4  # a lock whose colour's logarithm is this far from the usual one is not carried far
 # Inside the hair's edge: over which it thickens, and stops showing the skin's colour.
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.003), Ramp(-0.005, 0.007)
 SKIN_SHOWS = 0.45  # at the very edge
-NAPE_FADE, ON_NAPE = 1.2, Ramp(0.05, 0.0)  # short hair thins out more slowly at these heights
+# Short hair thins out this much more slowly at these heights, and most of all behind.
+NAPE_FADE, ON_NAPE = 0.8 + 2.2 * Ramp(115, 145)(chart.AROUND), Ramp(0.05, 0.0)
 ON_BROW = Ramp(0.03, 0.07)  # the heights at which free ends lie on skin
 RAGGED, RAGGED_ENDS = 0.0018, 0.003  # by which strands pass the edge, as deviations
 FREE_ENDS = 0.004  # of hanging ends are left to the cards alone
@@ -89,7 +92,8 @@ def paint(
     unseen *= cv2.merge([1 + LOCK_CONTRAST * tones.contrast * locks] * 3)
     if pictures:
         surface = square.enlarged(unrolled(mass, growth.flow), half)
-        unseen *= quilt(pictures, surface, max(min(curl.pitch, growth.length), PATCH), random)
+        gains = quilt(pictures, surface, max(min(curl.pitch, growth.length), PATCH), random)
+        unseen *= 1 + (gains - 1) * (CROP_CONTRAST + (1 - CROP_CONTRAST) * tones.depth)
     colours = _with_photos(
         cv2.resize(cv2.convertScaleAbs(unseen), (size, size)), projections, square
     )
@@ -130,9 +134,12 @@ def _broad_colours(growth: Growth, projections: Sequence[_Projection], tone: Flo
     weight = seen[..., 3]
     if weight.sum() < 1:
         return np.broadcast_to(tone, (chart.CELLS, chart.CELLS, 3))
-    by_height = chart.ring_means(seen[..., :3] / (seen[..., 3:] + 1e-6), weight, 4)
+    colours = seen[..., :3] / (seen[..., 3:] + 1e-6)
+    typical = 1 / (1 + (np.log((colours + BLACK) / (tone + BLACK)).mean(2) / DYED) ** 4)
+    by_height = chart.ring_means(colours, weight * typical, 4)
     usual = tone + BY_HEIGHT * (by_height - tone)
-    seen += MIRROR_WEIGHT * seen[:, ::-1] * (1 - chart.blurred(weight, CARRY)[..., None]) ** 4
+    mirrored = (seen * typical[..., None])[:, ::-1]
+    seen += MIRROR_WEIGHT * mirrored * (1 - chart.blurred(weight, CARRY)[..., None]) ** 4
     carried: Floats = seen
     for cells in (2, 4, 8):  # a strand keeps its colour along its length
         before, after = (

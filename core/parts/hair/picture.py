@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Mask, Pixels, Values
+from ...arrays import Floats, Pixels, Values
 from ...colour import LUMINANCE
 from ...geometry.camera import Camera
 from ...geometry.mesh import unit
@@ -23,11 +23,12 @@ CLEAR_OF_EDGE = Ramp(0.001, 0.006)
 BLACK = 12.0  # codes added before colours are compared, as the darkest are mostly noise
 SHADING = 0.016  # metres: the light varies over longer distances than this, and locks over shorter
 SHADING_REMOVED = 0.65  # the rest may be the hair's own, such as dark roots
-# By the hair's median code, the quantile of its brightness that is taken for its own. Dark hair is
-# lightened by its sheen, and light hair darkened by its shade.
-OWN_QUANTILE = (40, 150), (0.35, 0.6)
+# By how much more red than blue the hair has, the quantile of its brightness that is taken for its
+# own. Black and grey hair are lightened by their sheen, and fair hair is darkened by its shade.
+OWN_QUANTILE = (5, 35), (0.3, 0.6)
+LEAST_GAINS = 0.85, 0.4  # below the crown, where a light patch may be a dyed lock, and on it
 # If the sides are this dark beside the rest, a short crop mirrors a lamp all over its crown.
-TOP_LIT, CROWN = Ramp(0.75, 0.55), np.array([(0, 0.085, 0.0), (0, 0.13, 0)])
+TOP_LIT, CROWN = Ramp(0.75, 0.55), np.array([(0, 0.06, 0.0), (0, 0.11, 0)])
 SHEEN, SHEEN_REMOVED = 1.35, 0.6  # a patch that is this much brighter than that mirrors a lamp
 DYED = 1.45  # hair with this much more green or blue than red does not just mirror the sky
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]], np.float32)
@@ -89,7 +90,7 @@ def picture_of(view: View) -> Picture | None:
     usual = (small * trust[..., None]).sum((0, 1)) / trust.sum() + BLACK
     if usual.max() < DYED * usual[0]:
         pixels, small = _without_sky(pixels), _without_sky(small)
-    gain = _even_light(small @ LUMINANCE, trust, (hair > 0.6) & _below_crown(camera, hair.shape))
+    gain = _even_light(small, trust, hair, _on_crown(camera, hair.shape))
     codes = cv2.resize(cv2.convertScaleAbs(gain, alpha=64), camera.size)
     colours = cv2.multiply(pixels, cv2.merge([codes] * 3), scale=1 / 64)
     small *= gain[..., None]
@@ -140,25 +141,28 @@ def _without_sky(colours: Values) -> Values:
     return cast(Values, cv2.min(colours, cv2.merge([cv2.extractChannel(colours, 0)] * 3)))
 
 
-def _below_crown(camera: Camera, shape: tuple[int, ...]) -> Mask:
-    """Which coarse pixels are at the sides of the head or lower."""
+def _on_crown(camera: Camera, shape: tuple[int, ...]) -> Floats:
+    """Over the coarse pixels: 0 at the sides of the head and lower, easing to 1 on its top."""
     (x, y), (top_x, top_y) = coarse_places(camera.project(CROWN)[:, :2])
     rows, columns = np.ogrid[: shape[0], : shape[1]]
-    return np.asarray((columns - x) * (top_x - x) + (rows - y) * (top_y - y) < 0)
+    rise = (columns - x) * (top_x - x) + (rows - y) * (top_y - y)
+    return Ramp(0, 1)(rise / ((top_x - x) ** 2 + (top_y - y) ** 2 + 1e-6))
 
 
-def _even_light(brightness: Floats, trust: Floats, sides: Mask) -> Floats:
+def _even_light(small: Floats, trust: Floats, hair: Floats, on_crown: Floats) -> Floats:
     """The gain that takes out broad light and shade."""
+    brightness, sides = small @ LUMINANCE, (hair > 0.6) & (on_crown < 0.5)
     broad = _mean_around(brightness, trust, SHADING) + BLACK
-    sure = brightness[trust > 0.5 * trust.max()]
-    own = np.quantile(sure, np.interp(np.median(sure), *OWN_QUANTILE)) + BLACK
+    sure = trust > 0.5 * trust.max()
+    warmth = np.median(small[sure, 0] - small[sure, 2])
+    own = np.quantile(brightness[sure], np.interp(warmth, *OWN_QUANTILE)) + BLACK
     at_sides = np.quantile(brightness[sides], 0.4) + BLACK if sides.sum() > 20 else own
-    top_lit = TOP_LIT(at_sides / own)
+    top_lit = TOP_LIT(at_sides / own) * (sides.sum() < sure.sum() / 2)
     own += top_lit * (at_sides - own)
     gain = (own / broad) ** (SHADING_REMOVED + (1 - SHADING_REMOVED) * top_lit)
     patches = gain * (_mean_around(brightness, trust, LOCK / 2) + BLACK)
     gain *= np.minimum(SHEEN * own / patches, 1) ** SHEEN_REMOVED
-    return np.asarray(gain.clip(0.4, 2), np.float32)
+    return np.asarray(gain.clip(np.interp(on_crown, (0, 1), LEAST_GAINS), 2), np.float32)
 
 
 def _grain(pixels: Pixels, trust: Floats) -> tuple[Floats, float, float]:

@@ -60,7 +60,7 @@ def style_of(shape: Shape, sightings: Sequence[Sighting], cover: Cover | None) -
     if cover is not None:
         mass = replace(mass, outer=cover.tucked(mass.outer).astype(mass.outer.dtype))
     pictures = tuple(filter(None, map(picture_of, showing)))
-    tones = tones_of(pictures, sightings[0])
+    tones = tones_of(pictures, sightings[0], np.inf if cut.hangs else mass.thickness)
     return Style(cut, tones, pictures, *_growths(mass, tail, cut, pictures))
 
 

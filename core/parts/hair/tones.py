@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Pixels
 from ...colour import LUMINANCE, decode_srgb, to_linear, to_srgb
+from ...ramp import Ramp
 from ...vision.labels import Label
 from ...vision.sighting import Sighting
 from .picture import Picture
@@ -22,15 +23,15 @@ UNSHADED, KNEE = 1.25, 0.6
 REFLECTANCE, LEAST_REFLECTANCE = 0.05, 0.009
 # By the hair's code, how far its locks differ. In light hair, scattered light evens them out.
 CONTRAST = (25, 100, 220), (0.24, 0.13, 0.05)
+DEEP = Ramp(0.004, 0.018)  # metres of thickness
 STRIDE, SURE = 3, 0.6  # a class's colour is read at every so many pixels with this share of it
 
 
 @dataclass(frozen=True, eq=False)
 class Tones:
-    """(3,) sRGB codes."""
-
-    hair: Floats
+    hair: Floats  # (3,) sRGB codes
     skin: Floats
+    depth: float  # from 0 for a crop to 1 for hair that is thick enough to shade itself
 
     @property
     def reflectance(self) -> float:
@@ -40,25 +41,25 @@ class Tones:
     @property
     def contrast(self) -> float:
         """The deviation of the locks' codes, as a share of them."""
-        return float(np.interp(self.hair @ LUMINANCE, *CONTRAST))
+        return float(np.interp(self.hair @ LUMINANCE, *CONTRAST)) * (1 + self.depth) / 2
 
     def albedo(self, colours: Pixels) -> Pixels:
         """A photo's colours without the hair's own shade and sheen."""
-        light = to_linear(np.arange(256, dtype=np.uint8)) * UNSHADED
+        light = to_linear(np.arange(256, dtype=np.uint8)) * (1 + (UNSHADED - 1) * self.depth)
         light -= np.minimum(self.reflectance, light) / 2 + (light - KNEE).clip(0) / 2
         return np.asarray(cv2.LUT(colours, to_srgb(light).clip(DARKEST)), np.uint8)
 
 
-def tones_of(pictures: Sequence[Picture], sighting: Sighting) -> Tones:
+def tones_of(pictures: Sequence[Picture], sighting: Sighting, thickness: float) -> Tones:
     """Hair that no picture shows has the colour of the brows."""
     sure = [one.broad[one.trust > one.trust.max() / 2] for one in pictures]
     hair = np.median(np.vstack(sure), axis=0) if sure else colour_of(sighting, Label.BROWS)
     hair, skin = DARK_BROWN if hair is None else hair, colour_of(sighting, Label.SKIN)
-    return Tones(hair, hair if skin is None else skin)
+    return Tones(hair, hair if skin is None else skin, float(DEEP(thickness)))
 
 
-def colour_of(sighting: Sighting, label: Label) -> Floats | None:
-    """(3,) the median sRGB codes of one class of pixels, if there are any."""
+def colour_of(sighting: Sighting, label: Label, quantile: float = 0.5) -> Floats | None:
+    """(3,) the usual sRGB codes of one class of pixels, if there are any."""
     where = sighting.regions.of(label)[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE] > SURE
     pixels = sighting.pyramid.cut(sighting.regions.window, len(where))
-    return np.median(pixels[where], axis=0) if where.any() else None
+    return np.quantile(pixels[where], quantile, axis=0) if where.any() else None
