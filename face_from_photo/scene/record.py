@@ -15,6 +15,7 @@ from .stored import (
     FORMAT_VERSION,
     RECORD,
     read_adjustments,
+    read_unworn,
     textured_pins,
     write_adjustments,
 )
@@ -77,10 +78,6 @@ def write_match(mesh: bpy.types.Mesh, match: float | None) -> None:
 def write_unworn(mesh: bpy.types.Mesh, unworn: tuple[str, ...] | None) -> None:
     if unworn is not None:
         mesh[RECORD].update({"version": FORMAT_VERSION, "unworn": json.dumps(unworn)})
-
-
-def read_unworn(mesh: bpy.types.Mesh) -> tuple[str, ...] | None:
-    return tuple(json.loads(mesh[RECORD]["unworn"])) if "unworn" in mesh[RECORD] else None
 
 
 def _write_layers(mesh: bpy.types.Mesh, own: Mesh) -> None:

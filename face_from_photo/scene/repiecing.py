@@ -13,8 +13,8 @@ from .arrays import read_array, read_vectors
 from .images import image_packer
 from .materials import images_of
 from .mesh import add_attached
-from .record import ORIGINS, counts_of, read_unworn, write_unworn
-from .stored import ATTACHED, attached_objects, attached_record
+from .record import ORIGINS, counts_of, write_unworn
+from .stored import ATTACHED, attached_objects, attached_record, read_unworn
 from .switches import class_of
 
 NewImages = dict[bpy.types.Image, bpy.types.Image]  # by the one that each is to replace

@@ -107,6 +107,11 @@ def textured_pins(mesh: bpy.types.Mesh) -> tuple[Pin, ...]:
     return tuple(map(Pin._make, json.loads(mesh[RECORD]["textured_pins"])))
 
 
+def read_unworn(mesh: bpy.types.Mesh) -> tuple[str, ...] | None:
+    """As a FitRecord has them."""
+    return tuple(json.loads(mesh[RECORD]["unworn"])) if "unworn" in mesh[RECORD] else None
+
+
 def texture_is_stale(mesh: bpy.types.Mesh) -> bool:
     return set(textured_pins(mesh)) != set(read_adjustments(mesh).pins)
 

@@ -7,7 +7,7 @@ from face_from_photo.core.colour import to_linear, to_srgb
 from face_from_photo.core.geometry.alignment import align, multiquadric
 from face_from_photo.core.geometry.camera import FRONT, Camera
 from face_from_photo.core.geometry.membrane import membrane_over
-from face_from_photo.core.geometry.raster import rasterise
+from face_from_photo.core.geometry.raster import rasterise, scan
 from face_from_photo.core.geometry.surface import closest_points
 
 pytestmark = pytest.mark.parametrize("seed", range(4))
@@ -80,3 +80,14 @@ def test_closest_points_lie_below_their_points(seed):
 def test_srgb_survives_linear_light(seed):
     codes = np.random.default_rng(seed).permutation(256).astype(np.uint8)
     np.testing.assert_array_equal(to_srgb(to_linear(codes)), codes)
+
+
+def test_triangles_that_share_edges_cover_each_pixel_once(seed):
+    random = np.random.default_rng(seed)
+    # On half pixels, so that many edges and corners lie exactly on the pixels' centres.
+    places = np.vstack(
+        [random.integers(0, 48, (40, 2)) / 2, [[-1, -1], [25, -1], [-1, 25], [25, 25]]]
+    )
+    points = np.column_stack([places, random.uniform(1, 2, len(places))])
+    covered = scan(points, Delaunay(places).simplices, (24, 24), cull=False).pixels
+    assert sorted(covered) == list(range(24 * 24))

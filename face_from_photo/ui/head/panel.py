@@ -10,6 +10,7 @@ from ...scene.stored import (
     groom_objects,
     has_fit,
     read_adjustments,
+    read_unworn,
     texture_is_stale,
 )
 from ...scene.switches import objects_of_class
@@ -75,7 +76,12 @@ def _draw_shape(
         size.prop(sliders, "eye_distance")
         if read_adjustments(head.data).eye_distance:
             size.operator(FFP_OT_clear_eye_distance.bl_idname, text="", icon="X")
-    if head.data.shape_keys and (hair := head.data.shape_keys.key_blocks.get(HAIR_KEY)):
+    has_hair = objects_of_class(head, "hair") or read_unworn(head.data) is None
+    if (
+        has_hair
+        and head.data.shape_keys
+        and (hair := head.data.shape_keys.key_blocks.get(HAIR_KEY))
+    ):
         column.prop(hair, "value", text=HAIR_KEY)
     switches = column.row(align=True)
     for name in PIECES:
