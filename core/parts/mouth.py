@@ -19,6 +19,7 @@ TONGUE_KEY = "tongueOut"  # which moves the tongue alone
 
 # The mouth is painted darker towards the throat, where no renderer's light should reach.
 NEAR_LIPS, THROAT_SHADE = Ramp(0.045, 0.014), 0.28  # metres behind the lips, and a gain
+IN_SMILE = Ramp(0.065, 0.025)  # a broad smile lights the teeth as far back as the molars
 TONGUE_TIP = Ramp(0.085, 0.025)  # the tongue faces the light, and stays bright further in
 # Teeth and gums are also darker where they turn in towards their neighbours. The ramps read the
 # cosine between the normal and the way out from the middle of the dental arch.
@@ -29,7 +30,7 @@ GUM_FACING, GUM_SHADE = Ramp(-0.2, 0.5), 0.6
 FEWEST_PIXELS = 80  # of the gap's samples, for the teeth's colour to be read
 # The photo has the teeth in the lips' shade, which a renderer adds again. So their colour is a
 # high quantile, and is brightened, but never up to white.
-LIT_QUANTILE, UNSHADED, BRIGHTEST = 0.8, 1.25, 245
+LIT_QUANTILE, UNSHADED, BRIGHTEST = 0.8, 1.35, 248
 
 
 def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floats:
@@ -41,12 +42,15 @@ def mouth_colours(library: Library, sighting: Sighting, exposure: float) -> Floa
     outward = mean * [1, 0, 1] - [0, 0, lips - ARCH_CENTRE]
     normals = vertex_normals(mean, topology.triangles)
     facing = (normals * outward).sum(1) / np.linalg.norm(outward, axis=1)
-    shade = _shade(THROAT_SHADE, NEAR_LIPS(lips - mean[:, 2])) * np.where(
-        teeth, _shade(TOOTH_SHADE, TOOTH_FACING(facing)), _shade(GUM_SHADE, GUM_FACING(facing))
+    deep = lips - mean[:, 2]
+    shade = np.where(
+        teeth,
+        _shade(THROAT_SHADE, IN_SMILE(deep)) * _shade(TOOTH_SHADE, TOOTH_FACING(facing)),
+        _shade(THROAT_SHADE, NEAR_LIPS(deep)) * _shade(GUM_SHADE, GUM_FACING(facing)),
     )
     tongue = library.expressions.get(TONGUE_KEY, 0 * mean).any(1) & ~zones_of(library).sheet
     colours[tongue] = TONGUE * np.sqrt(exposure)
-    shade[tongue] = _shade(THROAT_SHADE, TONGUE_TIP(lips - mean[tongue, 2]))
+    shade[tongue] = _shade(THROAT_SHADE, TONGUE_TIP(deep[tongue]))
     return colours * shade[:, None]
 
 
@@ -61,6 +65,6 @@ def _enamel(sighting: Sighting, exposure: float) -> Floats:
         gap = read_gap(sighting.pyramid, points)
         teeth = gap.colours[gap.toothness > 0]
     if len(teeth) < FEWEST_PIXELS:
-        return ENAMEL * exposure
-    colour = (ENAMEL * exposure + UNSHADED * np.quantile(teeth, LIT_QUANTILE, axis=0)) / 2
+        return ENAMEL * np.sqrt(exposure)
+    colour = (ENAMEL * np.sqrt(exposure) + UNSHADED * np.quantile(teeth, LIT_QUANTILE, axis=0)) / 2
     return colour / max(1.0, float(colour.max()) / BRIGHTEST)

@@ -16,7 +16,8 @@ from ..vision import landmarks as lm
 FRONT_TEETH = 8 * MM  # to either side of the midline
 # A row of which the photo shows less than this is put well behind its lip.
 HIDDEN, BEHIND_LIP = Ramp(1.5 * MM, 0.5 * MM), 1.5 * MM
-LONGEST_SHOW = 9.5 * MM  # of the upper row; any more would be gum
+LONGEST_SHOW = 12 * MM  # of the upper row, with its gum
+TUCKED = 1.5 * MM  # an upper row that fills the gap ends this far behind the lower lip
 BITE_PLAY = 4 * MM  # how far the whole bite may move up or down
 FREEWAY = 2.5 * MM  # how far the lower row may hang below the upper one at rest
 JAW_PLAY = (-3 * MM, 7 * MM)  # and how much further it may drop when the jaw's key is 1
@@ -36,6 +37,7 @@ def seat_teeth(shape: Shape, teeth: Floats | None) -> Shape:
     upper_lip, lower_lip, upper_row, lower_row = _edges(shape, crowns & ~on_jaw, crowns & on_jaw)
     gap = upper_lip - lower_lip
     wanted = teeth * gap - BEHIND_LIP * HIDDEN(teeth * gap)
+    wanted[0] += TUCKED * (teeth[0] == 1)
     too_long = upper_lip - upper_row - min(wanted[0], LONGEST_SHOW)
     # Hidden teeth may be anywhere behind the lip, so they move only if they would show.
     lift = np.clip(too_long if wanted[0] > 0 else max(too_long, 0), -BITE_PLAY, BITE_PLAY)

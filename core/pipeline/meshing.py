@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..parts.eyes.seating import seat_eyes
 from ..parts.teeth import seat_teeth
-from ..shape.beard import with_beard
+from ..shape.bulk import with_bulk
 from ..shape.contours import match_contours
 from ..shape.estimate import Estimate
 from ..shape.lids import lids_in
@@ -27,5 +27,5 @@ def mesh_estimate(estimate: Estimate, sightings: Sequence[Sighting]) -> Shape:
     faces, parsed = [one.face for one in sightings], estimate.parsed_face(0)
     lids = [lids_in(estimate, photo, face) for photo, face in enumerate(faces)]
     matched = mixed if faces[0].guessed else match_contours(mixed, faces[0], parsed, lids[0])
-    matched = with_beard(matched, faces[0].points, parsed.beard)
+    matched = with_bulk(matched, faces[0].points, parsed)
     return seat_teeth(seat_eyes(matched, mixed.vertices, faces, lids), parsed.teeth)

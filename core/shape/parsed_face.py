@@ -1,4 +1,4 @@
-"""What the pixels add to a face's landmarks: which of them show, the teeth, and a beard.
+"""What the pixels add to a face's landmarks: which of them show, the teeth, and the face's end.
 
 It is kept with the fit, so that a refit without the photo gives the same head.
 """
@@ -25,8 +25,13 @@ INSIDE_OUTLINE = 5 * MM  # the outline borders on hair and clothes, so it is jud
 
 NARROWEST_GAP = 2 * MM  # between the lips; a narrower one is too blurred to show teeth
 
-BEARD_STEPS = np.arange(-4, 64, 2) * MM  # out from the jaw's outline, where a beard is sought
+RAY_STEPS = np.arange(-4, 64) * MM  # out from the jaw's outline, where the face's end is sought
+PAST = 4  # steps beyond that end, at which to see what lies there
+BEHIND_CHEEKS = (Label.BACKGROUND, Label.CLOTHES)  # a cheek may go on under hair, or into the neck
+NO_EDGE = -1.0
 BEARD_SLACK = 3 * MM  # the parser's beard reaches this far on stubble too
+# Where bare neck follows, so much may be a short beard that lies flat on it.
+DOWN_NECK, NECK_SHOWS = 16 * MM, 0.3
 FULL_BEARD = Ramp(1 * MM, 9 * MM)  # beyond the outline: from there on, the jaw in it is a guess
 UNDER_BEARD = 0.6  # how far such a beard counts as covering the outline
 
@@ -40,6 +45,8 @@ class ParsedFace:
     teeth: Floats | None = None
     # The metres by which a beard reaches beyond each of the jaw's landmarks.
     beard: Floats = field(default_factory=lambda: np.zeros(len(lm.JAW)))
+    # The same for the face itself, or NO_EDGE where the photo does not show its end.
+    cheeks: Floats = field(default_factory=lambda: np.full(len(lm.JAW), NO_EDGE))
 
     @property
     def mouth_shown(self) -> float:
@@ -60,9 +67,8 @@ def parse_face(sighting: Sighting) -> ParsedFace:
     is_parted = lm.lip_gap(face.points) * lm.metres_per_pixel(face.points) > NARROWEST_GAP
     is_readable = is_parted and shown[lm.UPPER_INNER_LIP[lm.LIP_MIDDLE]].mean() > 0.5
     is_readable &= shown[lm.LOWER_INNER_LIP[lm.LIP_MIDDLE]].mean() > 0.5
-    return ParsedFace(
-        shown, teeth_shares(sighting.pyramid, face.points) if is_readable else None, beard
-    )
+    teeth = teeth_shares(sighting.pyramid, face.points) if is_readable else None
+    return ParsedFace(shown, teeth, beard, _cheeks(sighting.regions, face.points))
 
 
 def ways_out(points: Floats) -> Floats:
@@ -81,8 +87,21 @@ def _shown(regions: Regions, points: Floats) -> Floats:
     return 1 - COVERED(cover)
 
 
+def _reach(regions: Regions, points: Floats, *labels: Label) -> tuple[Floats, Floats]:
+    """(JAW,) metres from each landmark to where these labels end, and the (JAW, 2) pixels past."""
+    steps = ways_out(points)[:, None] * RAY_STEPS[:, None] / lm.metres_per_pixel(points)
+    rays = points[lm.JAW, None, :2] + steps
+    unbroken = np.cumprod(regions.at(regions.of(*labels), rays[:, :-PAST]) > 0.5, axis=1).sum(1)
+    return RAY_STEPS[unbroken], rays[np.arange(len(rays)), unbroken + PAST - 1]
+
+
 def _beard(regions: Regions, points: Floats) -> Floats:
-    steps = ways_out(points)[:, None] * BEARD_STEPS[:, None] / lm.metres_per_pixel(points)
-    inside = regions.at(regions.of(Label.BEARD), points[lm.JAW, None, :2] + steps) > 0.5
-    unbroken = np.cumprod(inside[:, :-1], axis=1).sum(1)
-    return (BEARD_STEPS[unbroken] - BEARD_SLACK).clip(0)
+    reach, past = _reach(regions, points, Label.BEARD)
+    on_neck = regions.at(regions.of(Label.NECK, Label.SKIN), past) > NECK_SHOWS
+    return (reach - np.where(on_neck, DOWN_NECK, BEARD_SLACK)).clip(0)
+
+
+def _cheeks(regions: Regions, points: Floats) -> Floats:
+    reach, past = _reach(regions, points, Label.SKIN, Label.BEARD)
+    is_edge = regions.at(regions.of(*BEHIND_CHEEKS), past) > 0.5
+    return np.where(is_edge & (reach > RAY_STEPS[0]), reach, NO_EDGE)

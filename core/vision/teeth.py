@@ -28,8 +28,8 @@ BRIGHTER_IN_GREY = (
     0.15  # in a black-and-white photo, brighter than the lip is all there is to go by
 )
 CLEAR = 0.2  # a score beyond this says no more
-MOST_GUM = 6 * MM
-EDGE_BLUR = 1.2 * MM  # a thinner band is only the blur of an edge
+MOST_GUM, MOST_SHADOW, MOST_LIP = 10 * MM, 5 * MM, 3.5 * MM
+EDGE_BLUR = 1.5 * MM  # a thinner band is only the blur of an edge
 OVERLONG = 4 * MM  # no incisor is longer than the usual by this
 CROWN = 10 * MM  # of an upper incisor; teeth that fill more than this are of both rows
 
@@ -67,23 +67,30 @@ def shows_inside(pyramid: Pyramid, points: Floats) -> bool:
 
 def teeth_shares(pyramid: Pyramid, points: Floats) -> Floats:
     """(2,) how much of the gap's height the upper and the lower teeth fill."""
-    gap = lm.lip_gap(points) * lm.metres_per_pixel(points)
-    hollow = -read_gap(pyramid, points).toothness.clip(-CLEAR, CLEAR).mean(1)
+    gap, samples = lm.lip_gap(points) * lm.metres_per_pixel(points), read_gap(pyramid, points)
+    hollow = -samples.toothness.clip(-CLEAR, CLEAR).mean(1)
     heights = np.arange(STEPS + 1) * gap / STEPS
-    # Gum or the lip's shadow may lie over the upper row, and counts as part of it.
-    first = int(np.argmax(hollow < -CLEAR / 2))
-    if heights[first] < min(MOST_GUM, gap / 2):
-        hollow[:first] = -CLEAR
+    # Gum, a lip's wet edge or its shadow may border on the teeth, and counts as part of them.
+    above = _border(hollow, samples.brighter, heights, (MOST_GUM, min(MOST_SHADOW, gap / 2)))
+    below = _border(hollow[::-1], samples.brighter[::-1], heights, (MOST_LIP, EDGE_BLUR))
+    hollow[:above] = hollow[STEPS - below :] = -CLEAR
     # What lies between the rows is the run of steps that is most clearly not teeth.
     sums = np.r_[0, hollow.cumsum()]
     runs = np.triu(sums - sums[:, None])
     upper, end = heights[list(np.divmod(runs.argmax(), len(runs)))]
     if gap - end < EDGE_BLUR:
         end = gap
-    upper_row = min(gap, CROWN + heights[first])
+    upper_row = CROWN + min(heights[above], MOST_SHADOW)
     if end - upper < EDGE_BLUR or upper > upper_row + OVERLONG:  # the rows touch, or one fills all
-        upper = end = upper_row
+        upper = end = upper_row if gap > upper_row + heights[below] + EDGE_BLUR else gap
     return np.array([upper, min(gap - end, CROWN)]) / gap
+
+
+def _border(hollow: Floats, brighter: Floats, heights: Floats, most: tuple[float, float]) -> int:
+    """The steps before the first teeth, or 0 if they span more than `most`: if lit, and if dark."""
+    first = int(np.argmax(hollow < -CLEAR / 2))
+    is_dark = np.median(brighter[: first + 1]) < -HOLLOW / 2
+    return first if heights[first] < most[int(is_dark)] else 0
 
 
 def _between(pyramid: Pyramid, starts: Floats, ends: Floats, shares: Floats) -> Pixels:

@@ -1,6 +1,8 @@
 """The derivatives, the solver and the patch matcher, each against an independent answer."""
 
 import cv2
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -65,6 +67,16 @@ def test_the_best_step_is_that_of_bounded_least_squares(seed):
     expected = lsq_linear(*with_prior, (low, np.inf), "bvls").x
     assert (expected == low).any()
     assert_allclose(best_step(estimate, System(rows.T @ rows, rows.T @ gap)), expected, atol=1e-8)
+
+
+def test_a_key_that_stops_at_one_leaves_the_rest_to_another():
+    estimate = estimate_at(np.random.default_rng(0), (pose_at(np.zeros(3)),))
+    estimate, count = replace(estimate, expressions=0 * estimate.expressions), estimate.unknowns
+    first = estimate.expression_columns(0).start
+    rows = np.vstack([np.eye(count), np.zeros(count)])
+    rows[-1, first : first + 2] = 900, 100  # the two together must make 950
+    step = best_step(estimate, System(rows.T @ rows, rows[-1] * 950))
+    assert_allclose(step[first : first + 2], [1, 0.5], atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
