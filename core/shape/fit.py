@@ -33,7 +33,7 @@ ONE_PHOTO, SEVERAL_PHOTOS, LANDMARKS_ONLY = (0, 0, 8), (0, 0, 12, 10, 8, 6, 6), 
 FRONTAL_POWER, LEAST_COSINE = 8, 0.1
 # It learned from bare faces that were calm or smiling. So it loses up to this share of its trust
 # as a larger share of the landmarks is covered, and again as the lips part by more metres.
-UNFAMILIAR, COVERED, GAPING = 0.55, Ramp(0.1, 0.4), Ramp(0.02, 0.045)
+UNFAMILIAR, COVERED, GAPING = 0.55, Ramp(0.1, 0.4), Ramp(0.016, 0.032)
 
 
 def fit_shape(

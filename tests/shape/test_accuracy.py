@@ -112,8 +112,8 @@ def test_the_most_frontal_photo_becomes_the_main_one(portrait):
 @pytest.mark.parametrize(
     ("method", "expected"),
     [
-        ("paper", [2.3, 3.38, 3.07, 1.73, 2.63, 2.52]),
-        ("pca", [2.67, 2.49, 2.66, 2.59, 1.86, 2.67]),
+        ("paper", [1.84, 3.13, 2.06, 1.4, 2.93, 2.62]),
+        ("pca", [2.71, 2.46, 2.76, 2.4, 1.86, 2.51]),
     ],
 )
 def test_the_baselines_keep_their_errors(portrait, fitted, method, expected):

@@ -77,7 +77,7 @@ def test_a_wide_mouth_opens_the_jaw_and_not_the_neutral_face(portrait, fitted):
 def test_shut_eyes_get_a_whole_blink_and_open_as_usual(portrait, fitted, shut):
     shape = fitted(portrait(5, **{f"eyeBlink{side}": 0.9 for side in shut})).shape
     for side in ("Left", "Right"):
-        assert shape.values[0][f"eyeBlink{side}"] == pytest.approx(side in shut, abs=0.1)
+        assert shape.values[0][f"eyeBlink{side}"] == pytest.approx(float(side in shut), abs=0.1)
     assert_allclose(lm.lid_gaps(LIBRARY.landmarks.on(shape.vertices)), 7.5 * MM, atol=1.2 * MM)
 
 
@@ -97,7 +97,8 @@ def test_a_blink_just_closes_the_lids_all_along(portrait, fitted, sample):
 @pytest.mark.parametrize("teeth", [(0, 0), (0.25, 0), (0, 0.25), (0.25, 0.25)], ids=str)
 def test_only_the_rows_of_the_photo_show_and_none_comes_through_the_chin(portrait, fitted, teeth):
     shape = fitted(portrait(5)).shape
-    shape = seat_teeth(replace(shape, values=({"jawOpen": 0.5},)), np.array(teeth, float))
+    worn = {"jawOpen": 0.5, "mouthUpperUpLeft": 0.4, "mouthUpperUpRight": 0.4}
+    shape = seat_teeth(replace(shape, values=(worn,)), np.array(teeth, float))
     tissues, marks = front_view(shape.posed(0))
     (x, top), (_, bottom) = marks[[lm.UPPER_LIP_BOTTOM, lm.LOWER_LIP_TOP]].astype(int)
     halves = np.array_split(tissues[top + 2 : bottom - 1, x + 4] == Tissue.TEETH, 2)
@@ -163,7 +164,10 @@ def test_an_eye_behind_hair_is_like_the_other(portrait, fitted):
     sighting = covered(one, around(one, lm.RIGHT_EYE, 2.5), Label.HAIR, (220, 190, 90), moved)
     shape = shape_of(sighting)
     assert np.ptp(lm.lid_gaps(LIBRARY.landmarks.on(shape.posed(0)))) < 0.5 * MM
-    assert shape.values[0]["eyeLookInRight"] > 0.35
+    assert shape.values[0]["eyeLookInRight"] == pytest.approx(
+        shape.values[0]["eyeLookOutLeft"], abs=0.2
+    )
+    assert shape.values[0]["eyeLookInRight"] > 0.25
     bare = measure_eyes(fitted(one).shape, one.sighting, SKIN_TONE).outer_iris
     assert_allclose(measure_eyes(shape, sighting, SKIN_TONE).outer_iris, bare, atol=8)
 

@@ -1,8 +1,8 @@
 """The derivatives, the solver and the patch matcher, each against an independent answer."""
 
-import cv2
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
