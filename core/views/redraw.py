@@ -17,7 +17,7 @@ from ..geometry.camera import Camera
 from ..geometry.mesh import sphere_directions
 from ..head import HAIR_KEY, Head
 from ..shot import Glimpse, Shot
-from ..vision.labels import FLESH
+from ..vision.labels import FACE
 from .plan.framing import bounds
 from .plan.lighting import Lamp, Lighting
 from .render.batch import vertices_of
@@ -30,9 +30,8 @@ from .render.shadows import soft_light
 LARGEST = 1024  # pixels across the head. A larger one is enlarged, as its atlas holds no more
 MARGIN = 2  # pixels round the head, for the pixel filter
 LAMPS, LAMP_SIZE = sphere_directions(14), 90.0  # so wide, in degrees, that they overlap
-DIMMEST = 0.02  # is added to the photo's linear light, by which each pixel's miss is divided
 EVEN_LIGHT = 0.02  # the ridge on the lamps, so that what the photo does not show is lit evenly
-# The lit atlas has the main photo's shadows, so the skin takes only this share of the engine's.
+# The lit atlas has the main photo's shadows, so it takes only this share of the engine's.
 # It stands in for those of the folds that the photo did not show, as inside the lids.
 OWN_SHADOWS = 0.35
 
@@ -83,8 +82,9 @@ def redraw_shot(head: Head, shot: Shot) -> Redrawing:
 
 def _with_paler_shadows(stage: Stage) -> Stage:
     sky, batch = stage.sky.copy(), stage.batch
-    skin = np.unique(batch.triangles[batch.triangle_parts == 0])
-    sky[skin] = 1 - OWN_SHADOWS * (1 - sky[skin])
+    shown = np.array([part.mask_class in ("skin", "eyes", "teeth") for part in batch.parts])
+    lit = np.unique(batch.triangles[shown[batch.triangle_parts]])
+    sky[lit] = 1 - OWN_SHADOWS * (1 - sky[lit])
     return replace(stage, sky=sky)
 
 
@@ -110,7 +110,7 @@ def _lighting(stage: Stage, glimpse: Glimpse, texture: str, directions: Floats) 
         return Lighting(lamps, colours[0], "", 0.0, texture)
 
     surfaces = GBuffer(stage.batch, stage.batch.resting, glimpse.camera)
-    both = (surfaces.classes() == MASK_CLASSES.index("skin")) & np.isin(glimpse.labels, FLESH)
+    both = (surfaces.classes() == MASK_CLASSES.index("skin")) & np.isin(glimpse.labels, FACE)
     agreed = cv2.erode(both.astype(np.uint8), np.ones((3, 3), np.uint8))
     fragments = surfaces.centres[np.flatnonzero(agreed.ravel()[surfaces.centres.pixels])]
     alone = np.eye(1 + len(directions))[..., None].repeat(3, axis=2)
@@ -123,7 +123,7 @@ def _lighting(stage: Stage, glimpse: Glimpse, texture: str, directions: Floats) 
     seen = to_linear(glimpse.pixels.reshape(-1, 3)[fragments.pixels])
     # Light is stronger in some photos than in others, and the ridge goes by its share.
     usual = (seen.sum(0) + 1e-6) / ((albedo * shading[:, :1]).sum(0) + 1e-6)
-    weights = 1 / np.sqrt((seen + DIMMEST) * (seen.mean(0) + DIMMEST) * len(seen))
+    weights = 1 / (seen.mean(0) + 1e-6) / np.sqrt(len(seen))
     ridge, colours = EVEN_LIGHT * np.eye(len(alone))[1:], []
     for channel in range(3):
         rows = shading * (albedo * usual * weights)[:, channel, None]
