@@ -79,6 +79,15 @@ def test_a_thing_reaches_no_map_though_the_parser_misses_its_edge(clean, shape, 
         assert (picture[..., 1].astype(int) - picture[..., 0] > 15).sum() == 0
 
 
+def test_a_dark_thing_leaves_no_shape_of_its_own_in_the_lit_atlas(clean, shape):
+    hidden = covered(clean, discs(clean, [LEFT_CHEEK], 25), (25, 25, 25), Label.CLOTHES)
+    own, filled = (
+        around(bake_atlas(shape, [one], SIZE, False).colours, LEFT_CHEEK).mean(0)
+        for one in (clean, hidden)
+    )
+    np.testing.assert_allclose(filled, own, rtol=0.12)
+
+
 def test_what_a_hand_hides_comes_from_the_other_half(clean, shape):
     marked = covered(clean, discs(clean, [RIGHT_CHEEK], 4), (110, 70, 50))
     hidden = covered(marked, discs(clean, [LEFT_CHEEK], 20), GREEN, Label.OCCLUDER)
