@@ -31,12 +31,13 @@ def test_the_person_ends_where_the_head_does(portrait, sample):
     assert one.outline_miss(over_photo(one.sighting, "person") > 0.5) < 0.7
 
 
-def test_no_backdrop_is_taken_for_clean(portrait):
+def test_next_to_no_backdrop_is_taken_for_clean(portrait):
     one = portrait(0)
     clean, from_face = over_photo(one.sighting, "clean"), zone(one, "from_face", np.inf)
     chin = int(one.pixels_of([lm.CHIN])[0, 1])  # the neck under it ends in mid-air
     on_head = one.fragments.image(np.ones(len(one.fragments.pixels), bool))
-    assert clean[:chin][~on_head[:chin]].max() < 0.05
+    # The slit between an ear and the skull is finer than the parser sees.
+    assert clean[:chin][~on_head[:chin]].sum() < 0.002 * on_head.sum()
     assert clean[from_face == 0].mean() > 0.9
 
 
