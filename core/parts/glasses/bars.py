@@ -17,16 +17,16 @@ EDGES = np.arange(-2.0, 1.6, FINEST / 2)  # where the rim's outer edge may be, o
 OFFSETS = np.arange(-10.0, 4.1, FINEST)
 UPPER, LOWER = DIRECTIONS[:, 1] > 0.6, DIRECTIONS[:, 1] < -0.35
 WOBBLE = 0.35  # by which the outline misses the rim, which blurs the profile further
-CODES = (12.0, 245.0)  # of the darkest and the palest frame, in sRGB
+CODES = (30.0, 245.0)  # sRGB of a black and a white frame, unless the photo shows a darker one
 # Folds of skin are wide and faint. So a bar may be this many mm wider than a wire for each unit of
 # its contrast beyond a fold's, as a share of the codes that are left to black or to white.
 WIDTH_PER_CONTRAST, FOLD, LEAST_ROOM = 9.0, 0.22, 50
-WIDTH_COST = 0.05  # for each mm, as a share of the misfit: a wire and its shadow look like more
+WIDTH_COST = 0.02  # for each mm, as a share of the misfit: a wire and its shadow look like more
 # There is only the lens's edge where the rim darkens less than this many codes times mm, or less
 # than these shares of what the top and the bridge do.
 RIMLESS, HALF_RIM, BESIDE_BRIDGE = 12.0, 0.15, 0.22
 TOP_HEAVY = 2.0  # how much wider the top may be than the bottom. Beyond that it is a brow
-SUNGLASSES_RIM = 3.0  # a dark rim round a dark lens cannot be measured
+SUNGLASSES_RIM = 3.8  # a dark rim round a dark lens cannot be measured
 STANDS_OUT = 30.0  # codes by which a rim must differ from what is beside it to show its colour
 # JPEG keeps colour more coarsely than brightness, so a thin line has the skin's hue. At these
 # widths over the blur, this much of its saturation is believed.
@@ -97,7 +97,7 @@ def _bar(profile: Floats, blur: float) -> _Bar:
         terms.swapaxes(1, 2) @ terms + np.diag([1e-3, 1e-3, 1e-3, 0.1]),
         terms.swapaxes(1, 2) @ profile,
     )
-    solved[:, 0] = solved[:, 0].clip(*CODES)
+    solved[:, 0] = solved[:, 0].clip(np.minimum(CODES[0], profile.min(0)), CODES[1])
     misfit = ((terms @ solved - profile) ** 2).mean((1, 2)) + 1
     bar, flanks = solved[:, 0], solved[:, 1:3]
     one, other = np.moveaxis((bar[:, None] - flanks) * np.sqrt(LUMINANCE), 1, 0)

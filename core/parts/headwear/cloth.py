@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from ...arrays import Floats, Mask, Pixels
 from ...colour import LUMINANCE
@@ -27,7 +28,7 @@ DEPTH_SLACK = 0.008  # metres
 # these gains. Seams, folds and badges are narrower, and stay.
 SHADE_REACH, EVENED, GAINS = 12.0, 0.7, (0.8, 1.5)
 TILE = 6  # coarse texels between the swatches that are laid over what no photo shows
-# A swatch is chosen for being usual, by CIE76 from the median's colour and contrast. It costs this
+# A swatch is chosen for being usual, by CIE76 from its row's colour and contrast. It costs this
 # much to be wholly unseen, and chance adds about this much.
 UNSEEN_COST, CHANCE = 60.0, 2.5
 # Swatches keep to their row, so that a stripe or a hatband goes round, if it is seen this well.
@@ -41,6 +42,8 @@ PLAINER = 0.2  # the quantile of the contrast that is usual, as badges and edges
 # square root of the brightness. Without one, a swatch's contrast is folds, which must not repeat.
 PATTERNED, PLAIN_SHARE = Ramp(0.25, 0.6), 0.2
 PANELS, SEAM_WIDTH, SEAM_SHADE = 6, 0.0018, 0.18  # of a cap; metres; the share of the light lost
+BOLD = Ramp(3.5, 7.0)  # or this much change of hue along a row, in CIE76, as broad stripes have
+ONE_COLOUR = 32.0  # codes
 WEAVE = 0.025  # the deviation of the threads' brightness, as a share
 JOIN_REACH = 4.0  # coarse texels over which the photo's tone carries on into the swatches
 
@@ -143,23 +146,30 @@ def _evening(small: Floats, seen: Floats) -> Floats:
 
 def _pattern(photo: Pixels, seen: Floats) -> float:
     """From 0 for plain cloth to 1 for checks, knitting or straw."""
-    twice = (
-        cv2.resize(photo, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_AREA) @ LUMINANCE
-    )
-    broad = cv2.blur(twice, (7, 7))
-    fine = cv2.resize(cv2.blur(abs(twice - broad) / np.sqrt(broad + 10), (9, 9)), COARSE)
-    return float(PATTERNED(float(np.quantile(fine[seen >= 0.8 * seen.max()], PLAINER))))
+    twice = cv2.resize(photo, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_AREA)
+    grey = twice @ LUMINANCE
+    broad = cv2.blur(grey, (7, 7))
+    fine = cv2.resize(cv2.blur(abs(grey - broad) / np.sqrt(broad + 10), (9, 9)), COARSE)
+    lab = cv2.cvtColor(twice[::2, ::2] / np.float32(255), cv2.COLOR_RGB2Lab)[..., 1:]
+    bold = cv2.blur(np.linalg.norm(lab - cv2.blur(lab, (3 * TILE, 1)), axis=-1), (3 * TILE, TILE))
+    plainer = (np.quantile(one[seen >= 0.8 * seen.max()], PLAINER) for one in (fine, bold))
+    return float(max(ramp(one) for ramp, one in zip((PATTERNED, BOLD), plainer, strict=True)))
 
 
 def _calmed(quilt: Pixels, pattern: float) -> Pixels:
     """Plain cloth takes the mean colour of each row, and a fine weave."""
-    rows = cv2.reduce(quilt, 1, cv2.REDUCE_AVG)
-    rows = cv2.GaussianBlur(rows, (1, 0), 1, sigmaY=len(rows) / COARSE[1]).repeat(quilt.shape[1], 1)
+    # Rows of nearly one colour take their mean, as they differ only by the photo's light.
+    rows = cv2.resize(quilt, (1, COARSE[1]), interpolation=cv2.INTER_AREA)
+    rows = cv2.medianBlur(rows, 3)[:, 0].astype(float)
+    for _ in range(2):
+        alike = np.exp(-cdist(rows, rows, "sqeuclidean") / (2 * ONE_COLOUR**2))
+        rows = alike @ rows / alike.sum(1, keepdims=True)
+    plain = cv2.resize(rows[:, None].round().astype(np.uint8), quilt.shape[1::-1])
     kept = PLAIN_SHARE + (1 - PLAIN_SHARE) * pattern
     threads = np.random.default_rng(0).normal(128, 128 * WEAVE, (COARSE[1], COARSE[0], 1))
     times = len(quilt) // COARSE[1]
     weave = np.tile(threads.astype(np.uint8), (times, times, 3))
-    return cv2.multiply(cv2.addWeighted(quilt, kept, rows, 1 - kept, 0), weave, scale=1 / 128)
+    return cv2.multiply(cv2.addWeighted(quilt, kept, plain, 1 - kept, 0), weave, scale=1 / 128)
 
 
 def _panelled(cloth: Pixels, crown: float) -> Pixels:
@@ -180,11 +190,16 @@ def _quilted(photo: Pixels, small: Floats, seen: Floats) -> Pixels:
     mean = cv2.blur(lab, window)
     contrast = np.sqrt((cv2.blur(lab**2, window) - mean**2).sum(-1).clip(0))
     looks = np.dstack([mean, 1.5 * contrast])
-    well_seen = seen >= 0.5 * seen.max()
-    usual = np.r_[np.median(mean[well_seen], 0), np.quantile(looks[well_seen, -1], PLAINER)]
+    well_seen = seen >= 0.3 * seen.max()
+    rows_seen = [
+        np.median(row[kept], 0) for row, kept in zip(mean, well_seen, strict=True) if kept.any()
+    ]
+    nearest = abs(np.flatnonzero(well_seen.any(1)) - np.arange(len(seen))[:, None]).argmin(1)
+    plainer = np.quantile(looks[well_seen, -1], PLAINER)
+    usual = np.pad(rows_seen, ((0, 0), (0, 1)), constant_values=plainer)[nearest, None]
     costs = np.linalg.norm(looks - usual, axis=-1) + UNSEEN_COST * (1 - cv2.blur(seen, window))
 
-    # Each row of swatches comes from the nearest row that the photo shows, at columns drawn by chance.
+    # Each row of swatches comes from the nearest row that the photo shows.
     width, height = COARSE
     rows, columns = np.arange(0, height + 1, TILE), np.arange(0, width + 1, TILE)
     in_row = cv2.blur(seen, (2 * TILE, 3)).max(1)

@@ -19,6 +19,7 @@ STEPS, NUDGE, DAMPING, LONGEST_STEP = 8, 0.05, 0.5, 1.5  # the last three in sta
 # err together, and as no hat is quite like the model.
 NOISE = 2.2
 OUTLIER = 1.8  # times that: the pull of a point that misses by more falls off
+UNDER_HAIR = 0.3  # a band that strays onto the person counts this much, as hair falls over it
 MIRROR = np.array([-1.0, 1.0, 1.0])
 # Of the smooth correction: its passes, how much of it the other side takes, and the square of the
 # outline's noise over its size.
@@ -43,7 +44,8 @@ def fit_hat(style: Style, views: Sequence[View], block: Block) -> HatFit:
     for _ in range(STEPS):
         rings = hat_rings(mean + (weights + trials) @ modes, style, block, *COARSE)
         misses = (
-            np.hstack([_misses(rings.reshape(len(trials), -1, 3), one) for one in views]) / NOISE
+            np.hstack([_misses(rings.reshape(len(trials), -1, 3), one, style) for one in views])
+            / NOISE
         )
         now, slopes = misses[0], (misses[1:] - misses[0]) / NUDGE
         cost = OUTLIER**2 / 2 * np.log1p((now / OUTLIER) ** 2).sum() + weights @ weights / 2
@@ -55,7 +57,7 @@ def fit_hat(style: Style, views: Sequence[View], block: Block) -> HatFit:
     return best
 
 
-def _misses(models: Floats, view: View) -> Floats:
+def _misses(models: Floats, view: View, style: Style) -> Floats:
     """Pixels by which (models, n, 3) points stray from the mask, and fall short of its outline.
 
     The first model decides what is hidden, and which point goes with which.
@@ -64,6 +66,8 @@ def _misses(models: Floats, view: View) -> Floats:
     barred = view.hidden(seen[0])[:, None] & ~outline.passing
     nearest = (outline.shortfall(seen[0, :, None, :2]) + SIDE * barred).argmin(0)
     strayed = view.strayed(seen[..., :2], view.behind(seen[0]))
+    if not style.crown:
+        strayed *= np.where(at(view.person, seen[0]) > 0.5, UNDER_HAIR, 1)
     return np.hstack([strayed, outline.shortfall(seen[:, nearest, :2])])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from ...arrays import Floats
@@ -16,16 +17,20 @@ from .fitting import fit_hat, onto_outline
 from .hat import CLOTH, GAP, closed, hat_rings
 from .kinds import Kind, kind_odds
 from .scarf import coverage, cut, draped
-from .styles import BEANIE, CAP, HAT, HEADBAND, VISOR, Style
-from .view import View
+from .styles import ALICE_BAND, BEANIE, CAP, HAT, HEADBAND, UPTURNED, VISOR, Style
+from .view import STEP, View
 
 AROUND, CROWN_RINGS, BAND_RINGS, BRIM_RINGS = 56, 14, 5, 4
 REACH, FIRM = 0.04, 0.12  # of the move from a hat's model onto the outline: see `onto_outline`
 UNDERSIDE, LINING = 0.5, 0.1  # the shares that they get of their due in the map
-OPEN_TOP = 0.5  # hair or scalp lies above this share of a band's upper edge, at least
+# Hair or scalp lies above this share of a band's upper edge, whose normal has this cosine upwards.
+OPEN_TOP, UPWARDS, WIDEST_BAND = 0.5, 0.6, 0.05
+# Headwear that may be a scarf, by these log-odds, is one if this share of it is below this y.
+MAY_HANG, BELOW_JAW, JAW = -3.5, 0.2, -0.06
 # A kind is fitted if its log-odds are this near the best kind's. Its fit then counts by the
 # logarithm of its cost, as a ragged outline raises the cost of every kind alike.
-IN_THE_RUNNING, FIT_WEIGHT = 3.5, 3.0
+IN_THE_RUNNING, FIT_WEIGHT = 3.0, 5.0
+RARER = 0.7  # log-odds against the less usual of two styles of a kind
 BUTTON = np.array([(0, 0.004), (0.005, 0.0035), (0.008, 0.001), (0.007, -0.002)])  # radius, height
 
 
@@ -42,7 +47,8 @@ class Form:
 
 def form_of(shape: Shape, views: Sequence[View]) -> Form:
     odds = np.mean([kind_odds(one) for one in views], 0)
-    return _scarf(shape, views) if odds.argmax() == Kind.SCARF else _hat(shape, views, odds)
+    is_scarf = odds.argmax() == Kind.SCARF or (odds[Kind.SCARF] > MAY_HANG and _hangs(views[0]))
+    return _scarf(shape, views) if is_scarf else _hat(shape, views, odds)
 
 
 def _scarf(shape: Shape, views: Sequence[View]) -> Form:
@@ -54,9 +60,10 @@ def _scarf(shape: Shape, views: Sequence[View]) -> Form:
 
 def _hat(shape: Shape, views: Sequence[View], odds: Floats) -> Form:
     block = block_of(shape, over_ears=False)
-    styles = {CAP: odds[Kind.PEAKED], HAT: odds[Kind.BRIMMED], BEANIE: odds[Kind.BRIMLESS]}
-    if _top_is_bare(views[0]):
-        styles |= {VISOR: odds[Kind.PEAKED], HEADBAND: odds[Kind.BRIMLESS]}
+    peaked, brimmed, brimless = odds[[Kind.PEAKED, Kind.BRIMMED, Kind.BRIMLESS]]
+    styles = {CAP: peaked, HAT: brimmed, UPTURNED: brimmed - RARER, BEANIE: brimless}
+    if _is_band(views[0]):
+        styles = {VISOR: peaked - RARER, HEADBAND: brimless, ALICE_BAND: brimless}
     least = max(styles.values()) - IN_THE_RUNNING
     fits = [fit_hat(style, views, block) for style, own in styles.items() if own > least]
     fit = max(fits, key=lambda one: styles[one.style] - FIT_WEIGHT * np.log(one.cost + 1))
@@ -81,8 +88,21 @@ def _button(rings: Floats) -> Patch:
     return replace(button, uv=button.uv * [1, 0.01] + [0, 0.99])
 
 
-def _top_is_bare(view: View) -> bool:
-    """Whether hair or scalp shows above the headwear."""
-    middle, above = view.project(SKULL_CENTRE + np.outer([0, 0.01], [0, 1, 0]))[:, :2]
-    upper = view.outline.normals @ unit(above - middle) > 0.6
-    return bool((upper & ~view.outline.free).sum() > OPEN_TOP * max(upper.sum(), 5))
+def _hangs(view: View) -> bool:
+    middle, up = _upright(view)
+    heights = (np.argwhere(view.mask)[:, ::-1] - middle) @ up * STEP + SKULL_CENTRE[1]
+    return bool((heights < JAW).mean() > BELOW_JAW)
+
+
+def _is_band(view: View) -> bool:
+    """Whether hair or scalp shows above the headwear, or it is too narrow to have a crown."""
+    upper = view.outline.normals @ _upright(view)[1] > UPWARDS
+    is_bare = (upper & ~view.outline.free).sum() > OPEN_TOP * upper.sum() > 0
+    room = cv2.distanceTransform((view.mask | view.unknown).astype(np.uint8), cv2.DIST_L2, 3)
+    return bool(is_bare or 2 * room[view.mask].max() * STEP < WIDEST_BAND)
+
+
+def _upright(view: View) -> tuple[Floats, Floats]:
+    """The pixel of the skull's middle, and the head's way up in the picture."""
+    middle, above = view.project(SKULL_CENTRE + np.outer([0, STEP], [0, 1, 0]))[:, :2]
+    return middle, unit(above - middle)

@@ -13,6 +13,7 @@ CLOTH = 0.0025  # metres thick
 PEAK_SPAN = 1.3  # radians from a peak's middle to each of its corners
 PEAK_SPLAY = 0.3  # how far a peak spreads sideways from the band, against 1 forwards
 SHORTEST_BRIM = 0.015
+SWELLING = np.array([1, 1, 0.65])  # a skull is long, so a crown that swells grows rounder
 HEM = 0.004  # metres over which a brimless edge rolls in
 
 
@@ -84,8 +85,9 @@ def _crown(hat: Measures, band: Floats, axes: Floats, block: Block, rings: int) 
     power = 2 * np.exp(hat.squareness.clip(-0.5, 1.3))
     norm = (np.sin(turn) ** power + np.cos(turn) ** power) ** (1 / power)
     out, high = np.sin(turn) / norm, np.cos(turn) / norm
-    out = out * (1 + hat.flare * high + hat.bulge * np.sin(np.pi * high**0.7))
-    points = middle[:, None] + (band - middle)[:, None] * out[..., None, None]
+    swell = hat.flare * high + hat.bulge * np.sin(np.pi * high**0.7)
+    spokes = (band - middle)[:, None] * out[..., None, None]
+    points = middle[:, None] + spokes * (1 + swell[..., None, None] * SWELLING)
     return block.outside(points + to_top[:, None] * high[..., None, None], GAP + CLOTH)
 
 

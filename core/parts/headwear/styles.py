@@ -65,7 +65,7 @@ CROWN = {
     "list": (0, 0.005),
 }
 PEAK = {"brim": (0.068, 0.009), "droop": (0.4, 0.2), "curl": (-0.45, 0.25), "swing": (0, 0.12)}
-BAND = {"level": (0.15, 0.12), "pitch": (0.45, 0.35), "roll": (0, 0.07), "saddle": (0, 0.04)}
+BAND = {"level": (0.15, 0.12), "pitch": (0.35, 0.22), "roll": (0, 0.07), "saddle": (0, 0.04)}
 BAND |= {"ease": (0.009, 0.004), "width": (0.35, 0.2)}
 BRIMLESS = {
     "pitch": (0.32, 0.15),
@@ -86,5 +86,7 @@ BRIMMED |= {"curl": (0.05, 0.22), "pitch": (0.17, 0.12), "level": (0.2, 0.1)}
 BEANIE = Style(True, Brim.NONE, SEAT | CROWN | BRIMLESS)  # also turbans, berets, fezzes and helmets
 CAP = Style(True, Brim.PEAK, SEAT | CROWN | PEAK)
 HAT = Style(True, Brim.ROUND, SEAT | CROWN | BRIMMED)
+UPTURNED = Style(True, Brim.ROUND, HAT.priors | {"droop": (-0.3, 0.3), "curl": (0.5, 0.25)})
 HEADBAND = Style(False, Brim.NONE, BAND)
+ALICE_BAND = Style(False, Brim.NONE, BAND | {"level": (0.25, 0.12), "pitch": (0.95, 0.25)})
 VISOR = Style(False, Brim.PEAK, BAND | SEAT | PEAK)
