@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from face_from_photo.core.colour import to_linear, to_srgb
 from face_from_photo.core.geometry.camera import FRONT, Camera
 from face_from_photo.core.geometry.raster import rasterise
 from face_from_photo.core.library.format import load_library
@@ -83,7 +84,9 @@ def draw(sheets, yaw=0, pitch=0, top=1.0, blur=0.7):
     pictured = np.ones((SIZE, SIZE), np.float32)
     pictured[: max(0, int((0.5 - top / SIDE) * SIZE))] = 0
     shares = labels[::ZOOM, ::ZOOM] == np.arange(len(Label))[:, None, None]
-    photo = Photo("drawn", cv2.GaussianBlur(pixels.reshape(side, side, 3), (0, 0), blur))
+    photo = Photo(
+        "drawn", to_srgb(cv2.GaussianBlur(to_linear(pixels.reshape(side, side, 3)), (0, 0), blur))
+    )
     sighting = Sighting(photo, Face(np.zeros((478, 3))))
     window = Window(side / 2 - 0.5, side / 2 - 0.5, side)
     vars(sighting)["regions"] = Regions(window, shares * pictured, pictured, True)

@@ -12,11 +12,15 @@ from .styles import DIRECTIONS
 from .view import FINEST, View
 
 WIRE = 1.1  # the width of the thinnest rim
+ACETATE = 2.5  # a rim this wide is plastic
 WIDTHS = np.array([WIRE, 1.5, 2.0, 2.5, 3.0, 3.6, 4.3, 5.0, 6.0, 7.0])
 EDGES = np.arange(-2.0, 1.6, FINEST / 2)  # where the rim's outer edge may be, outside the outline
 OFFSETS = np.arange(-10.0, 4.1, FINEST)
 UPPER, LOWER = DIRECTIONS[:, 1] > 0.6, DIRECTIONS[:, 1] < -0.35
 WOBBLE = 0.35  # by which the outline misses the rim, which blurs the profile further
+# A lens blurs light and an enlargement blurs sRGB codes, so the profile is fitted in between: on
+# the codes to this power.
+BLURRED_IN = 1.6
 CODES = (30.0, 245.0)  # sRGB of a black and a white frame, unless the photo shows a darker one
 # Folds of skin are wide and faint. So a bar may be this many mm wider than a wire for each unit of
 # its contrast beyond a fold's, as a share of the codes that are left to black or to white.
@@ -24,7 +28,7 @@ WIDTH_PER_CONTRAST, FOLD, LEAST_ROOM = 9.0, 0.22, 50
 WIDTH_COST = 0.02  # for each mm, as a share of the misfit: a wire and its shadow look like more
 # There is only the lens's edge where the rim darkens less than this many codes times mm, or less
 # than these shares of what the top and the bridge do.
-RIMLESS, HALF_RIM, BESIDE_BRIDGE = 12.0, 0.15, 0.22
+RIMLESS, HALF_RIM, BESIDE_BRIDGE = 12.0, 0.15, 0.18
 TOP_HEAVY = 2.0  # how much wider the top may be than the bottom. Beyond that it is a brow
 SUNGLASSES_RIM = 3.8  # a dark rim round a dark lens cannot be measured
 STANDS_OUT = 30.0  # codes by which a rim must differ from what is beside it to show its colour
@@ -68,23 +72,20 @@ def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
         return Bars(1.3 * SUNGLASSES_RIM, SUNGLASSES_RIM, decode_srgb(codes / 255))
     codes = clearest.codes if clearest.contrast > STANDS_OUT else GUNMETAL
     grey = codes @ LUMINANCE
-    colour = decode_srgb(
-        (grey + (codes - grey) * np.interp(clearest.width / blur, *SATURATION)) / 255
-    )
-    if lower.ink > max(
-        RIMLESS, HALF_RIM * upper.ink, BESIDE_BRIDGE * min(across.ink, 2 * across.contrast)
-    ):
-        return Bars(
-            float(np.clip(upper.width, lower.width, lower.width + TOP_HEAVY)), lower.width, colour
-        )
-    return Bars(min(upper.width, WIRE + TOP_HEAVY) * (upper.ink > 2 * RIMLESS), 0.0, colour)
+    codes = grey + (codes - grey) * np.interp(clearest.width / blur, *SATURATION)
+    bridge_ink = min(across.width, ACETATE) * across.contrast
+    if lower.ink > max(RIMLESS, HALF_RIM * upper.ink, BESIDE_BRIDGE * bridge_ink):
+        widths = min(max(upper.width, lower.width), lower.width + TOP_HEAVY), lower.width
+    else:
+        widths = min(upper.width, WIRE + TOP_HEAVY) * (upper.ink > 2 * RIMLESS), 0.0
+    return Bars(*widths, decode_srgb(codes / 255))
 
 
 def _typical(profiles: Floats, seen: Mask, arc: Mask) -> Floats:
     """(OFFSETS, 3) the median profile along an arc, once each is brought to the same level."""
     chosen = profiles[seen & arc] if (seen & arc).any() else np.vstack(profiles[:, arc])
     levels = chosen.mean(1, keepdims=True)
-    return np.asarray(np.median(chosen - levels, 0) + np.median(levels, 0))
+    return np.asarray(np.median(chosen - levels, 0) + np.median(levels, 0)).clip(0)
 
 
 def _bar(profile: Floats, blur: float) -> _Bar:
@@ -93,19 +94,17 @@ def _bar(profile: Floats, blur: float) -> _Bar:
     outside, inside = ndtr((OFFSETS - edges) / blur), ndtr((edges - widths - OFFSETS) / blur)
     middle = OFFSETS - edges + widths / 2
     terms = np.stack([1 - outside - inside, inside, outside, middle * (inside + outside) / 10], -1)
-    solved = np.linalg.solve(
-        terms.swapaxes(1, 2) @ terms + np.diag([1e-3, 1e-3, 1e-3, 0.1]),
-        terms.swapaxes(1, 2) @ profile,
-    )
-    solved[:, 0] = solved[:, 0].clip(np.minimum(CODES[0], profile.min(0)), CODES[1])
-    misfit = ((terms @ solved - profile) ** 2).mean((1, 2)) + 1
+    light, rows = 255 * (profile / 255) ** BLURRED_IN, terms.swapaxes(1, 2)
+    solved = np.linalg.solve(rows @ terms + np.diag([1e-3, 1e-3, 1e-3, 0.1]), rows @ light)
+    darkest, palest = 255 * (np.array(CODES) / 255) ** BLURRED_IN
+    solved[:, 0] = solved[:, 0].clip(np.minimum(darkest, light.min(0)), palest)
+    misfit = (((terms @ solved - light) ** 2).mean((1, 2)) + 1) * (1 + WIDTH_COST * widths[:, 0])
+    solved = 255 * (solved.clip(0) / 255) ** (1 / BLURRED_IN)
     bar, flanks = solved[:, 0], solved[:, 1:3]
     one, other = np.moveaxis((bar[:, None] - flanks) * np.sqrt(LUMINANCE), 1, 0)
     contrast = np.linalg.norm([one, other], axis=-1).min(0) * ((one * other).sum(1) > 0)
     around = (flanks @ LUMINANCE).min(1)
     possible = np.where(bar @ LUMINANCE < around, around, 255 - around).clip(LEAST_ROOM)
     widest = WIRE + WIDTH_PER_CONTRAST * (contrast / possible - FOLD).clip(0)
-    best = np.where(
-        widths[:, 0] <= widest, misfit * (1 + WIDTH_COST * widths[:, 0]), np.inf
-    ).argmin()
+    best = np.where(widths[:, 0] <= widest, misfit, np.inf).argmin()
     return _Bar(float(widths[best, 0]), bar[best], float(contrast[best]))

@@ -8,7 +8,7 @@ from ...arrays import Floats
 from ...colour import to_linear
 from ...vision.labels import Label
 from .bars import WIRE, Bars
-from .outline import Rims
+from .outline import PARSER_FRINGE, Rims
 from .view import FINEST, SIDES, View
 
 # As shares of the lens's height from its bottom: the usual place, and its standard deviation.
@@ -19,8 +19,7 @@ HINGE_OUT = 3.0  # from the rim to the temple, at least
 SKIN_GAP = 1.5  # between a temple and the skin
 TEMPLE_STRETCH = np.linspace(0.15, 0.55, 8)  # of the way to the ear, where no hair hides it yet
 TEMPLE_IN_VIEW = 0.3  # the sine of the turn from which a temple's side shows
-THICKEST_TEMPLE, TEMPLE_OVER_RIM = 11.0, 1.35
-PARSER_FRINGE = 1.5  # that the parser adds to the width of a bar
+THICKEST_TEMPLE, TEMPLE_OVER_RIM = 11.0, 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,9 @@ def fittings_of(rims: Rims, bridge: float, bars: Bars, view: View) -> Fittings:
     if not turned:
         return Fittings(bridge, hinge, usual, bars.colour)
     upright = temples[best][:, None] + np.outer(np.arange(-9.0, 9.0, FINEST), [0, 1, 0])
-    height = np.median(view.share(frame, rims.seat, upright)[side].sum(1)) * FINEST - PARSER_FRINGE
+    height = (
+        np.median(view.share(frame, rims.seat, upright)[side].sum(1)) * FINEST - 2 * PARSER_FRINGE
+    )
     height = float(np.clip((height + usual) / 2, WIRE, min(THICKEST_TEMPLE, 2 * usual)))
     colour = np.median(to_linear(view.colours(rims.seat, temples[best])[side]), 0)
     # A thin temple's pixels are mostly skin.

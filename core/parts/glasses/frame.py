@@ -3,29 +3,31 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 from ...arrays import Floats
 from ...ramp import Ramp
 from ..lofting import Patch, loft, sweep
-from .bars import WIRE, Bars
+from .bars import ACETATE, WIRE, Bars
 from .fittings import SKIN_GAP, Fittings, rim_at
 from .outline import Rims
 from .seat import Wearer
-from .styles import DIRECTIONS, POINTS, convex, normals_of
+from .styles import ANGLES, DIRECTIONS, POINTS, convex, normals_of
 from .view import FINEST
 
 FORWARD, SIDEWAYS = np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0])
+LOOP = np.arange(POINTS + 1) % POINTS
 CLEARANCE = 0.6  # between the back of the front and the face
 NOSE_ROOM = 2.0  # the front moves this far forward for the nose. Beyond that, the rims give way
 NARROWEST_BRIDGE = 3.5  # from the midline to a rim
 RIM_DEPTHS = (WIRE, 4.0), (1.8, 4.2)  # at these widths, these depths
-UPPER_BAR = Ramp(-0.15, 0.45)  # by the sine of the ray's angle: the upper width takes over
+UPPER_BAR = Ramp(-0.15, 0.45)  # by the sine of a point's angle: the upper width takes over
 LENS_EDGE = (0.6, 1.8)  # the width and depth of a lens's bare edge
 LENS_BULGE, LENS_RINGS = 1.6, np.array([0.0, 0.45, 0.8, 1.0])
 BRIDGE_ARCH = 1.8
-ACETATE = 2.5  # a rim this wide is plastic, and rests on the nose without arms for its pads
+# A plastic rim swells towards the hinge, by this share of its width, over this many radians.
+SHOULDER, SHOULDER_ANGLE, SHOULDER_REACH = 0.7, 0.5, 0.35
+PAD_ARM = 0.8  # its thickness. A plastic frame has none
 PAD, PAD_DROP = (11.0, 5.5, 1.8), 10.0  # its length, width and depth; how far below the bridge
 CORNER = np.array([[-2.2, 0, 3], [-0.6, 0, 2.2], [0, 0, 0]])  # from the front, round to the hinge
 KNUCKLE = np.array([[-0.5, -0.4, -1], [-0.5, 0.4, -1]])  # the ends of the hinge, inside the temple
@@ -53,22 +55,18 @@ def seated(rims: Rims, bars: Bars, wearer: Wearer) -> Rims:
 
 def front_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> list[Patch]:
     """The left rim, as much of it as there is, and the arm of its pad."""
-    widths = _widths(bars)
-    path = rims.across(-widths[:, None] / 2)[:, 0]
-    patches = []
+    widths, patches = _widths(bars), []
+    shoulder = np.exp((np.cos(ANGLES - SHOULDER_ANGLE) - 1) / SHOULDER_REACH**2)
+    swell = SHOULDER * bars.upper * shoulder * (bars.upper >= ACETATE)
+    path = rims.across((swell - widths)[:, None] / 2)[:, 0]
     if bars.upper:
-        rays = (
-            np.arange(POINTS + 1) % POINTS
-            if bars.lower
-            else np.flatnonzero(UPPER_BAR(DIRECTIONS[:, 1]))
-        )
-        depths = np.interp(widths[rays], *RIM_DEPTHS)
-        patches.append(sweep(path[rays], FORWARD, widths[rays], depths))
+        part = LOOP if bars.lower else LOOP[: POINTS // 2 + 1]
+        depths = np.interp(widths[part], *RIM_DEPTHS)
+        patches.append(sweep(path[part], FORWARD, (widths + swell)[part], depths))
     if bars.upper < ACETATE:
         start, pad = _pad_place(rims, fittings, wearer)
-        patches.append(
-            sweep(np.array([start, (start + pad) / 2 + [1, 1, 0], pad]), SIDEWAYS, 0.8, 0.8)
-        )
+        arm = np.array([start, (start + pad) / 2 + [1, 1, 0], pad])
+        patches.append(sweep(arm, SIDEWAYS, PAD_ARM, PAD_ARM))
     return patches
 
 
@@ -91,7 +89,7 @@ def clear_parts_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -
     patches = [sweep(path, np.array([0.75, 0.2, 0.65]), PAD[1] * swell, PAD[2] * swell)]
     if not bars.lower:
         edge = rims.across(-_widths(bars)[:, None] / 2)[:, 0]
-        patches.append(sweep(edge[np.arange(POINTS + 1) % POINTS], FORWARD, *LENS_EDGE))
+        patches.append(sweep(edge[LOOP], FORWARD, *LENS_EDGE))
     return patches
 
 
@@ -130,9 +128,7 @@ def temple_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> lis
     corner = np.vstack([start, hinge + CORNER])
     path = np.vstack([corner, arm])
     along = np.r_[np.zeros(len(corner)), TEMPLE_STEPS, np.full(len(BEHIND_EAR), 1.2)]
-    heights = PchipInterpolator([0, 0.2, 0.8, 1.2], [height, height, min(height, TIP[0]), TIP[0]])(
-        along
-    )
+    heights = np.interp(along, [0.15, 0.8, 1.2], [height, min(height, TIP[0]), TIP[0]])
     thicknesses = np.interp(along, [0.8, 1.0], [thickness, max(thickness, TIP[1])])
     facing = np.where((np.arange(len(path)) < 2)[:, None], FORWARD, SIDEWAYS)
     knuckle = hinge + KNUCKLE * [thickness, max(height, TIP[0]), 1]

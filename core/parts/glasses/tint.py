@@ -10,7 +10,8 @@ from .outline import Rims
 from .styles import DIRECTIONS
 from .view import View
 
-CLEAR = Material(0.03, 1.5, colour=(0.5, 0.52, 0.55), opacity=0.05, two_sided=True)
+# A paler one would lay a haze on dark skin.
+CLEAR = Material(0.03, 1.5, colour=(0.1, 0.1, 0.11), opacity=0.05, two_sided=True)
 INSIDE = np.array([0.3, 0.45, 0.6, 0.72])  # of the way to the outline, where the lens is sampled
 CHEEK = np.array([5.0, 8.0, 11.0])  # mm below the outline, where bare skin is
 # Eye sockets are darker than cheeks, so lenses are judged by this quantile of their brightness over

@@ -40,11 +40,20 @@ REACH = 0.045  # metres over which the outline moves the cloth
 FACING = Ramp(0.05, 0.35)  # the cosine towards the camera, from which a pixel speaks for the cloth
 MIRROR_WEIGHT, USUAL_WEIGHT = 0.12, 0.02  # beside a pixel's 1
 FOLD_DEPTH, FOLD_SPACING = (0.0012, 0.005), 0.42  # on the head and below it; in openings
+OFF_CROWN, BEHIND_EARS = Ramp(0.02, 0.08), Ramp(1.6, 2.6)  # metres down, and radians around
+BELOW_EARS, BELOW_SKULL = Ramp(0.0, -0.1), Ramp(0.12, -0.02)  # y
+FOLD_SHADE, CREASE_SHADE, CREASES_PER_FOLD = 0.05, 0.2, 2.3
 HEM = 0.003  # metres that the edge is turned in
 SMALLEST_HOLE = 12  # quads
 
 HEIGHTS = SKULL_CENTRE[1] + EQUATOR - DOWN  # y, on the chart's cylinder
-FROM_FACE = np.hypot((HEIGHTS - OPENING[0]) / OPENING[1], AROUND / OPENING[2])
+
+
+def _from_face(around: Floats, heights: Floats) -> Floats:
+    return np.hypot((heights - OPENING[0]) / OPENING[1], around / OPENING[2])
+
+
+FROM_FACE = _from_face(AROUND, HEIGHTS)
 
 
 def draped(views: Sequence[View], block: Block) -> Floats:
@@ -126,15 +135,34 @@ def _without_specks(kept: Mask) -> Mask:
     return grid.ravel()
 
 
-def _folds() -> Floats:
-    """(ROWS, COLUMNS) metres. Wrapped cloth gathers in rings round the face, which wander.
+def creases(points: Floats) -> Floats:
+    """The gain that shades the folds at (..., 3) points, and draws finer ones between them."""
+    around, down, _ = to_chart(points)
+    broad, fine = (_waves(around, down, one) for one in (1, CREASES_PER_FOLD))
+    valleys = (1 - fine).clip(0) ** 2 / 4 * (0.5 + 0.5 * _waves(around + 1, down + 0.03, 0.6))
+    return 1 + (FOLD_SHADE * broad - CREASE_SHADE * (valleys - valleys.mean())) * OFF_CROWN(down)
 
-    At the back it hangs in pleats. The numbers only make the folds irregular.
+
+def _folds() -> Floats:
+    """(ROWS, COLUMNS) metres."""
+    depth = FOLD_DEPTH[0] + (FOLD_DEPTH[1] - FOLD_DEPTH[0]) * BELOW_EARS(HEIGHTS)
+    return depth * _waves(AROUND, DOWN, 1) * OFF_CROWN(DOWN)
+
+
+def _waves(around: Floats, down: Floats, fineness: float) -> Floats:
+    """From -1 to 1. Wrapped cloth gathers in rings round the face, and hangs in pleats behind.
+
+    The numbers only make the folds irregular.
     """
-    turn = np.arctan2(AROUND, (HEIGHTS - OPENING[0]) / OPENING[1])
-    phase = FROM_FACE / FOLD_SPACING + 0.35 * np.sin(2 * turn + 1) + 0.25 * np.sin(3 * AROUND + 2)
-    depth = FOLD_DEPTH[0] + (FOLD_DEPTH[1] - FOLD_DEPTH[0]) * Ramp(0.0, -0.1)(HEIGHTS)
-    hanging = Ramp(1.6, 2.6)(abs(AROUND))
-    pleats = np.sin(11 * AROUND + 1.5 * np.sin(4 * AROUND + 20 * HEIGHTS))
-    waves = (1 - hanging) * np.sin(2 * np.pi * phase) + hanging * pleats
-    return depth * waves * Ramp(0.02, 0.08)(DOWN)
+    heights = SKULL_CENTRE[1] + EQUATOR - down
+    turn = np.arctan2(around, (heights - OPENING[0]) / OPENING[1])
+    rings = (
+        _from_face(around, heights) / FOLD_SPACING
+        + 0.35 * np.sin(2 * turn + 1)
+        + 0.25 * np.sin(3 * around + 2)
+    )
+    pleats = round(11 * fineness) * around + 1.5 * fineness * np.sin(4 * around + 20 * heights)
+    behind = BEHIND_EARS(abs(around))
+    return (1 - behind) * np.sin(2 * np.pi * fineness * rings) + behind * np.sin(
+        pleats
+    ) * BELOW_SKULL(heights)
