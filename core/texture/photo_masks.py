@@ -23,6 +23,7 @@ SURELY_FLESH, SURELY_THERE, MAYBE_FRAME = 0.6, 0.5, 0.25
 CLEAR_OF_THINGS, CLEAR_OF_FRAME = Ramp(0.003, 0.006), Ramp(0.0015, 0.0035)
 IN_THEIR_SHADE = Ramp(0.02, 0.008)  # metres
 THINGS = (Label.FRAME, Label.DARK_LENS, Label.HEADWEAR, Label.CLOTHES, Label.OCCLUDER)
+SPECK = 100  # square millimetres; anything smaller that stands alone is more likely a mole
 TEETH_MARGIN = 0.0012  # metres of lip around parted ones, where teeth may show
 INSIDE_MOUTH = Ramp(0.3, 0.6)  # the parser's share
 
@@ -56,10 +57,13 @@ def photo_masks(
     growth = (Label.BEARD, Label.HAIR) if shaved else (Label.BEARD,)
     things = THINGS if shaved else (*THINGS, Label.HAIR)
     lens, frame = regions.of(Label.LENS) > SURELY_THERE, regions.of(Label.FRAME) > MAYBE_FRAME
+    frame = _without_specks(frame | lens) & frame
     frame |= lens & ~grown(lens, -1)  # a lens without a frame still has a bright or dark rim
     flesh = regions.of(*{*FLESH, *growth}, Label.LENS, Label.FRAME) > SURELY_FLESH
+    flesh = ~_without_specks(~flesh)
+    near = _without_specks(regions.of(*things) > SURELY_THERE) | frame | lens
     clear = regions.clean * CLEAR_OF_THINGS(_metres_to(~flesh)) * CLEAR_OF_FRAME(_metres_to(frame))
-    shaded = IN_THEIR_SHADE(_metres_to((regions.of(*things) > SURELY_THERE) | frame | lens))
+    shaded = IN_THEIR_SHADE(_metres_to(near))
 
     points = (points - corner) * zoom - 0.5
     eyes = filled(points[lm.RIGHT_EYE], square) | filled(points[lm.MIRROR[lm.RIGHT_EYE]], square)
@@ -79,6 +83,11 @@ def photo_masks(
         ears=warped(regions.of(Label.EARS)),
         neck=warped(regions.of(Label.NECK)),
     )
+
+
+def _without_specks(mask: Mask) -> Mask:
+    _, blobs, sizes, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    return mask & (sizes[:, cv2.CC_STAT_AREA] > SPECK * PIXELS_PER_MM**2).take(blobs)
 
 
 def _metres_to(mask: Mask) -> Floats:

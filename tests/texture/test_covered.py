@@ -88,6 +88,11 @@ def test_a_dark_thing_leaves_no_shape_of_its_own_in_the_lit_atlas(clean, shape):
     np.testing.assert_allclose(filled, own, rtol=0.12)
 
 
+def test_a_mole_stays_though_the_parser_takes_it_for_hair(clean, shape):
+    marked = covered(clean, discs(clean, [LEFT_CHEEK], 4), (110, 70, 50), Label.HAIR)
+    assert around(bake_atlas(shape, [marked], SIZE, False).albedo, LEFT_CHEEK)[:, 0].min() < 160
+
+
 def test_what_a_hand_hides_comes_from_the_other_half(clean, shape):
     marked = covered(clean, discs(clean, [RIGHT_CHEEK], 4), (110, 70, 50))
     hidden = covered(marked, discs(clean, [LEFT_CHEEK], 20), GREEN, Label.OCCLUDER)

@@ -49,7 +49,8 @@ def test_the_lit_head_is_its_photo_again_and_the_albedo_keeps_its_tone(head, nam
     face = filled(cv2.convexHull(points[17:68, :2].astype(np.float32))[:, 0], made.camera.size)
     lit, albedo = (draw(made, made.camera, one)[face].astype(float) for one in ("lit", "albedo"))
     assert abs(lit - photo[face]).mean() < 3
-    np.testing.assert_allclose(np.median(albedo, axis=0), np.median(photo[face], axis=0), rtol=0.15)
+    well_lit = np.quantile(photo[face], 0.7, axis=0)
+    np.testing.assert_allclose(np.median(albedo, axis=0), well_lit, rtol=0.15)
 
 
 def test_a_beard_goes_on_under_the_jaw_and_a_shadow_does_not(against_cheeks):

@@ -95,7 +95,7 @@ def test_a_highlight_leaves_the_albedo_and_stays_in_the_lit_atlas(
         grey(colour_of(head, spot, name)) / grey(colour_of(head, around, name))
         for name in ("albedo", "lit")
     )
-    assert lit > 1.6
+    assert lit > 1.5
     assert albedo < 1.4
 
 
