@@ -19,7 +19,7 @@ from .format import Library
 # fmt: off
 SHORT_HAIRLINE = np.array([
     (0, 92), (30, 92), (44, 82), (53, 58), (64, 38), (73, 20), (77, 2), (86, 0), (89, 25),
-    (100, 31), (110, 24), (116, -2), (126, -28), (146, -45), (180, -49),
+    (100, 31), (110, 24), (116, -2), (126, -31), (146, -51), (180, -56),
 ])
 # fmt: on
 HAIRLINE_RADIUS = 78  # mm, to turn those degrees into lengths

@@ -31,7 +31,8 @@ DYED = 0.4  # a lock whose colour's logarithm is this far from the usual one is 
 HAIRLINE, OVER_SKIN = Ramp(-0.005, 0.003), Ramp(-0.005, 0.007)
 SKIN_SHOWS = 0.45  # at the very edge
 # Short hair thins out this much more slowly at these heights, and most of all behind.
-NAPE_FADE, ON_NAPE = 0.8 + 2.2 * Ramp(115, 145)(chart.AROUND), Ramp(0.05, 0.0)
+NAPE_FADE, ON_NAPE = 0.4 + 2.4 * Ramp(115, 145)(chart.AROUND), Ramp(0.05, 0.0)
+CROP_FADE, FADES_FROM = 0.7, -0.005  # the same all round a crop, and where every fade starts
 ON_BROW = Ramp(0.03, 0.07)  # the heights at which free ends lie on skin
 RAGGED, RAGGED_ENDS = 0.0018, 0.003  # by which strands pass the edge, as deviations
 FREE_ENDS = 0.004  # of hanging ends are left to the cards alone
@@ -100,7 +101,9 @@ def paint(
     gain = cv2.convertScaleAbs(1 + STRAND_CONTRAST * tones.contrast * strands, alpha=UNIT_GAIN)
     colours = gained(tones.albedo(colours), cv2.resize(gain, (size, size)))
 
-    solid, reach, bare = _edges(mass, square, (0.9 * strands + 0.4 * locks).clip(-2.5, 1.5))
+    solid, reach, bare = _edges(
+        mass, square, (0.9 * strands + 0.4 * locks).clip(-2.5, 1.5), tones.depth
+    )
     skin = cv2.add(np.zeros_like(colours), tuple(tones.skin.tolist()))
     bare = cv2.resize(bare, (size, size))
     colours = cv2.blendLinear(skin, colours, bare, 1 - bare)
@@ -165,12 +168,16 @@ def _with_photos(colours: Pixels, projections: Sequence[_Projection], square: Sq
     return colours
 
 
-def _edges(mass: Mass, square: Square, ragged: Floats) -> tuple[Pixels, Pixels, Floats]:
+def _edges(
+    mass: Mass, square: Square, ragged: Floats, depth: float
+) -> tuple[Pixels, Pixels, Floats]:
     """The alpha of the mass and of its cards, and how far skin shows between the first hairs."""
     heights = mass.outer[..., 1]
     # Off the scalp, the hair's edge is its tips, and not a hairline.
     ends = Ramp(0.25, 0.02)(chart.blurred(mass.scalp, 0.008))
-    inside = mass.from_edge / (1 + NAPE_FADE * ON_NAPE(heights) * (1 - ends))
+    slower = 1 + (NAPE_FADE * ON_NAPE(heights) + CROP_FADE * (1 - depth)) * (1 - ends)
+    inside = FADES_FROM + (mass.from_edge - FADES_FROM) / slower
+    inside -= (FADES_FROM - mass.from_edge).clip(0)
     on_skin = np.maximum((1 - ends) ** 4, ON_BROW(heights))
     inside, ends, on_skin = (square.enlarged(one, len(ragged)) for one in (inside, ends, on_skin))
     solid = HAIRLINE(inside + ragged * RAGGED + ends * (ragged * RAGGED_ENDS - FREE_ENDS))

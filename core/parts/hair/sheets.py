@@ -21,6 +21,7 @@ BASE_ROUGHNESS, BASE_SHINE = 0.7, 0.4  # the base stands for hair in the shade, 
 BASE_SHADE = 1.0  # how much darker it is than the cards, in the contrasts of their locks
 ANISOTROPY = 0.8
 QUAD = 0.0095  # the side of the base's
+OVERLAP = 0.008  # by which it passes the hair's edge, for its alpha to fade in
 FUZZ_SHARE = 0.35  # of the hair's thickness, the most that is left to the cards alone
 TUFTS = 0.004  # by which short hair stands up further
 LEAST_LIFT = 0.0006  # of a card above the base
@@ -80,7 +81,7 @@ def base_sheet(mass: Mass, layers: Layers, painting: Painting, triangles: float)
     index = np.arange(places.size // 2).reshape(-1, columns)
     quads = _quads(np.column_stack([index, index[:, 0]])[None])
     places = places.reshape(-1, 2)
-    quads = quads[(chart.read(mass.from_edge, places)[quads] > -0.005).any(1)]
+    quads = quads[(chart.read(mass.from_edge, places)[quads] > -OVERLAP).any(1)]
     used, quads = np.unique(quads, return_inverse=True)
     places, shade = places[used], 1 - BASE_SHADE * painting.tones.contrast
     maps = {ALBEDO: cv2.convertScaleAbs(painting.colours, alpha=shade), ALPHA: painting.solid}
