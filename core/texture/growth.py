@@ -14,10 +14,8 @@ from ..ramp import Ramp
 
 LEAST_SEEN = 5e-5  # square metres; less tells nothing of a zone
 FULL = Ramp(0.15, 0.55)  # the share of the jaw's sides that is beard
-# Stubble that the parser takes for skin has this many times the skin's contrast. A smooth jaw that
-# is darker is only in the shade.
-STUBBLY = Ramp(1.15, 1.7)
-BRISTLY, UNLIKE_SKIN = Ramp(0.9, 1.3), Ramp(0.25, 0.45)  # the same ratio, and a logarithm
+# It is a beard if it has this many times the cheeks' contrast, or is this far from their colour.
+BRISTLY, UNLIKE_SKIN = Ramp(0.9, 1.3), Ramp(0.25, 0.45)
 SMOOTHEST_SKIN = 0.004  # contrast that is added to the skin's, as a retouched face has none
 ON_CROWN = Ramp(0.015, 0.03)  # metres inside the usual hairline; many have theirs a little higher
 DENSEST = 4  # the power of its share by which a spot counts towards the beard's colour
@@ -55,17 +53,15 @@ def find_beard(seen: Seen, zones: Zones) -> Growth:
         _mean(seen.contrast, seen.sure * zone, zones) for zone in (zones.beside_chin, zones.cheeks)
     )
     roughness = 0.0 if rough is None or cheeks is None else rough / (cheeks + SMOOTHEST_SKIN)
-    stubble = STUBBLY(roughness) * (1 - jaw) * zones.beard
-    shown = np.maximum(labelled, stubble)
     on_chin, on_jaw = _or_other(
-        [_mean(seen.colours, seen.sure * shown**DENSEST * zone, zones) for zone in parts]
+        [_mean(seen.colours, seen.sure * labelled**DENSEST * zone, zones) for zone in parts]
     )
     if on_chin is None or on_jaw is None:
         return Growth.none(zones)
     # The parser may run a goatee on along a jaw that is only in the shade.
     jaw = jaw * np.maximum(BRISTLY(roughness), UNLIKE_SKIN(abs(on_jaw).max()))
-    usual = np.max([jaw * zones.beard, chin * zones.goatee, stubble], axis=0)
-    share = _continued(shown, seen.weight, usual, zones)
+    usual = np.maximum(jaw * zones.beard, chin * zones.goatee)
+    share = _continued(labelled, seen.weight, usual, zones)
     return Growth(share, share[:, None] * (on_jaw + np.outer(zones.goatee, on_chin - on_jaw)))
 
 

@@ -29,9 +29,9 @@ NAPE, BACK = ZONES.skin & (Y < -0.1) & (Z < -0.03), ZONES.skin & (abs(Y) < 0.04)
 CROWN = ZONES.skin & (Y > 0.12) & (abs(Z) < 0.02)
 
 
-def view_of(growth=NOWHERE, seen=SEEN, dark=NOWHERE, contrast=0.02, skin=SKIN):
+def view_of(growth=NOWHERE, seen=SEEN, contrast=0.02, skin=SKIN):
     """Skin that is dark where there is growth, with noise of this share of its colour."""
-    colours = GRID.spread(np.where((growth | dark)[:, None], DARK, skin))
+    colours = GRID.spread(np.where(growth[:, None], DARK, skin))
     noise = np.random.default_rng(0).normal(size=GRID.skin.shape) * GRID.spread(contrast + 0 * X)
     colours = (colours * (1 + noise[..., None])).astype(np.float32)
     seen, growth = GRID.spread(seen), GRID.spread(growth)
@@ -95,13 +95,16 @@ def test_a_goatee_stays_a_goatee():
     np.testing.assert_allclose(colour_on(fill, BEFORE_EARS), SKIN, atol=12)
 
 
-def test_stubble_that_the_parser_misses_goes_on_and_a_shadow_fades():
+def test_light_stubble_goes_on_and_a_shadow_that_the_parser_takes_for_it_fades():
     jaw = ZONES.beard > 0.5
-    stubble, shadow = (
-        colour_on(fill_of(view_of(dark=jaw, contrast=0.02 + bristles * jaw)), BEFORE_EARS)[0]
-        for bristles in (0.2, 0)
-    )
-    assert stubble < shadow - 25
+
+    def before_ears(contrast):
+        blend = darkened(view_of(contrast=0.02 + contrast * jaw), GRID.spread(jaw) > 0.5, 0.8)
+        return colour_on(
+            fill_of(replace(blend, growth=blend.weight * GRID.spread(jaw))), BEFORE_EARS
+        )[0]
+
+    assert before_ears(0.1) < before_ears(-0.01) - 8
 
 
 @pytest.mark.parametrize("bald_on_top", [False, True])
