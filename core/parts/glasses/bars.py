@@ -30,7 +30,7 @@ WIDTH_COST = 0.02  # for each mm, as a share of the misfit: a wire and its shado
 # than these shares of what the top and the bridge do.
 RIMLESS, HALF_RIM, BESIDE_BRIDGE = 12.0, 0.15, 0.18
 TOP_HEAVY = 2.0  # how much wider the top may be than the bottom. Beyond that it is a brow
-SUNGLASSES_RIM = 3.8  # a dark rim round a dark lens cannot be measured
+SUNGLASSES_RIM = (5.0, 3.8)  # above and below a dark lens, where a dark rim cannot be measured
 STANDS_OUT = 30.0  # codes by which a rim must differ from what is beside it to show its colour
 # JPEG keeps colour more coarsely than brightness, so a thin line has the skin's hue. At these
 # widths over the blur, this much of its saturation is believed.
@@ -66,15 +66,19 @@ def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
     over_nose = np.stack(np.broadcast_arrays(np.c_[:4.0], bridge + 1 + OFFSETS), -1)
     across = _bar(view.colours(rims.seat, rims.seat.surface(over_nose)).mean((0, 1)), blur)
     clearest = max(upper, lower, across, key=lambda one: one.contrast)
-    if dark and lower.contrast < STANDS_OUT:
-        near = abs(OFFSETS + SUNGLASSES_RIM / 2 + blur) < 1
+    # Round dark lenses only the bridge tells a wire frame from a plastic one.
+    unmeasured = dark and lower.contrast < STANDS_OUT
+    if unmeasured and (across.width >= ACETATE or across.contrast < STANDS_OUT):
+        near = abs(OFFSETS + SUNGLASSES_RIM[1] / 2 + blur) < 1
         codes = _typical(profiles, seen, UPPER | LOWER)[near].mean(0)
-        return Bars(1.3 * SUNGLASSES_RIM, SUNGLASSES_RIM, decode_srgb(codes / 255))
+        return Bars(*SUNGLASSES_RIM, decode_srgb(codes / 255))
     codes = clearest.codes if clearest.contrast > STANDS_OUT else GUNMETAL
     grey = codes @ LUMINANCE
     codes = grey + (codes - grey) * np.interp(clearest.width / blur, *SATURATION)
     bridge_ink = min(across.width, ACETATE) * across.contrast
-    if lower.ink > max(RIMLESS, HALF_RIM * upper.ink, BESIDE_BRIDGE * bridge_ink):
+    if unmeasured:
+        widths = across.width, across.width
+    elif lower.ink > max(RIMLESS, HALF_RIM * upper.ink, BESIDE_BRIDGE * bridge_ink):
         widths = min(max(upper.width, lower.width), lower.width + TOP_HEAVY), lower.width
     else:
         widths = min(upper.width, WIRE + TOP_HEAVY) * (upper.ink > 2 * RIMLESS), 0.0

@@ -19,7 +19,7 @@ HINGE_OUT = 3.0  # from the rim to the temple, at least
 SKIN_GAP = 1.5  # between a temple and the skin
 TEMPLE_STRETCH = np.linspace(0.15, 0.55, 8)  # of the way to the ear, where no hair hides it yet
 TEMPLE_IN_VIEW = 0.3  # the sine of the turn from which a temple's side shows
-THICKEST_TEMPLE, TEMPLE_OVER_RIM = 11.0, 1.6
+THICKEST_TEMPLE, TEMPLE_HEIGHTS = 11.0, ((WIRE, 2.0, 3.0, 7.0), (1.8, 3.0, 6.0, 10.0))  # by the rim
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Fittings:
 
 def fittings_of(rims: Rims, bridge: float, bars: Bars, view: View) -> Fittings:
     levels = _levels(rims)
-    usual = max(WIRE, bars.upper) * TEMPLE_OVER_RIM
+    usual = float(np.interp(bars.upper, *TEMPLE_HEIGHTS))
     hinges = np.array([hinge_at(rims, view, level) for level in levels[[0, -1]]])
     hinges = np.linspace(*hinges, len(levels))
     ear = view.wearer.ear + np.array([SKIN_GAP, 0, 0])

@@ -24,7 +24,10 @@ RIM_DEPTHS = (WIRE, 4.0), (1.8, 4.2)  # at these widths, these depths
 UPPER_BAR = Ramp(-0.15, 0.45)  # by the sine of a point's angle: the upper width takes over
 LENS_EDGE = (0.6, 1.8)  # the width and depth of a lens's bare edge
 LENS_BULGE, LENS_RINGS = 1.6, np.array([0.0, 0.45, 0.8, 1.0])
-BRIDGE_ARCH = 1.8
+BRIDGE_ARCH, BRIDGE_WIDTHS = (
+    1.8,
+    ((WIRE, 2.0, 3.0, 7.0), (1.5, 2.2, 4.6, 8.0)),
+)  # by the rim's width
 # A plastic rim swells towards the hinge, by this share of its width, over this many radians.
 SHOULDER, SHOULDER_ANGLE, SHOULDER_REACH = 0.7, 0.5, 0.35
 PAD_ARM = 0.8  # its thickness. A plastic frame has none
@@ -95,9 +98,11 @@ def clear_parts_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -
 
 def bridge_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> Patch:
     """The whole bridge, arched over the nose."""
-    width = max(bars.upper, WIRE * 1.3)
-    depth = float(np.interp(width, *RIM_DEPTHS))
-    end = rim_at(rims.outline, fittings.bridge - BRIDGE_ARCH / 2, False) + width / 2
+    width = float(np.interp(bars.upper, *BRIDGE_WIDTHS))
+    depth = float(np.interp(max(bars.upper, WIRE), *RIM_DEPTHS))
+    end = (
+        rim_at(rims.outline, fittings.bridge - BRIDGE_ARCH / 2, False) + max(bars.upper, WIRE) * 0.7
+    )
     across = np.linspace(-1, 1, 9)
     arch = 1 - across**2
     path = rims.seat.surface(

@@ -20,7 +20,7 @@ LENGTH = EQUATOR + 0.2  # down to the collarbones
 ROWS, COLUMNS = 41, 56  # of a map over the chart
 DOWN = np.linspace(0, LENGTH, ROWS)[:, None]
 AROUND = np.linspace(-np.pi, np.pi, COLUMNS, endpoint=False)  # 0 at the nose, rising to the left
-HULL_STRIDE = 2  # the hull is taken over one in so many of the face's vertices, which are dense
+EAR_ROOT = 0.3  # the value of `Library.ears` from which the skin stands off the skull
 NECK = -0.1  # below this y the neck is continued straight down
 
 
@@ -90,18 +90,22 @@ def block_of(shape: Shape, over_ears: bool) -> Block:
     """A hat sits between the ears and the skull, and only a scarf spans from one to the other."""
     zones, vertices = zones_of(shape.library), shape.vertices
     brow = shape.library.landmarks[np.array([lm.BETWEEN_BROWS])].on(vertices)[0]
-    spanned = zones.skin & (vertices[:, 2] <= brow[2]) & (over_ears | (shape.library.ears < 0.3))
-    points = vertices[
-        spanned & ((zones.from_face > 0) | (np.arange(len(vertices)) % HULL_STRIDE == 0))
-    ]
+    spanned = (
+        zones.skin & (vertices[:, 2] <= brow[2]) & (over_ears | (shape.library.ears < EAR_ROOT))
+    )
+    # A hat touches none of the face below the brows, whose many vertices would slow the hull.
+    in_hull = spanned & (over_ears | (zones.from_face > 0) | (vertices[:, 1] > brow[1]))
+    points = vertices[in_hull]
     neck = vertices[zones.skin & (vertices[:, 1] < NECK)]
     points = np.vstack([points, np.vstack([neck, SKULL_CENTRE]) * [1, 0, 1] - [0, LENGTH, 0]])
     planes = ConvexHull(points).equations.astype(np.float32)
     axis = from_chart(AROUND[:1], DOWN, 0.0)
     rays = (from_chart(AROUND, DOWN, 1.0) - axis).astype(np.float32)
     room = -(axis @ planes[:, :3].T + planes[:, 3]).astype(np.float32).clip(None, -1e-4)
-    hull = 1 / (rays @ planes[:, :3].T / room).max(-1)
+    hull = 1 / np.array(
+        [(row @ (planes[:, :3].T / own)).max(1) for row, own in zip(rays, room, strict=True)]
+    )
     skin = cv2.dilate(gathered(vertices[zones.skin], np.maximum, 0.0), np.ones((3, 3), np.uint8))
-    standing_out = gathered(vertices[zones.skin & ~spanned], np.maximum, 0.0) > 0
+    standing_out = gathered(vertices[zones.skin & ~in_hull], np.maximum, 0.0) > 0
     bumps = np.where(standing_out, skin - hull, 0).clip(0)
     return Block(hull + np.maximum(bumps, 1.5 * blurred(bumps, 0.8)).clip(0, bumps.max()))

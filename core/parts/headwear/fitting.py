@@ -15,6 +15,7 @@ from .view import SIDE, STEP, View, at
 
 COARSE = (32, 6, 2)  # points around, rings of the crown and rings of the brim, while fitting
 STEPS, NUDGE, DAMPING, LONGEST_STEP = 8, 0.05, 0.5, 1.5  # the last three in standard deviations
+SETTLED = 0.04  # of the cost: a step that changes it by less is the last
 # Pixels that the outline is trusted to. It is more than the parser's noise, as neighbouring points
 # err together, and as no hat is quite like the model.
 NOISE = 2.2
@@ -49,8 +50,11 @@ def fit_hat(style: Style, views: Sequence[View], block: Block) -> HatFit:
         )
         now, slopes = misses[0], (misses[1:] - misses[0]) / NUDGE
         cost = OUTLIER**2 / 2 * np.log1p((now / OUTLIER) ** 2).sum() + weights @ weights / 2
+        settled = abs(cost - best.cost) < SETTLED * cost
         if cost < best.cost:
             best = HatFit(style, mean + weights @ modes, float(cost))
+        if settled:
+            break
         weighted = slopes / (1 + (now / OUTLIER) ** 2)
         step = -np.linalg.solve(weighted @ slopes.T + (1 + DAMPING) * eye, weighted @ now + weights)
         weights = weights + step / max(1.0, abs(step).max() / LONGEST_STEP)
@@ -64,7 +68,9 @@ def _misses(models: Floats, view: View, style: Style) -> Floats:
     """
     seen, outline = view.project(models), view.outline
     barred = view.hidden(seen[0])[:, None] & ~outline.passing
-    nearest = (outline.shortfall(seen[0, :, None, :2]) + SIDE * barred).argmin(0)
+    nearest = (
+        outline.shortfall(seen[0, :, None, :2].astype(np.float32)) + np.float32(SIDE) * barred
+    ).argmin(0)
     strayed = view.strayed(seen[..., :2], view.behind(seen[0]))
     if not style.crown:
         strayed *= np.where(at(view.person, seen[0]) > 0.5, UNDER_HAIR, 1)

@@ -42,10 +42,10 @@ class Outline:
 
     def shortfall(self, pixels: Floats) -> Floats:
         """How far (..., n, 2) pixels are from covering the points, each its own."""
-        gaps = pixels - self.points
-        beyond = gaps[..., 0] * self.normals[:, 0] + gaps[..., 1] * self.normals[:, 1]
-        aside = gaps[..., 0] * self.normals[:, 1] - gaps[..., 1] * self.normals[:, 0]
-        return np.hypot(beyond - beyond.clip(0, BEYOND), (abs(aside) - ASIDE).clip(0))
+        (x, y), (right, down) = self.points.T.astype(np.float32), self.normals.T.astype(np.float32)
+        x, y = pixels[..., 0] - x, pixels[..., 1] - y
+        beyond, aside = x * right + y * down, x * down - y * right
+        return np.sqrt((beyond - beyond.clip(0, BEYOND)) ** 2 + (abs(aside) - ASIDE).clip(0) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
