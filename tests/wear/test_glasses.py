@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from drawn_wear import draw, glasses
+from drawn_wear import draw, glasses, together
 from scipy.spatial import KDTree
 
 from face_from_photo.core.colour import to_srgb
@@ -76,6 +76,16 @@ def test_a_side_view_gives_the_height_and_a_usual_width():
     width, height = lens_size(piece)
     assert height == pytest.approx(0.044, abs=0.006)
     assert 0.044 < width < 0.06
+
+
+def test_a_second_photo_gives_the_temples_their_colour():
+    front, side = draw(glasses()), draw(glasses(colour=(30, 120, 60)), 75)
+    (piece,) = glasses_pieces(*together(front, side))
+    frame, temples = (
+        to_srgb(np.array(piece.materials[one].colour)) for one in ("Frame", "Temples")
+    )
+    assert frame.max() < 40
+    assert temples == pytest.approx((30, 120, 60), abs=25)
 
 
 def test_the_two_halves_are_alike(plain):

@@ -48,10 +48,18 @@ class Bars:
 
 
 @dataclass(frozen=True, eq=False)
-class _Bar:
+class Bar:
     width: float
     codes: Floats  # (3,) sRGB, before the blur mixed its flanks into it
     contrast: float  # codes from the flank that is more like it
+    blur: float
+
+    @property
+    def colour(self) -> Floats:
+        """(3,) linear, as far as the photo can show it."""
+        codes = self.codes if self.contrast > STANDS_OUT else GUNMETAL
+        grey, saturation = codes @ LUMINANCE, np.interp(self.width / self.blur, *SATURATION)
+        return decode_srgb((grey + (codes - grey) * saturation) / 255)
 
     @property
     def ink(self) -> float:
@@ -61,20 +69,16 @@ class _Bar:
 def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
     profiles = view.colours(rims.seat, rims.across(OFFSETS)).astype(float)
     seen = view.in_sight(rims.seat, rims.across(np.zeros(1)))[..., 0] > 0.5
-    blur = float(np.hypot(view.blur, WOBBLE))
-    upper, lower = (_bar(_typical(profiles, seen, arc), blur) for arc in (UPPER, LOWER))
+    upper, lower = (bar_in(_typical(profiles, seen, arc), view) for arc in (UPPER, LOWER))
     over_nose = np.stack(np.broadcast_arrays(np.c_[:4.0], bridge + 1 + OFFSETS), -1)
-    across = _bar(view.colours(rims.seat, rims.seat.surface(over_nose)).mean((0, 1)), blur)
+    across = bar_in(view.colours(rims.seat, rims.seat.surface(over_nose)).mean((0, 1)), view)
     clearest = max(upper, lower, across, key=lambda one: one.contrast)
     # Round dark lenses only the bridge tells a wire frame from a plastic one.
     unmeasured = dark and lower.contrast < STANDS_OUT
     if unmeasured and (across.width >= ACETATE or across.contrast < STANDS_OUT):
-        near = abs(OFFSETS + SUNGLASSES_RIM[1] / 2 + blur) < 1
+        near = abs(OFFSETS + SUNGLASSES_RIM[1] / 2 + view.blur) < 1
         codes = _typical(profiles, seen, UPPER | LOWER)[near].mean(0)
         return Bars(*SUNGLASSES_RIM, decode_srgb(codes / 255))
-    codes = clearest.codes if clearest.contrast > STANDS_OUT else GUNMETAL
-    grey = codes @ LUMINANCE
-    codes = grey + (codes - grey) * np.interp(clearest.width / blur, *SATURATION)
     bridge_ink = min(across.width, ACETATE) * across.contrast
     if unmeasured:
         widths = across.width, across.width
@@ -82,7 +86,7 @@ def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
         widths = min(max(upper.width, lower.width), lower.width + TOP_HEAVY), lower.width
     else:
         widths = min(upper.width, WIRE + TOP_HEAVY) * (upper.ink > 2 * RIMLESS), 0.0
-    return Bars(*widths, decode_srgb(codes / 255))
+    return Bars(*widths, clearest.colour)
 
 
 def _typical(profiles: Floats, seen: Mask, arc: Mask) -> Floats:
@@ -92,8 +96,9 @@ def _typical(profiles: Floats, seen: Mask, arc: Mask) -> Floats:
     return np.asarray(np.median(chosen - levels, 0) + np.median(levels, 0)).clip(0)
 
 
-def _bar(profile: Floats, blur: float) -> _Bar:
-    """The blurred bar between two sloping flanks that is most like the profile."""
+def bar_in(profile: Floats, view: View) -> Bar:
+    """The blurred bar between two sloping flanks that is most like (OFFSETS, 3) codes."""
+    blur = float(np.hypot(view.blur, WOBBLE))
     edges, widths = (one.reshape(-1, 1) for one in np.meshgrid(EDGES, WIDTHS))
     outside, inside = ndtr((OFFSETS - edges) / blur), ndtr((edges - widths - OFFSETS) / blur)
     middle = OFFSETS - edges + widths / 2
@@ -111,4 +116,4 @@ def _bar(profile: Floats, blur: float) -> _Bar:
     possible = np.where(bar @ LUMINANCE < around, around, 255 - around).clip(LEAST_ROOM)
     widest = WIRE + WIDTH_PER_CONTRAST * (contrast / possible - FOLD).clip(0)
     best = np.where(widths[:, 0] <= widest, misfit, np.inf).argmin()
-    return _Bar(float(widths[best, 0]), bar[best], float(contrast[best]))
+    return Bar(float(widths[best, 0]), bar[best], float(contrast[best]), blur)

@@ -18,7 +18,9 @@ FAINT = 4.0  # CIE76: beyond this, contrast counts by its logarithm
 # eye, and count for this little.
 EYE, OFF_EYE, ON_EYE = np.array([17.0, 8.0]), Ramp(0.8, 1.2), 0.25
 EVIDENCE = 0.9  # the log-odds that a unit of that strength at one point is worth
-PALE = 0.8  # for a rim that is paler than the skin, as highlights and the gap under a brow are too
+# A rim that is paler than the skin counts for this: less round a clear lens, as highlights and the
+# gap under a brow are pale too, and more round a dark one, whose own edge is so strong.
+PALE = (0.8, 1.25)
 # The cross-entropy method: its rounds, the outlines that each tries and the best that it keeps.
 ROUNDS, TRIED, KEPT = 6, 600, 40
 PARSER_TRUST = 0.3  # neighbouring points of the parser's edge err together
@@ -35,7 +37,7 @@ def sharpened(belief: Belief, view: View, dark: bool) -> Rims:
     rows = derivatives(rims, view).reshape(-1, len(belief.weights)) / FINEST
     precision = PARSER_TRUST * belief.precision + (1 - PARSER_TRUST) * np.eye(len(belief.weights))
     results = []
-    for contrast, worth in ((darker, EVIDENCE), (paler, EVIDENCE * PALE)):
+    for contrast, worth in ((darker, EVIDENCE), (paler, EVIDENCE * PALE[dark])):
         strength = (worth * counted * np.log1p(contrast / FAINT)).reshape(len(rows), -1)
         results.append(
             _search(strength.astype(np.float32), rows, Belief(belief.weights, precision))

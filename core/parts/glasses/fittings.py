@@ -5,21 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...colour import to_linear
 from ...vision.labels import Label
-from .bars import WIRE, Bars
-from .outline import PARSER_FRINGE, Rims
-from .view import FINEST, SIDES, View
+from .bars import OFFSETS, STANDS_OUT, WIRE, Bar, Bars, bar_in
+from .outline import Rims
+from .view import SIDES, View
 
-# As shares of the lens's height from its bottom: the usual place, and its standard deviation.
-BRIDGE_LEVEL, HINGE_LEVEL = (0.72, 0.13), (0.76, 0.1)
+# As shares of the lens's height from its bottom: the usual places, and a standard deviation.
+BRIDGE_LEVEL, HINGE_LEVEL, BRIDGE_SPREAD = 0.72, 0.76, 0.13
 LEVELS = np.linspace(0.5, 0.92, 32)
 BRIDGE_REACHES = (2.0, 4.5)  # from the middle of a thin bridge and of a thick one, to the skin
 HINGE_OUT = 3.0  # from the rim to the temple, at least
 SKIN_GAP = 1.5  # between a temple and the skin
-TEMPLE_STRETCH = np.linspace(0.15, 0.55, 8)  # of the way to the ear, where no hair hides it yet
-TEMPLE_IN_VIEW = 0.3  # the sine of the turn from which a temple's side shows
-THICKEST_TEMPLE, TEMPLE_HEIGHTS = 11.0, ((WIRE, 2.0, 3.0, 7.0), (1.8, 3.0, 6.0, 10.0))  # by the rim
+TEMPLE_STRETCH = np.linspace(0.1, 0.5, 9)  # of the way to the ear, where no hair hides it yet
+UP, TEMPLE_SEARCH = np.array([0.0, 1, 0]), np.arange(-16.0, 16.1)  # above its usual line
+TEMPLE_SHIFTS = (-1.0, 1.5, 4.0)  # where its upper edge is tried, above the parser's middle
+TEMPLE_IN_VIEW = 0.4  # the sine of the turn from which a temple's side shows
+TEMPLE_HEIGHTS = ((WIRE, 2.0, 3.0, 7.0), (1.8, 3.0, 6.0, 10.0))  # by the rim's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,29 +31,50 @@ class Fittings:
     temple_colour: Floats  # (3,) linear
 
 
-def fittings_of(rims: Rims, bridge: float, bars: Bars, view: View) -> Fittings:
-    levels = _levels(rims)
-    usual = float(np.interp(bars.upper, *TEMPLE_HEIGHTS))
-    hinges = np.array([hinge_at(rims, view, level) for level in levels[[0, -1]]])
-    hinges = np.linspace(*hinges, len(levels))
-    ear = view.wearer.ear + np.array([SKIN_GAP, 0, 0])
-    temples = hinges[:, None] + (ear - hinges)[:, None] * TEMPLE_STRETCH[:, None]
-    side = int((SIDES * view.towards[0]).argmax())
+@dataclass(frozen=True, eq=False)
+class Temple:
+    """As a turned photo shows it."""
+
+    level: float  # the y of its hinge
+    bar: Bar
+
+
+def seen_temple(rims: Rims, view: View) -> Temple | None:
+    """The near one, if the parser finds it and it stands out in the photo."""
+    if abs(view.towards[0]) < TEMPLE_IN_VIEW:
+        return None
+    side, levels = int((SIDES * view.towards[0]).argmax()), _levels(rims)
+    hinge = hinge_at(rims, view, float(levels.mean()))
+    line = hinge + np.outer(TEMPLE_STRETCH, view.wearer.ear - hinge)
     frame = view.sighting.regions.of(Label.FRAME)
-    found = view.share(frame, rims.seat, temples)[side]
-    turned = abs(view.towards[0]) > TEMPLE_IN_VIEW and found.mean(1).max() > 0.5
-    best = ((turned * found.mean(1) + 0.2) * _near(HINGE_LEVEL)).argmax()
-    hinge = hinge_at(rims, view, levels[best])
-    if not turned:
-        return Fittings(bridge, hinge, usual, bars.colour)
-    upright = temples[best][:, None] + np.outer(np.arange(-9.0, 9.0, FINEST), [0, 1, 0])
-    height = (
-        np.median(view.share(frame, rims.seat, upright)[side].sum(1)) * FINEST - 2 * PARSER_FRINGE
-    )
-    height = float(np.clip((height + usual) / 2, WIRE, min(THICKEST_TEMPLE, 2 * usual)))
-    colour = np.median(to_linear(view.colours(rims.seat, temples[best])[side]), 0)
-    # A thin temple's pixels are mostly skin.
-    return Fittings(bridge, hinge, height, colour if height > 4 * view.pixel + 2 else bars.colour)
+    found = view.share(frame, rims.seat, line[:, None] + np.outer(TEMPLE_SEARCH, UP))[side]
+    weights = (found > 0.5).any(1)
+    if weights.sum() < len(line) / 2:
+        return None
+    middles = found @ TEMPLE_SEARCH / (found.sum(1) + 1e-6)
+    straight = np.polyfit(TEMPLE_STRETCH, middles, 1, w=weights)
+    line = (line + np.outer(np.polyval(straight, TEMPLE_STRETCH), UP))[weights]
+    across = (line[:, None] + np.outer(OFFSETS + one, UP) for one in TEMPLE_SHIFTS)
+    bars = (bar_in(np.median(view.colours(rims.seat, one)[side], 0), view) for one in across)
+    bar = max(bars, key=lambda one: one.ink)
+    level = float(np.clip(hinge[1] + straight[1], levels[0], levels[-1]))
+    return Temple(level, bar) if bar.contrast > STANDS_OUT else None
+
+
+def matching(temple: Temple) -> Bars:
+    """The rims that usually go with it."""
+    width = float(np.interp(temple.bar.width, *TEMPLE_HEIGHTS[::-1]))
+    return Bars(width, width, temple.bar.colour)
+
+
+def fittings_of(
+    rims: Rims, bridge: float, bars: Bars, temple: Temple | None, view: View
+) -> Fittings:
+    if temple:
+        height = max(temple.bar.width, TEMPLE_HEIGHTS[1][0])
+        return Fittings(bridge, hinge_at(rims, view, temple.level), height, temple.bar.colour)
+    hinge = hinge_at(rims, view, float(np.interp(HINGE_LEVEL, LEVELS, _levels(rims))))
+    return Fittings(bridge, hinge, float(np.interp(bars.upper, *TEMPLE_HEIGHTS)), bars.colour)
 
 
 def rim_at(outline: Floats, level: float, outer: bool) -> float:
@@ -69,10 +91,6 @@ def hinge_at(rims: Rims, view: View, level: float) -> Floats:
     return rims.seat.surface(np.array([x, level])) - [0, 0, 3]
 
 
-def _near(prior: tuple[float, float]) -> Floats:
-    return np.exp(-0.5 * ((LEVELS - prior[0]) / prior[1]) ** 2)
-
-
 def _levels(rims: Rims) -> Floats:
     return np.interp(LEVELS, [0, 1], np.quantile(rims.outline[:, 1], [0, 1]))
 
@@ -85,4 +103,5 @@ def bridge_level(rims: Rims, view: View) -> float:
         places = np.stack(np.broadcast_arrays(2.0, np.add.outer(levels, [0, -reach, reach])), -1)
         bar, below, above = view.lab(rims.seat, rims.seat.surface(places)).mean(0).swapaxes(0, 1)
         contrasts.append(np.sqrt(((bar - below) * (bar - above)).sum(1).clip(0)))
-    return float(levels[((np.mean(contrasts, 0) + 2) * _near(BRIDGE_LEVEL)).argmax()])
+    usual = np.exp(-0.5 * ((LEVELS - BRIDGE_LEVEL) / BRIDGE_SPREAD) ** 2)
+    return float(levels[((np.mean(contrasts, 0) + 2) * usual).argmax()])
