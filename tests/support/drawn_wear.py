@@ -126,6 +126,11 @@ def glasses(width=0.054, height=0.04, rim=0.004, power=3.0, colour=BLACK, tint=N
     return sheets
 
 
+def brow_bar(level):
+    ends = np.array([(-0.022, level, 0.098), (0.022, level, 0.098)])
+    return [(ends[:, None] + np.outer([-0.001, 0, 0.001], [0, 1, 0]), Label.FRAME, BLACK)]
+
+
 def lathed(profile, colour, pitch=0.2):
     """Round the skull, through (distance from the band, height above it), lifted in front."""
     out, up = np.array(profile).T[..., None]

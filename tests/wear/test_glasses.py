@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from drawn_wear import draw, glasses, together
+from drawn_wear import brow_bar, draw, glasses, together
 from scipy.spatial import KDTree
 
 from face_from_photo.core.colour import to_srgb
@@ -86,6 +86,12 @@ def test_a_second_photo_gives_the_temples_their_colour():
     )
     assert frame.max() < 40
     assert temples == pytest.approx((30, 120, 60), abs=25)
+
+
+@pytest.mark.parametrize(("extra", "top"), [([], 0.033), (brow_bar(0.0445), 0.045)])
+def test_a_brow_bar_only_where_there_is_one(extra, top):
+    frame = points_of(fitted(draw(glasses(0.058, 0.048, 0.002) + extra)), "Frame")
+    assert frame[abs(frame[:, 0]) < 0.002, 1].max() == pytest.approx(top, abs=0.003)
 
 
 def test_the_two_halves_are_alike(plain):

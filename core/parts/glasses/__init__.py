@@ -70,7 +70,7 @@ def glasses_pieces(shape: Shape, sightings: Sequence[Sighting]) -> list[Piece]:
         ]
 
     parts = {
-        "Frame": (_stock(bars.colour), [bridge_of(*made), *_paired(front_of(*made))]),
+        "Frame": (_stock(bars.colour), bridge_of(*made) + _paired(front_of(*made))),
         "Temples": (_stock(fittings.temple_colour), _paired(temple_of(*made))),
         "Lenses": (lenses, _paired([lens_of(worn, bars)])),
         "Pads": (SILICONE, _paired(clear_parts_of(*made))),

@@ -70,8 +70,7 @@ def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
     profiles = view.colours(rims.seat, rims.across(OFFSETS)).astype(float)
     seen = view.in_sight(rims.seat, rims.across(np.zeros(1)))[..., 0] > 0.5
     upper, lower = (bar_in(_typical(profiles, seen, arc), view) for arc in (UPPER, LOWER))
-    over_nose = np.stack(np.broadcast_arrays(np.c_[:4.0], bridge + 1 + OFFSETS), -1)
-    across = bar_in(view.colours(rims.seat, rims.seat.surface(over_nose)).mean((0, 1)), view)
+    across = over_nose(rims, bridge, view)
     clearest = max(upper, lower, across, key=lambda one: one.contrast)
     # Round dark lenses only the bridge tells a wire frame from a plastic one.
     unmeasured = dark and lower.contrast < STANDS_OUT
@@ -89,9 +88,15 @@ def bars_of(rims: Rims, bridge: float, view: View, dark: bool) -> Bars:
     return Bars(*widths, clearest.colour)
 
 
+def over_nose(rims: Rims, level: float, view: View) -> Bar:
+    """The bar that crosses the midline near this y."""
+    places = np.stack(np.broadcast_arrays(np.c_[:4.0], level + 1 + OFFSETS), -1)
+    return bar_in(view.colours(rims.seat, rims.seat.surface(places)).mean((0, 1)), view)
+
+
 def _typical(profiles: Floats, seen: Mask, arc: Mask) -> Floats:
     """(OFFSETS, 3) the median profile along an arc, once each is brought to the same level."""
-    chosen = profiles[seen & arc] if (seen & arc).any() else np.vstack(profiles[:, arc])
+    chosen = profiles[seen & arc] if (seen & arc).any() else profiles[0, arc]
     levels = chosen.mean(1, keepdims=True)
     return np.asarray(np.median(chosen - levels, 0) + np.median(levels, 0)).clip(0)
 

@@ -80,7 +80,9 @@ def _bar_contrasts(lab: Floats, dark: bool) -> tuple[Floats, Floats]:
 
     def mean(low: Floats, high: Floats) -> Floats:
         first, last = (np.round((one - OFFSETS[0]) / FINEST).astype(np.intp) for one in (low, high))
-        return (sums.take(last, -2) - sums.take(first, -2)) / np.float32(last - first)[..., None]
+        return (sums.take(last, -2) - sums.take(first, -2)) / (last - first)[..., None].astype(
+            np.float32
+        )
 
     outer, inner = EDGES[:, None], EDGES[:, None] - WIDTHS
     bar = mean(inner, outer + 0 * inner)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...vision.labels import Label
-from .bars import OFFSETS, STANDS_OUT, WIRE, Bar, Bars, bar_in
+from .bars import OFFSETS, STANDS_OUT, WIRE, Bar, Bars, bar_in, over_nose
 from .outline import Rims
 from .view import SIDES, View
 
@@ -14,6 +14,9 @@ from .view import SIDES, View
 BRIDGE_LEVEL, HINGE_LEVEL, BRIDGE_SPREAD = 0.72, 0.76, 0.13
 LEVELS = np.linspace(0.5, 0.92, 32)
 BRIDGE_REACHES = (2.0, 4.5)  # from the middle of a thin bridge and of a thick one, to the skin
+# A brow bar lies this far below the top of the rims and above the bridge, and has their colour to
+# within this, in the square root of the light.
+BROW_BAR_DROP, BRIDGES_APART, ALIKE = 2.5, 6.0, 0.25
 HINGE_OUT = 3.0  # from the rim to the temple, at least
 SKIN_GAP = 1.5  # between a temple and the skin
 TEMPLE_STRETCH = np.linspace(0.1, 0.5, 9)  # of the way to the ear, where no hair hides it yet
@@ -26,6 +29,7 @@ TEMPLE_HEIGHTS = ((WIRE, 2.0, 3.0, 7.0), (1.8, 3.0, 6.0, 10.0))  # by the rim's 
 @dataclass(frozen=True, eq=False)
 class Fittings:
     bridge: float  # its y
+    brow_bar: float | None  # the y of a second bridge, as aviators have
     hinge: Floats  # (3,)
     temple: float  # its height at the hinge
     temple_colour: Floats  # (3,) linear
@@ -70,11 +74,23 @@ def matching(temple: Temple) -> Bars:
 def fittings_of(
     rims: Rims, bridge: float, bars: Bars, temple: Temple | None, view: View
 ) -> Fittings:
-    if temple:
-        height = max(temple.bar.width, TEMPLE_HEIGHTS[1][0])
-        return Fittings(bridge, hinge_at(rims, view, temple.level), height, temple.bar.colour)
-    hinge = hinge_at(rims, view, float(np.interp(HINGE_LEVEL, LEVELS, _levels(rims))))
-    return Fittings(bridge, hinge, float(np.interp(bars.upper, *TEMPLE_HEIGHTS)), bars.colour)
+    level = temple.level if temple else float(np.interp(HINGE_LEVEL, LEVELS, _levels(rims)))
+    height = temple.bar.width if temple else float(np.interp(bars.upper, *TEMPLE_HEIGHTS))
+    height, colour = max(height, TEMPLE_HEIGHTS[1][0]), (temple.bar if temple else bars).colour
+    return Fittings(
+        bridge, _brow_bar(rims, bridge, bars, view), hinge_at(rims, view, level), height, colour
+    )
+
+
+def _brow_bar(rims: Rims, bridge: float, bars: Bars, view: View) -> float | None:
+    level = float(rims.outline[:, 1].max()) - BROW_BAR_DROP
+    bar = over_nose(rims, level, view)
+    alike = abs(np.sqrt(bar.colour) - np.sqrt(bars.colour)).max() < ALIKE
+    return (
+        level
+        if alike and bar.contrast > 2 * STANDS_OUT and level > bridge + BRIDGES_APART
+        else None
+    )
 
 
 def rim_at(outline: Floats, level: float, outer: bool) -> float:

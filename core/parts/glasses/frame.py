@@ -96,8 +96,8 @@ def clear_parts_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -
     return patches
 
 
-def bridge_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> Patch:
-    """The whole bridge, arched over the nose."""
+def bridge_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> list[Patch]:
+    """The whole bridge, arched over the nose, and the brow bar if there is one."""
     width = float(np.interp(bars.upper, *BRIDGE_WIDTHS))
     depth = float(np.interp(max(bars.upper, WIRE), *RIM_DEPTHS))
     end = (
@@ -110,7 +110,13 @@ def bridge_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> Pat
     )
     nose = wearer.front(path - [0, width / 2, 0]) + depth / 2 + CLEARANCE
     path[:, 2] += arch * max(1.0, ((nose - path[:, 2])[1:-1] / arch[1:-1]).max())
-    return sweep(path, FORWARD, width * (1.25 - 0.25 * arch), depth * 0.9)
+    patches = [sweep(path, FORWARD, width * (1.25 - 0.25 * arch), depth * 0.9)]
+    if fittings.brow_bar is not None:
+        end = rim_at(rims.outline, fittings.brow_bar, False) + 1
+        path = rims.seat.surface(np.column_stack([end * across, 0 * across + fittings.brow_bar]))
+        path[:, 2] = np.maximum(path[:, 2], wearer.front(path) + depth / 2 + CLEARANCE)
+        patches.append(sweep(path, FORWARD, max(WIRE, 0.7 * bars.upper), depth * 0.8))
+    return patches
 
 
 def temple_of(rims: Rims, bars: Bars, fittings: Fittings, wearer: Wearer) -> list[Patch]:

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from ...arrays import Floats
 from ...geometry.raster import rasterise
 from ...library.zones import zones_of
+from ...ramp import Ramp
 from ...shape.shape import Shape
 from ...units import MM
 from ...vision import landmarks as lm
@@ -19,9 +20,14 @@ BEHIND = -200.0  # the relief where there is no face
 # Opticians set lenses about 12 mm from the cornea, which leaves room for the lashes, and lean them
 # some 6 degrees towards the cheeks.
 VERTEX_DISTANCE, PANTOSCOPIC_TILT = 12.0, 0.1
+FRONT_HALF = Ramp(-70, -20)  # z
 WRAP = 0.002  # times the square of x: how far the front curves back, 8 mm at the hinges
 EAR_ROOT = 0.5  # the value of `Library.ears` where the ear leaves the skull
-FLANK_NEIGHBOURS = 4
+SIDE = 0.7  # of the head's half width, from where its side begins
+FLANK_NEIGHBOURS = 4  # vertices, of which the outermost counts
+EAR_REST = np.array([-3.0, 8.0])  # y and z from the ear's highest point to where a temple rests
+USUAL_EAR = np.array([[5.0, -100.0]])  # that point, for a library whose heads have no ears
+FAR_AWAY = 1e4  # a camera this far off has next to no perspective
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +72,7 @@ class Seat:
         """(..., 3) points of straight glasses, as they are worn. The ears hold the temples."""
         cos, sin = np.cos(self.roll), np.sin(self.roll)
         moved = points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + [self.aside, 0, 0]
-        return points + (moved - points) * np.interp(points[..., 2:], [-60, -20], [0, 1])
+        return points + (moved - points) * FRONT_HALF(points[..., 2:])
 
 
 def usual_seat(wearer: Wearer) -> Seat:
@@ -81,22 +87,16 @@ def wearer_of(shape: Shape) -> Wearer:
     eye = float(abs(lids[:, 0] - origin[0]).mean() / MM)
 
     # From the front the face is the right way up, but rows run upwards, which turns the winding.
-    seen = np.column_stack([points[:, :2] - RELIEF_CORNER, 1e4 - points[:, 2]])
+    seen = np.column_stack([points[:, :2] - RELIEF_CORNER, FAR_AWAY - points[:, 2]])
     near = library.skin[zones.front[library.skin].min(1) > 0]
     fragments = rasterise(seen, near[:, ::-1], RELIEF_SIZE)
-    relief = fragments.image(1e4 - fragments.depth, BEHIND)
+    relief = fragments.image(FAR_AWAY - fragments.depth, BEHIND)
     relief = cv2.dilate(np.maximum(relief, relief[:, ::-1]), np.ones((2, 2), np.uint8))
 
     points[:, 0] = abs(points[:, 0])
-    side = zones.skin & (zones.sides > 0)
+    side = zones.skin & (points[:, 0] > SIDE * points[zones.skin & ~zones.ears, 0].max())
     skull = points[side & (library.ears < EAR_ROOT)]
-    return Wearer(origin, eye, relief, skull, _ear_top(points[side & ~zones.ears], points, shape))
-
-
-def _ear_top(skull: Floats, points: Floats, shape: Shape) -> Floats:
-    """The place on the skull just inside the ear's highest point."""
-    ears = points[zones_of(shape.library).ears]
-    if not len(ears):  # a library of masks has none, so take where they would be
-        ears = shape.library.landmarks[lm.FACE_SIDES].on(points) + np.array([0, 25, -30])
-    top = ears[ears[:, 1].argmax()] + [0, -3, 8]
-    return np.r_[skull[np.linalg.norm(skull[:, 1:] - top[1:], axis=1).argmin(), 0], top[1:]]
+    ear = points[zones.ears][:, 1:] if zones.ears.any() else USUAL_EAR
+    rest = ear[ear[:, 0].argmax()] + EAR_REST
+    inside = skull[np.linalg.norm(skull[:, 1:] - rest, axis=1).argmin(), 0]
+    return Wearer(origin, eye, relief, skull, np.r_[inside, rest])

@@ -49,7 +49,8 @@ class View:
         """
         x, y = np.meshgrid(np.arange(0.0, 70, FINEST), np.arange(-30.0, 30, FINEST))
         seat = usual_seat(self.wearer)
-        grey = np.vstack(self.colours(seat, seat.surface(np.dstack([x, y]))) @ LUMINANCE)
+        colours = self.colours(seat, seat.surface(np.dstack([x, y]))).reshape(-1, x.shape[1], 3)
+        grey = colours @ LUMINANCE
         sharp, soft = (
             abs(np.gradient(cv2.GaussianBlur(grey, (0, 0), one / FINEST), axis=0))
             for one in REBLURS

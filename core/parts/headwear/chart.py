@@ -11,6 +11,7 @@ from scipy.ndimage import map_coordinates
 from scipy.spatial import ConvexHull
 
 from ...arrays import Floats
+from ...geometry.mesh import sphere_directions
 from ...library.zones import SKULL_CENTRE, SKULL_RADIUS, zones_of
 from ...shape.shape import Shape
 from ...vision import landmarks as lm
@@ -20,7 +21,9 @@ LENGTH = EQUATOR + 0.2  # down to the collarbones
 ROWS, COLUMNS = 41, 56  # of a map over the chart
 DOWN = np.linspace(0, LENGTH, ROWS)[:, None]
 AROUND = np.linspace(-np.pi, np.pi, COLUMNS, endpoint=False)  # 0 at the nose, rising to the left
-EAR_ROOT = 0.3  # the value of `Library.ears` from which the skin stands off the skull
+OFF_SKULL = 0.3  # the value of `Library.ears` from which the skin stands off the skull
+# Stands in for the skull of a library that has only faces. Its neck is this share as wide.
+SMALLEST_SKULL, NECK_WIDTH = SKULL_CENTRE + sphere_directions(100) * [0.068, 0.088, 0.085], 0.5
 NECK = -0.1  # below this y the neck is continued straight down
 
 
@@ -90,22 +93,28 @@ def block_of(shape: Shape, over_ears: bool) -> Block:
     """A hat sits between the ears and the skull, and only a scarf spans from one to the other."""
     zones, vertices = zones_of(shape.library), shape.vertices
     brow = shape.library.landmarks[np.array([lm.BETWEEN_BROWS])].on(vertices)[0]
-    spanned = (
-        zones.skin & (vertices[:, 2] <= brow[2]) & (over_ears | (shape.library.ears < EAR_ROOT))
+    in_hull = zones.skin & (vertices[:, 2] <= brow[2])
+    if not over_ears:
+        # A hat touches none of the face below the brows, whose many vertices would slow the hull.
+        in_hull &= (shape.library.ears < OFF_SKULL) & (
+            (zones.from_face > 0) | (vertices[:, 1] > brow[1])
+        )
+    neck = np.vstack([vertices[zones.skin & (vertices[:, 1] < NECK)], SMALLEST_SKULL * NECK_WIDTH])
+    hull = _hull_radii(
+        np.vstack([vertices[in_hull], SMALLEST_SKULL, neck * [1, 0, 1] - [0, LENGTH, 0]])
     )
-    # A hat touches none of the face below the brows, whose many vertices would slow the hull.
-    in_hull = spanned & (over_ears | (zones.from_face > 0) | (vertices[:, 1] > brow[1]))
-    points = vertices[in_hull]
-    neck = vertices[zones.skin & (vertices[:, 1] < NECK)]
-    points = np.vstack([points, np.vstack([neck, SKULL_CENTRE]) * [1, 0, 1] - [0, LENGTH, 0]])
-    planes = ConvexHull(points).equations.astype(np.float32)
-    axis = from_chart(AROUND[:1], DOWN, 0.0)
-    rays = (from_chart(AROUND, DOWN, 1.0) - axis).astype(np.float32)
-    room = -(axis @ planes[:, :3].T + planes[:, 3]).astype(np.float32).clip(None, -1e-4)
-    hull = 1 / np.array(
-        [(row @ (planes[:, :3].T / own)).max(1) for row, own in zip(rays, room, strict=True)]
-    )
+    # The nose and the ears stand out of the hull, and the cloth rises smoothly over them.
     skin = cv2.dilate(gathered(vertices[zones.skin], np.maximum, 0.0), np.ones((3, 3), np.uint8))
     standing_out = gathered(vertices[zones.skin & ~in_hull], np.maximum, 0.0) > 0
     bumps = np.where(standing_out, skin - hull, 0).clip(0)
     return Block(hull + np.maximum(bumps, 1.5 * blurred(bumps, 0.8)).clip(0, bumps.max()))
+
+
+def _hull_radii(points: Floats) -> Floats:
+    """The map of where each ray leaves the convex hull of points that surround the axis."""
+    planes = ConvexHull(points).equations.astype(np.float32)
+    axis = from_chart(AROUND[:1], DOWN, 0.0)
+    rays = (from_chart(AROUND, DOWN, 1.0) - axis).astype(np.float32)
+    room = -(axis @ planes[:, :3].T + planes[:, 3]).astype(np.float32)
+    rows = zip(rays, room, strict=True)
+    return 1 / np.array([(row @ (planes[:, :3].T / own)).max(1) for row, own in rows])

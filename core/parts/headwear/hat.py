@@ -12,7 +12,10 @@ GAP = 0.004  # metres from the skin to the lining, which leaves room for flatten
 CLOTH = 0.0025  # metres thick
 PEAK_SPAN = 1.3  # radians from a peak's middle to each of its corners
 PEAK_SPLAY = 0.3  # how far a peak spreads sideways from the band, against 1 forwards
-SHORTEST_BRIM = 0.015
+PEAK_OUTLINE = (2.6, 0.75)  # the exponents that round its corners
+# Limits that keep the model a hat, however the fit strays: radians, metres and a logarithm.
+BAND_WIDTHS, HIGHEST_BAND, STEEPEST_BRIM = (0.08, 1.0), 1.2, 1.15
+SHORTEST_BRIM, LOWEST_CROWN, SQUARENESS = 0.015, 0.01, (-0.5, 1.3)
 SWELLING = np.array([1, 1, 0.65])  # a skull is long, so a crown that swells grows rounder
 HEM = 0.004  # metres over which a brimless edge rolls in
 
@@ -27,17 +30,13 @@ def hat_rings(
     hat = Measures(*values.T[..., None])
     angles = np.linspace(-np.pi, np.pi, around, endpoint=False)
     axes = _axes(hat)
-    band = _on_skull(hat, hat.level + hat.saddle * np.cos(2 * angles), angles, axes, block)
+    levels = hat.level + hat.saddle * np.cos(2 * angles)
+    band = _on_skull(hat, levels, angles, axes, block)
     if style.crown:
         above = _crown(hat, band, axes, block, crown)
     else:
-        levels = hat.level + hat.saddle * np.cos(2 * angles)
-        shares = np.linspace(1, 0, crown)[:-1]
-        rings = [
-            _on_skull(hat, levels + hat.width.clip(0.08, 1) * one, angles, axes, block)
-            for one in shares
-        ]
-        above = np.stack(rings, 1)
+        rises = np.linspace(hat.width.clip(*BAND_WIDTHS), 0, crown)[:-1]
+        above = np.stack([_on_skull(hat, levels + one, angles, axes, block) for one in rises], 1)
     parts = [above, band[:, None]]
     if style.brim is not Brim.NONE:
         parts.append(_brim(hat, style, band, angles, axes, np.arange(1, brim + 1) / brim))
@@ -69,7 +68,7 @@ def _axes(hat: Measures) -> Floats:
 
 
 def _on_skull(hat: Measures, levels: Floats, angles: Floats, axes: Floats, block: Block) -> Floats:
-    levels = levels.clip(None, 1.2)
+    levels = levels.clip(None, HIGHEST_BAND)
     ways = np.stack(
         [np.cos(levels) * np.sin(angles), np.sin(levels), np.cos(levels) * np.cos(angles)], -1
     )
@@ -80,9 +79,9 @@ def _crown(hat: Measures, band: Floats, axes: Floats, block: Block, rings: int) 
     middle, up = band.mean(1, keepdims=True), axes[:, 1:2]
     top = block.under(SKULL_CENTRE + SKULL_RADIUS * up, hat.ease)
     height = ((top - middle) * up).sum(-1) + hat.rise
-    to_top = np.stack([hat.list, height.clip(0.01), hat.lean], -1) @ axes
+    to_top = np.stack([hat.slant, height.clip(LOWEST_CROWN), hat.lean], -1) @ axes
     turn = np.linspace(0, np.pi / 2, rings)[:-1]
-    power = 2 * np.exp(hat.squareness.clip(-0.5, 1.3))
+    power = 2 * np.exp(hat.squareness.clip(*SQUARENESS))
     norm = (np.sin(turn) ** power + np.cos(turn) ** power) ** (1 / power)
     out, high = np.sin(turn) / norm, np.cos(turn) / norm
     swell = hat.flare * high + hat.bulge * np.sin(np.pi * high**0.7)
@@ -97,7 +96,7 @@ def _brim(
     length = hat.brim.clip(SHORTEST_BRIM)
     if style.brim is Brim.PEAK:
         off = angles - hat.swing
-        length = length * (1 - abs(off / PEAK_SPAN) ** 2.6).clip(0) ** 0.75
+        length = length * (1 - abs(off / PEAK_SPAN) ** PEAK_OUTLINE[0]).clip(0) ** PEAK_OUTLINE[1]
         heading = hat.swing + PEAK_SPLAY * off
         droop = hat.droop - 2 * hat.curl * np.sin(off) ** 2
     else:
@@ -106,7 +105,8 @@ def _brim(
         droop = hat.droop + hat.dip * np.cos(angles) - hat.curl * (0.5 - np.cos(2 * angles))
     # A brim leaves the band nearly at its mean slope, and bends ever more towards its edge.
     usual = hat.droop[:, None]
-    slope = (usual + (droop[:, None] - usual) * (0.5 + 0.5 * shares[:, None])).clip(-1.2, 1.15)
+    slope = usual + (droop[:, None] - usual) * (0.5 + 0.5 * shares[:, None])
+    slope = slope.clip(-STEEPEST_BRIM, STEEPEST_BRIM)
     reach = length[:, None] * shares[:, None]
     flat, heading = reach * np.cos(slope), heading[:, None]
     steps = np.stack([flat * np.sin(heading), -reach * np.sin(slope), flat * np.cos(heading)], -1)

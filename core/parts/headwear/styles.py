@@ -22,7 +22,7 @@ class Measures(NamedTuple):
     flare: Floats  # how much wider its top is, as a share
     bulge: Floats  # and its middle
     lean: Floats  # of its top, forwards
-    list: Floats  # and to the left
+    slant: Floats  # and to the left
     width: Floats  # of a band that has no crown, as an angle
     brim: Floats  # its length
     oval: Floats  # how much longer it is in front and behind, as a share
@@ -55,38 +55,29 @@ class Style:
         return np.diag(spreads)[spreads > 0]
 
 
+# fmt: off
 SEAT = {"level": (0.14, 0.13), "pitch": (0.24, 0.12), "roll": (0, 0.07), "saddle": (0, 0.04)}
-CROWN = {
-    "ease": (0.009, 0.004),
-    "rise": (0.008, 0.015),
-    "squareness": (0.15, 0.2),
-    "flare": (0, 0.08),
-    "lean": (0, 0.008),
-    "list": (0, 0.005),
+CROWN = SEAT | {
+    "ease": (0.009, 0.004), "rise": (0.008, 0.015), "squareness": (0.15, 0.2), "flare": (0, 0.08),
+    "lean": (0, 0.008), "slant": (0, 0.005),
 }
+BAND = SEAT | {"pitch": (0.35, 0.22), "ease": (0.009, 0.004), "width": (0.35, 0.2)}
 PEAK = {"brim": (0.068, 0.009), "droop": (0.4, 0.2), "curl": (-0.45, 0.25), "swing": (0, 0.12)}
-BAND = {"level": (0.15, 0.12), "pitch": (0.35, 0.22), "roll": (0, 0.07), "saddle": (0, 0.04)}
-BAND |= {"ease": (0.009, 0.004), "width": (0.35, 0.2)}
-BRIMLESS = {
-    "pitch": (0.32, 0.15),
-    "ease": (0.01, 0.007),
-    "rise": (0.008, 0.022),
-    "bulge": (0, 0.08),
+BRIMLESS = CROWN | {
+    "pitch": (0.32, 0.15), "saddle": (0.02, 0.06), "ease": (0.01, 0.007), "rise": (0.008, 0.022),
+    "squareness": (0.1, 0.3), "flare": (0, 0.12), "bulge": (0, 0.08), "slant": (0, 0.01),
 }
-BRIMLESS |= {
-    "squareness": (0.1, 0.3),
-    "flare": (0, 0.12),
-    "saddle": (0.02, 0.06),
-    "list": (0, 0.01),
+BRIMMED = CROWN | {
+    "level": (0.2, 0.1), "pitch": (0.17, 0.12), "rise": (0.018, 0.022), "squareness": (0.55, 0.3),
+    "flare": (-0.08, 0.1), "brim": (0.065, 0.025), "oval": (0.04, 0.06), "droop": (0.25, 0.3),
+    "dip": (0, 0.15), "curl": (0.05, 0.22),
 }
-BRIMMED = {"rise": (0.018, 0.022), "squareness": (0.55, 0.3), "flare": (-0.08, 0.1)}
-BRIMMED |= {"brim": (0.065, 0.025), "oval": (0.04, 0.06), "droop": (0.25, 0.3), "dip": (0, 0.15)}
-BRIMMED |= {"curl": (0.05, 0.22), "pitch": (0.17, 0.12), "level": (0.2, 0.1)}
+# fmt: on
 
-BEANIE = Style(True, Brim.NONE, SEAT | CROWN | BRIMLESS)  # also turbans, berets, fezzes and helmets
-CAP = Style(True, Brim.PEAK, SEAT | CROWN | PEAK)
-HAT = Style(True, Brim.ROUND, SEAT | CROWN | BRIMMED)
-UPTURNED = Style(True, Brim.ROUND, HAT.priors | {"droop": (-0.3, 0.3), "curl": (0.5, 0.25)})
+BEANIE = Style(True, Brim.NONE, BRIMLESS)  # also turbans, berets, fezzes and helmets
+CAP = Style(True, Brim.PEAK, CROWN | PEAK)
+HAT = Style(True, Brim.ROUND, BRIMMED)
+UPTURNED = Style(True, Brim.ROUND, BRIMMED | {"droop": (-0.3, 0.3), "curl": (0.5, 0.25)})
 HEADBAND = Style(False, Brim.NONE, BAND)
 ALICE_BAND = Style(False, Brim.NONE, BAND | {"level": (0.25, 0.12), "pitch": (0.95, 0.25)})
 VISOR = Style(False, Brim.PEAK, BAND | SEAT | PEAK)
