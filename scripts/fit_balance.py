@@ -43,11 +43,11 @@ from face_from_photo.core.vision.sighting import Sighting
 STUDIO = "Congress"
 EACH_GROUP = 110  # of FairFace's photos
 HELD_OUT = 5  # one photo in so many only measures
-KEPT = 0.6  # of each of FairFace's groups, and of Congress, that is taken for well exposed
+KEPT = 0.55  # of each of FairFace's groups, and of Congress, that is taken for well exposed
 HIDDEN, STEPS, BATCH, RATE, DECAY = (96, 48), 15_000, 256, 0.003, 0.05
 # How much a miss along each axis costs. The eye notices a tint most.
 COSTS = np.array([1, 1.5, 2])
-TOO_LIGHT = 1.4  # making somebody too light costs this many times as much as leaving them too dark
+TOO_LIGHT = 1.15  # making somebody too light costs this many times as much as leaving them too dark
 TESTS = {
     "dim-warm": (0.74, 0.62, 0.48),
     "dim": (0.6, 0.6, 0.6),
@@ -114,6 +114,9 @@ def varied(sound: Evidence, in_studio: Ints, random: np.random.Generator) -> Evi
     for witness, share in ((CLOTHES, 0.15), (BACKDROP, 0.25)):  # or dyed, or lit in colour
         dyed = sometimes(share)
         colours[dyed, witness] *= random.uniform(0.1, 1.2, (dyed.sum(), 1, 3)).clip(max=1)
+    backlit = sometimes(0.15)
+    colours[backlit, BACKDROP] *= random.uniform(1, 2.2, (backlit.sum(), 1, 1))
+    colours = colours.clip(max=255)
     # Pigment darkens and yellows the whites of many eyes, the more so with dark skin.
     pigment = sometimes(0.35) * abs(random.normal(size=BATCH))
     colours[:, EYES] *= np.exp(np.outer(pigment, [-0.2, 0.04, 0]) @ AXES)[:, None]
@@ -122,7 +125,7 @@ def varied(sound: Evidence, in_studio: Ints, random: np.random.Generator) -> Evi
     colours[dark, BACKDROP] *= random.uniform(0.02, 0.4, (dark.sum(), 1, 1))
     dark &= sometimes(0.5)
     colours[dark, CLOTHES] *= random.uniform(0.05, 0.6, (dark.sum(), 1, 1))
-    for witness, share in ((EYES, 0.08), (TEETH, 0.25), (CLOTHES, 0.08), (BACKDROP, 0.04)):
+    for witness, share in ((EYES, 0.14), (TEETH, 0.25), (CLOTHES, 0.08), (BACKDROP, 0.04)):
         areas[sometimes(share), witness] = 0
     # The noise keeps the network from knowing a photo again.
     areas *= np.exp(random.normal(0, 0.2, areas.shape))
@@ -136,11 +139,12 @@ def spoiled(sound: Evidence, random: np.random.Generator) -> tuple[Evidence, Flo
     """The batch under (photos, 3) casts, of which many are none."""
     cast = np.column_stack(
         [
-            np.where(random.random(BATCH) < 0.72, -0.8, 0.38) * random.uniform(0.15, 1, BATCH),
+            np.where(random.random(BATCH) < 0.78, -0.8, 0.38) * random.uniform(0.15, 1, BATCH),
             random.normal(0.08, 0.2, BATCH),
             random.normal(-0.04, 0.2, BATCH),
         ]
     )
+    cast[:, 0] *= np.where((random.random(BATCH) < 0.08) & (cast[:, 0] < 0), 2.4, 1)  # nearly black
     cast *= (random.random((BATCH, 1)) < 0.55) * (random.random((BATCH, 3)) < [0.75, 0.7, 0.5])
     grey = random.random(BATCH) < 0.06
     cast[grey, 1:] = 0

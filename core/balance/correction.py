@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..colour import LUMINANCE
+from ..ramp import Ramp
 from ..vision.head_window import SIZE
 from ..vision.labels import Label
 from ..vision.sighting import Sighting
@@ -15,6 +16,7 @@ from .estimator import ALONG_AXES, AXES, estimate_cast, without_colour
 from .evidence import FEWEST_PIXELS, SURE, Evidence, gather_evidence
 
 KNEE = 210  # a code. What is brightened beyond it is squeezed in below white, and keeps its detail
+ABOVE_BLACK = Ramp(0, 60)  # codes. Near black a channel is mostly noise, and would turn hair purple
 COARSE = np.s_[::4, ::4]  # the pixels of the head's window that are enough for a mean colour
 LIT_SKIN = (0.5, 0.9)  # quantiles of its brightness: between the shadows and the highlights
 
@@ -64,7 +66,8 @@ def balanced(sightings: Sequence[Sighting]) -> list[Sighting]:
 
 
 def corrected(pixels: Pixels, cast: Floats, saturation: float) -> Pixels:
-    straight = np.arange(256)[:, None, None] * np.exp(-cast @ AXES)
+    exposed = np.arange(256)[:, None, None] * np.exp(-cast[0])
+    straight = exposed * np.exp(-cast[1:] @ AXES[1:] * ABOVE_BLACK(exposed))
     over = (straight - KNEE).clip(0) / (255 - KNEE)
     squeeze = 1 - 1 / np.maximum(over[-1], 1)
     codes = np.minimum(straight, KNEE) + (255 - KNEE) * over / (1 + squeeze * over)

@@ -26,11 +26,15 @@ FEWEST_CELLS = 20  # of bare skin among those that are sampled; with fewer the p
 SAMPLED = 128  # cells a side, from which the tone is read
 PORES = 0.001  # metres. Nothing smaller is taken for a highlight
 LIT = Ramp(0.48, 0.72)  # the share of the face's bare skin that is darker
-HARD_SHIFT = 0.1  # hard light overexposes what faces it, so more of the face counts
+HARD_SHIFT = 0.14  # hard or strong light bleaches all that faces it, so more of the face counts
+# Near white a camera makes any colour pale, which is no sheen. This reads the codes of the skin's
+# strongest channel, at this quantile.
+BELOW_WHITE, BRIGHT_SIDE = Ramp(240, 205), 0.8
 WITHOUT_SHEEN = 0.85  # less than 1, so that a grey photo's skin has an order too
 # In soft light, skin is shining if its weakest channel is this much nearer to its strongest than is
 # usual, as a logarithm. In hard light the camera makes all lit skin paler.
 PALE, PALE_DISCOUNT = Ramp(0.12, 0.3), 0.95
+BLOWN = Ramp(185, 220)  # codes of the weakest channel, at which skin has lost its colour
 LIPS_HIGHLIGHT = 0.6  # of that on skin, as lips may be paler than the skin
 
 # These read how much the light is lifted, as a logarithm. A camera raises the contrast of the dark
@@ -89,9 +93,11 @@ def _lit(skin: Floats, hardness: float) -> Floats:
     """(n,) how far each of the face's (n, 3) codes shows its tone: lit, but not shining."""
     # Sheen adds the same light to all channels, so it hardly changes their difference.
     most, least = skin.max(1), skin.min(1)
-    matt, paleness = most**2 - WITHOUT_SHEEN * least**2, np.log(least / most)
-    shining = PALE(paleness - np.median(paleness)) * (1 - hardness) * PALE_DISCOUNT
-    return LIT(matt.argsort().argsort() / len(skin) + HARD_SHIFT * hardness) * (1 - shining)
+    room = BELOW_WHITE(np.quantile(most, BRIGHT_SIDE))
+    matt, paleness = most**2 - room * WITHOUT_SHEEN * least**2, np.log(least / most)
+    shining = PALE(paleness - np.median(paleness)) * (1 - hardness) * room * PALE_DISCOUNT
+    darker = matt.argsort().argsort() / len(skin) + HARD_SHIFT * max(hardness, float(1 - room))
+    return LIT(darker) * (1 - np.maximum(shining, PALE_DISCOUNT * BLOWN(least)))
 
 
 def _tamed(

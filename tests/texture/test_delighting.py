@@ -93,7 +93,7 @@ def test_a_port_wine_stain_stays_on_its_own_cheek():
 
 def test_a_mole_stays_beside_a_hard_shadow():
     mole = near(LEFT_CHEEK, 0.003)
-    colours = painted(mole, 0.45, painted(Y > CELLS[mole][:, 1].max() + 0.008, 0.4, 1)) * LIGHT
+    colours = painted(mole, 0.45, painted(CELLS[mole][:, 1].max() + 0.008 < Y, 0.4, 1)) * LIGHT
     assert np.median(albedo_of(layer_with(colours))[mole] / LIGHT) < 0.6
 
 
