@@ -80,7 +80,8 @@ def _add_textured(
         if ALPHA in maps:
             key = id(maps.get(ALBEDO, part)), id(maps.pop(ALPHA))
             maps[ALBEDO] = with_alpha.setdefault(key, base_colour(part.material))
-        images = {kind: pack(f"{own_name} {MAPS[kind].label}", one) for kind, one in maps.items()}
+        wearer = name if mesh is head.mesh else f"{name} {part.name}"
+        images = {kind: pack(f"{wearer} {MAPS[kind].label}", one) for kind, one in maps.items()}
         made.data.materials.append(add_material(f"{name} {part.name}", part.material, images))
     return made
 

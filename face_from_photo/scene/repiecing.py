@@ -62,7 +62,8 @@ def _replace_mesh(
     child: bpy.types.Object, owner: bpy.types.Object, head: Head, mesh: Mesh
 ) -> NewImages:
     draft = _add(owner, head, mesh)
-    old, new, images = child.data, draft.data, {}
+    old, new = child.data, draft.data
+    images: NewImages = {}
     bpy.data.objects.remove(draft)
     new.transform(_matrix_of(old), shape_keys=True)
     names = (part["name"] for part in attached_record(old)["parts"])
