@@ -37,6 +37,9 @@ FULL_TRUST = Trust(
     landmarks=0.17, appearance=1.0, outline=0.6, silhouette=0.5, stereo=0.5, early_stereo=1.8
 )
 BASELINE_TRUST = Trust(silhouette=0, stereo=0)  # the landmarks alone
+# With a second photo to place the features, a side view's outline should outweigh its landmarks.
+# Chosen on 13 of London's people.
+TURNED_AMONG_OTHERS = 0.35
 GAPING_DOUBT = 3.0  # times as much more error in the outline, when the jaw is wide open
 
 
@@ -69,7 +72,8 @@ def weigh_evidence(
         if face.guessed:
             rows.append(guess_rows(estimate, photo, face))
         elif face.is_turned:
-            rows += turned_rows(estimate, photo, face.points)
+            weight = TURNED_AMONG_OTHERS if len(sightings) > 1 else 1
+            add(weight, turned_rows(estimate, photo, face.points))
         else:
             inner, outline = landmark_rows(estimate, photo, face.points, statistics.bias)
             add(trust.landmarks, inner)
