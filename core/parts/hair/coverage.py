@@ -19,7 +19,7 @@ DEGREE = 0.0014  # round the head
 FRONT_EDGE = (-0.16, -0.04, 0.0, 0.03, 0.06, 0.08), (76, 76, 74, 66, 56, 46)
 TUCKED_EDGE = (-0.12, -0.04, 0.0, 0.035), (90, 100, 114, 110)
 BESIDE_FACE = 68  # behind this angle, hair hides little of the face from the front
-SLANT = 0.7  # the most that a falling lock moves sideways for each step down
+SLANT = 0.8  # the most that a falling lock moves sideways for each step down
 STANDOFF = 0.007  # of loose hair from the cheeks
 ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # the lowest, by angle
 # By the height at which hair ends in front, that at which it ends behind. What lies on the chest
@@ -143,8 +143,13 @@ def _hung(coverage: Floats, body: Body, cut: Cut, heights: Floats) -> Floats:
     closed = np.minimum(above, below) * Ramp(-8, 2)(chart.AROUND - BESIDE_FACE)
     coverage = np.maximum(coverage, closed * (by_side(cut.over_ears) > 0.9))
     held = coverage * ((heights > 0) | (body.in_hairline > 0))
-    aside = chart.OUTWARDS[..., ::-1] * [1, -1] * (SLANT * chart.ARC / chart.EQUATOR)[..., None]
-    ups = [(chart.PLACES - 2 * (chart.OUTWARDS + n * aside)).astype(np.float32) for n in (-1, 0, 1)]
+    aside = (
+        chart.OUTWARDS[..., ::-1] * [1, -1] * (SLANT * (chart.ARC / chart.EQUATOR) ** 2)[..., None]
+    )
+    ups = [
+        (chart.PLACES - 2 * (chart.OUTWARDS + n * aside)).astype(np.float32)
+        for n in (-1, -0.4, 0, 0.4, 1)
+    ]
     for _ in range(chart.CELLS // 6):
         fallen = np.maximum.reduce([cv2.remap(held, up, None, cv2.INTER_NEAREST) for up in ups])
         held = np.maximum(held, np.minimum(coverage, 1.2 * fallen))

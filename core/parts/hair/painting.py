@@ -35,7 +35,7 @@ NAPE_FADE, ON_NAPE = 0.4 + 2.4 * Ramp(115, 145)(chart.AROUND), Ramp(0.05, 0.0)
 CROP_FADE, FADES_FROM = 0.7, -0.005  # the same all round a crop, and where every fade starts
 ON_BROW = Ramp(0.03, 0.07)  # the heights at which free ends lie on skin
 RAGGED, RAGGED_ENDS = 0.0018, 0.003  # by which strands pass the edge, as deviations
-FREE_ENDS = 0.004  # of hanging ends are left to the cards alone
+FREE_ENDS = 0.002  # of hanging ends are left to the cards alone
 UNIT_GAIN = 100  # gains are applied as 8-bit pictures, for speed; this code means 1
 
 

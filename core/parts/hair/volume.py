@@ -24,7 +24,8 @@ USUAL_THICKNESS, THINNEST, THICKEST = 0.012, 0.002, 0.11
 RISE, NAPE_RISE = 0.012, 0.025 * Ramp(115, 155)(chart.AROUND)
 RISE_PER_THICKNESS = 0.3 + 0.45 * Ramp(0.17, 0.11)(chart.ARC) * Ramp(20, 70)(chart.AROUND)
 BLUNT = 0.013
-THICKEST_UNSEEN = 0.04  # where the hair's outline is hidden
+# Where the hair's outline is hidden, by how far from the crown that is.
+THICKEST_UNSEEN = (0.1, 0.2), (0.04, 0.09)
 THINNING = 0.55  # hair thins out towards a bald crown, as if its edge were this much nearer
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
@@ -77,7 +78,7 @@ def fit_volume(
             thickness, usual = _continued(summed, weight, body, cut.tied)
     radii = floor + thickness * _rise(full, thickness, cut)
     least = np.minimum(floor, body.ears + CLEARANCE)
-    for view in views:
+    for view in [*views, *views]:  # a ray that is slanted to the outline needs a second step
         radii = np.maximum(radii - _excess(view, radii, coverage), least)
     scalp = Ramp(-0.004, 0.004)(body.in_hairline)
     inner = chart.points_of(np.minimum(floor, radii))
@@ -132,8 +133,9 @@ def _measure(
     )
     misses = np.where(rise > 0.3, radii - floor - thickness * rise, np.inf)
     at = np.arange(len(misses)), misses.argmin(1)
-    needed = ((radii - floor + PIXEL)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
-    needed = np.where(is_end, needed, np.minimum(needed, THICKEST_UNSEEN))
+    needed = ((radii - floor + PIXEL / 2)[at] / rise[at].clip(0.3)).clip(THINNEST, THICKEST)
+    most = np.interp(chart.read(chart.ARC, places[at]), *THICKEST_UNSEEN)
+    needed = np.where(is_end, needed, np.minimum(needed, most))
     weight = rise[at] ** 2 * np.isfinite(misses[at]) * ((radii - floor)[at] > -DEEPEST_MISS / 3)
     weight *= (misses[at] > -DEEPEST_MISS) & (is_end | (misses[at] > 0))
     column, row = places[at].round().clip(0, chart.CELLS - 1).astype(np.intp).T
@@ -180,4 +182,4 @@ def _excess(view: View, radii: Floats, coverage: Floats) -> Floats:
     clear = ((view.backdrop > 0.6) & ~view.head).astype(np.uint8)
     outside = cv2.distanceTransform(clear, cv2.DIST_L2, 3) * PIXEL
     excess = (chart.read(outside, view.project(chart.points_of(radii))[0]) - PIXEL).clip(0)
-    return 1.2 * chart.blurred(excess * (coverage > 0.5), 1.2 * chart.CELL)
+    return chart.blurred(excess * (coverage > 0.5), 1.2 * chart.CELL)
