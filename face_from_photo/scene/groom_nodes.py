@@ -12,7 +12,7 @@ from ..core.parts.hair.groom import Groom
 COLOUR = "hair_colour"  # the guides' attribute, which the strands inherit
 STRANDS = 45_000  # on a head, about half of what grows there
 RADIUS, TIP = 1.1e-4, 0.35  # metres at the root, and the share of that at the tip
-CLUMP = 0.5
+CLUMP, LOCKS = 0.85, 3.0  # how far strands draw together into so many locks round each guide
 POINTS_PER_TURN, POINTS = 7, (12, 64)
 COLUMN, ROW, ROWS = 200, 260, 3  # how the nodes stand in the editor
 
@@ -68,7 +68,7 @@ def strands_group(name: str, groom: Groom, scale: float) -> bpy.types.NodeTree:
             int(np.clip(POINTS_PER_TURN * length / curl.pitch, *POINTS)),
             2,
         ),
-        ("Spread", "Float", 1.3 * groom.width * scale, 0),
+        ("Spread", "Float", (groom.width - curl.radius) * scale, 0),
         ("Clump", "Float", CLUMP, 0),
         ("Curl Radius", "Float", curl.radius * scale, 0),
         ("Curl Length", "Float", curl.pitch * scale, 1e-4),
@@ -102,10 +102,10 @@ def strands_group(name: str, groom: Groom, scale: float) -> bpy.types.NodeTree:
 def _offset(nodes: _Tree, given: Any, along: Any) -> Socket:
     """Each strand lies beside its guide, in one of a few locks that each wind along a helix."""
     strand = nodes.add("GeometryNodeCurveOfPoint")["Curve Index"]
-    per_lock = nodes.math("DIVIDE", given["Strands per Guide"], 5.0)
+    per_lock = nodes.math("DIVIDE", given["Strands per Guide"], LOCKS)
     lock = nodes.random(nodes.math("FLOOR", nodes.math("DIVIDE", strand, per_lock)))
     own = nodes.random(nodes.math("ADD", strand, 0.5))
-    gathered = nodes.math("MULTIPLY", nodes.math("POWER", along["Factor"], 0.5), given["Clump"])
+    gathered = nodes.math("MULTIPLY", nodes.math("POWER", along["Factor"], 0.35), given["Clump"])
     beside = nodes.vector("SUBTRACT", lock, own)
     beside = nodes.scaled(nodes.vector("ADD", own, nodes.scaled(beside, gathered)), given["Spread"])
 

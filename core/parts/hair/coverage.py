@@ -21,7 +21,7 @@ TUCKED_EDGE = (-0.12, -0.04, 0.0, 0.035), (90, 100, 114, 110)
 BESIDE_FACE = 68  # behind this angle, hair hides little of the face from the front
 SLANT = 0.8  # the most that a falling lock moves sideways for each step down
 STANDOFF = 0.007  # of loose hair from the cheeks
-ON_SHOULDER = (60, 75, 105, 122, 140), (-0.3, -0.185, -0.185, -0.22, -0.3)  # the lowest, by angle
+ON_SHOULDER = (80, 105, 122, 140), (-0.165, -0.18, -0.22, -0.3)  # the lowest, by angle
 # By the height at which hair ends in front, that at which it ends behind. What lies on the chest
 # has the shorter way.
 BACK_HEM = (-0.34, -0.24, -0.19, -0.13, 0.0), (-0.3, -0.2, -0.145, -0.135, -0.01)

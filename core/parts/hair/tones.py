@@ -14,6 +14,7 @@ from ...vision.sighting import Sighting
 from .picture import Picture
 
 DARK_BROWN = np.array([48.0, 36.0, 30.0])  # for a head that shows neither hair nor brows
+BROW_HAIRS = 0.1  # the quantile of a brow's pixels that shows its hairs
 DARKEST = 14  # sRGB code; no hair is blacker, whatever the exposure
 # A photo shows hair in its own shade, which a renderer adds again. This gain takes it out, and is
 # halved above the light of KNEE, so that white hair keeps its strands.
@@ -51,11 +52,19 @@ class Tones:
 
 
 def tones_of(pictures: Sequence[Picture], sighting: Sighting, thickness: float) -> Tones:
-    """Hair that no picture shows has the colour of the brows."""
+    """Hair that no picture shows is as dark as the brows."""
     sure = [one.broad[one.trust > one.trust.max() / 2] for one in pictures]
-    hair = np.median(np.vstack(sure), axis=0) if sure else colour_of(sighting, Label.BROWS)
-    hair, skin = DARK_BROWN if hair is None else hair, colour_of(sighting, Label.SKIN)
+    hair = np.median(np.vstack(sure), axis=0) if sure else _like_brows(sighting)
+    skin = colour_of(sighting, Label.SKIN)
     return Tones(hair, hair if skin is None else skin, float(DEEP(thickness)))
+
+
+def _like_brows(sighting: Sighting) -> Floats:
+    """Their hue is mostly that of the skin between their hairs, so only their brightness counts."""
+    brows = colour_of(sighting, Label.BROWS, BROW_HAIRS)
+    return (
+        DARK_BROWN if brows is None else DARK_BROWN * (brows @ LUMINANCE) / (DARK_BROWN @ LUMINANCE)
+    )
 
 
 def colour_of(sighting: Sighting, label: Label, quantile: float = 0.5) -> Floats | None:

@@ -30,9 +30,13 @@ THINNING = 0.55  # hair thins out towards a bald crown, as if its edge were this
 ROUNDS = 3  # of fitting: each finds anew where the surface comes closest to the outline
 DEPTHS = np.arange(-0.13, 0.13, 0.006)  # tried along a ray through the outline, from the origin's
 DEEPEST_MISS = 0.03  # an outline that crosses the surface further inside is an edge that lies on it
+SQUARE = Ramp(0.7, 0.4)  # the cosine between those; a slanted ray needs a great length to reach it
 DETAIL, BROAD = 0.006, 0.022  # over which a measured thickness holds, and fades
 # Behind, the hair has these shares of its thickness on top, and of what the sides have beyond that.
 BEHIND, BEHIND_EXCESS = 0.85, 0.5
+WIDEST_GUESS = 0.045  # beyond the thickness on top, where no photo measures the sides
+DEPTH_ONLY = 0.7  # of what it has behind or in front beyond that on top, the sides lack
+FORWARDS = chart.FLAT[..., 1] / np.maximum(chart.ARC, 0.07)  # 1 in front, -1 behind
 CROWNWARD = chart.MIDDLE + (chart.PLACES - chart.MIDDLE) * [1, 0.3]
 FULLEST_CROWN = 1.25  # of the usual thickness; more is a topknot
 OVER_FACE, ON_SHOULDERS = 0.01, 0.016  # the thickest that hair is taken to lie there
@@ -137,6 +141,8 @@ def _measure(
     most = np.interp(chart.read(chart.ARC, places[at]), *THICKEST_UNSEEN)
     needed = np.where(is_end, needed, np.minimum(needed, most))
     weight = rise[at] ** 2 * np.isfinite(misses[at]) * ((radii - floor)[at] > -DEEPEST_MISS / 3)
+    # How far the surface's ray is square to the camera's, from how its radii change along that.
+    weight *= SQUARE(abs(np.gradient(radii, DEPTHS, axis=1)[at]))
     weight *= (misses[at] > -DEEPEST_MISS) & (is_end | (misses[at] > 0))
     column, row = places[at].round().clip(0, chart.CELLS - 1).astype(np.intp).T
     cells = row * chart.CELLS + column
@@ -153,16 +159,17 @@ def _continued(summed: Floats, weight: Floats, body: Body, tied: bool) -> tuple[
     if tied:
         behind = Ramp(100, 125)(chart.AROUND) * Ramp(0.04, 0.07)(chart.ARC)
         measured -= behind * (measured - usual - BESIDE_TAIL).clip(0)
-    around = chart.ring_means(measured, weight, 2.5)
+    # What a side view shows of the hair's depth says little of its width.
+    at_sides = measured - DEPTH_ONLY * (measured - usual).clip(0) * Ramp(0.3, 0.75)(abs(FORWARDS))
+    around = chart.ring_means(np.minimum(at_sides, usual + WIDEST_GUESS), weight, 4)
     # A quiff or a topknot is no sign of thick hair behind it.
     broad = chart.ring_means(measured, weight, 7)
     behind = BEHIND * np.minimum(broad, usual) + BEHIND_EXCESS * (broad - usual).clip(0)
     # Seen from the side, hair is flat on top: it keeps the crown's thickness up to the brow.
     on_crown = np.minimum(chart.read(broad, CROWNWARD), FULLEST_CROWN * usual)
-    forwards = chart.FLAT[..., 1] / np.maximum(chart.ARC, 0.07)
     behind = np.maximum(behind, BEHIND * on_crown * Ramp(0.13, 0.06)(chart.ARC))
-    guess = around + (behind - around) * Ramp(-0.2, -0.9)(forwards)
-    guess += (on_crown - around) * Ramp(0.2, 0.8)(forwards) * Ramp(0.15, 0.11)(chart.ARC)
+    guess = around + (behind - around) * Ramp(-0.2, -0.9)(FORWARDS)
+    guess += (on_crown - around) * Ramp(0.2, 0.8)(FORWARDS) * Ramp(0.15, 0.11)(chart.ARC)
     over_face = Ramp(0.01, -0.015)(body.in_hairline) * Ramp(70, 35)(chart.AROUND)
     guess -= (guess - OVER_FACE).clip(0) * over_face
     guess -= (guess - ON_SHOULDERS).clip(0) * Ramp(-0.11, -0.19)(chart.ORIGINS[..., 1])
