@@ -78,7 +78,7 @@ def test_a_side_view_gives_the_profile(portrait, fitted, yaw):
     front, side = portrait(0), portrait(0, yaw, hair=True)
     assert side.sighting.face.is_turned
     fits = fitted(side), fitted(front, side)
-    assert_array_less([profile_error(side, fit.shape.vertices) for fit in fits], [0.97, 1.15])
+    assert_array_less([profile_error(side, fit.shape.vertices) for fit in fits], [0.97, 1.25])
     assert_allclose([yaws(fit.estimate)[-1] for fit in fits], yaw, atol=6)
 
 

@@ -5,11 +5,15 @@ skin moves. That skin turns about the eyeball, as far as these lids are apart.
 """
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats
+from ...geometry.surface import mean_laplacian
+from ...library.format import Library
 from ...library.zones import zones_of
 from ...ramp import Ramp
 from ...shape.shape import Shape
@@ -17,6 +21,8 @@ from ...vision import landmarks as lm
 from .eye import Eye, ball_of
 
 OVERLAP = 0.085  # radians that the upper lid passes the lower one, so that no slit is left
+BULGE = 0.08  # of its radius for each radian, so that the lid closes over the lower one
+SMOOTHING_ROUNDS, SMOOTHING_RATE = 8, 0.6  # which take the sculpting's lumps out of the lid
 BEYOND_CORNERS = 0.003  # metres over which that overlap dies away
 # A vertex's move over that of the lid's edge, in the library's blink. Those that nearly keep up
 # with the edge turn with it as one piece, and those that hardly move, as under the brow, stay.
@@ -33,7 +39,8 @@ def with_own_blink(shape: Shape, eye: Eye, is_shut: list[bool]) -> Shape:
     arms = shape.vertices - centre
     # As complex numbers, a turn about the x axis is one product.
     around = arms[:, 2] + 1j * arms[:, 1]
-    move = around * (np.exp(-1j * _closing_angles(arms, eye) * _shares(shape, eye, usual)) - 1)
+    angles = _closing_angles(arms, eye) * _shares(shape, eye, usual)
+    move = around * (np.exp((BULGE - 1j) * angles) - 1)
     key = np.column_stack([np.zeros(len(move)), move.imag, move.real])
 
     middle = eye.landmarks[lm.RIGHT_UPPER_LID[lm.LID_MIDDLE]]
@@ -59,7 +66,16 @@ def _shares(shape: Shape, eye: Eye, usual: Floats) -> Floats:
     library, edge = shape.library, eye.landmarks[lm.RIGHT_UPPER_LID]
     drop = _along(edge.on(library.mean)[:, 0], -edge.on(usual)[:, 1], library.mean[:, 0])
     share = -usual[:, 1] / np.maximum(drop, LEAST_DROP)
-    return WITH_EDGE(share) * zones_of(library).skin
+    shares = sculpted = WITH_EDGE(share) * zones_of(library).skin
+    for _ in range(SMOOTHING_ROUNDS):
+        smoother = shares - SMOOTHING_RATE * (_laplacian(library) @ shares)
+        shares = np.where((sculpted < 1) & (share > 0), smoother, sculpted)
+    return shares
+
+
+@lru_cache(maxsize=2)
+def _laplacian(library: Library) -> sparse.csr_matrix:
+    return mean_laplacian(library.skin, len(library.mean))
 
 
 def _along(x: Floats, values: Floats, at: Floats) -> Floats:

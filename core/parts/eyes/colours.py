@@ -14,7 +14,7 @@ from ...shape.lids import or_the_other
 from ...shape.parsed_face import COVERS
 from ...shape.shape import Shape
 from ...vision import landmarks as lm
-from ...vision.labels import Label
+from ...vision.labels import GLASSES, Label
 from ...vision.masks import filled
 from ...vision.sighting import Sighting
 from ...vision.windows import Window
@@ -36,8 +36,9 @@ UNLIT = (0.2, 0.65)
 # The colours that irises have, in Lab: the least and the most a and b at each lightness. Dark ones
 # are all brown. Beyond these lie the green of coated lenses and the red of a flash.
 LIGHTNESSES = (16, 22, 36, 60)
-LEAST_AB = ((2, 0, -4, -7), (2, -6, -16, -20))
-MOST_AB = ((9, 13, 15, 8), (10, 17, 26, 24))
+LEAST_AB = np.array([(0, 0, -4, -7), (0, -6, -16, -20)])
+VIVID = 8  # times as much green or blue is believed where no lens can have added it
+MOST_AB = np.array([(9, 13, 15, 8), (10, 17, 28, 32)])
 SKIN_EXPONENT = 0.4  # that sclera dims with the skin, but far less
 SAME_HUE = Ramp(30, 15)  # codes between the two irises, which few people have of two colours
 
@@ -78,10 +79,12 @@ def measure_eyes(shape: Shape, sighting: Sighting, skin_tone: Floats) -> EyeColo
     metres = shape.cameras[0].metres_per_pixel(EYE_PLANE)
     eyes = [_open_eye(sighting, side, metres) for side in lm.SIDES]
     radii = [eye.iris_radius for eye in eyes if len(eye.pixels)] or IRIS_RADII
-    outer_iris = _iris_colours([eye.ring(OUTER_IRIS) for eye in eyes], BROWN)
+    regions, pupils = sighting.regions, sighting.face.points[lm.PUPILS, :2]
+    least = LEAST_AB * (1 if regions.at(regions.of(*GLASSES), pupils).mean() > 0.5 else VIVID)
+    outer_iris = _iris_colours([eye.ring(OUTER_IRIS) for eye in eyes], least, BROWN)
     return EyeColours(
         iris_radius=float(np.mean(radii)),
-        inner_iris=_iris_colours([eye.ring(INNER_IRIS) for eye in eyes], outer_iris),
+        inner_iris=_iris_colours([eye.ring(INNER_IRIS) for eye in eyes], least, outer_iris),
         outer_iris=outer_iris,
         sclera=_sclera_colour(np.vstack([eye.ring(SCLERA_RING) for eye in eyes]), skin_tone),
     )
@@ -103,10 +106,10 @@ def _open_eye(sighting: Sighting, side: Ints, metres: float) -> _OpenEye:
     return _OpenEye(radius, pixels, np.linalg.norm(places[clear] - 0.5, axis=1) * CUT_RADII)
 
 
-def _iris_colours(rings: Sequence[Floats], otherwise: Floats) -> Floats:
+def _iris_colours(rings: Sequence[Floats], least_ab: Floats, otherwise: Floats) -> Floats:
     """(2, 3) from each eye's pixels. An eye that has too few takes the other's colour."""
     belief = ENOUGH_IRIS(np.array([[len(ring)] for ring in rings]))
-    colours = np.array([_unlit(ring) if len(ring) else BROWN for ring in rings])
+    colours = np.array([_unlit(ring, least_ab) if len(ring) else BROWN for ring in rings])
     colours = or_the_other(colours, belief, otherwise)
     # A difference in brightness between the two eyes is the light's.
     colours *= (colours.mean(0) @ LUMINANCE + 1) / (colours @ LUMINANCE + 1)[:, None]
@@ -114,13 +117,13 @@ def _iris_colours(rings: Sequence[Floats], otherwise: Floats) -> Floats:
     return colours + (colours.mean(0) - colours) * alike
 
 
-def _unlit(pixels: Floats) -> Floats:
+def _unlit(pixels: Floats, least_ab: Floats) -> Floats:
     """(3,) the nearest colour that irises have to that of these pixels, without their glints."""
     first, last = (np.array(UNLIT) * len(pixels)).astype(int)
     colour = pixels[np.argsort(pixels @ LUMINANCE)[first : last + 1]].mean(0)
     lab = cv2.cvtColor(np.array([[colour / 255]], np.float32), cv2.COLOR_RGB2Lab)
     lab[..., 0] = lightness = float(np.clip(lab[0, 0, 0], LIGHTNESSES[0], LIGHTNESSES[-1]))
-    limits = ([np.interp(lightness, LIGHTNESSES, row) for row in ab] for ab in (LEAST_AB, MOST_AB))
+    limits = ([np.interp(lightness, LIGHTNESSES, row) for row in ab] for ab in (least_ab, MOST_AB))
     lab[..., 1:] = np.clip(lab[..., 1:], *limits)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255.0
 

@@ -21,6 +21,8 @@ from .eye import Eye, ball_of, eyes_of
 PLAY = np.array([0.0025, 0.001])  # metres that a ball may shift, across and up, to centre its pupil
 ON_BALL = Ramp(0.007, 0.002)  # metres off it: nearer skin keeps its clearance, and further is free
 
+ON_FRONT = Ramp(0.05, 0.35)  # the cosine from the ball's front; at its side, depth cannot reach it
+
 FULL_GAZE = np.array([0.0065, 0.004])  # metres that a pupil moves, across and up, at a value of 1
 SHARED_GAZE = 0.4  # each eye takes this share from the mean of both, as they move together
 PUPIL_DEPTH = 0.003  # metres that a pupil lies behind the eye's surface
@@ -33,7 +35,7 @@ def seat_eyes(shape: Shape, unmoved: Floats, faces: Sequence[Face], lids: Sequen
         return shape
     shape = _centred_behind_lids(shape, eyes, unmoved, faces[0], lids[0])
     for eye in eyes:
-        shape = _with_gaze_keys(_touching_lids(shape, eye), eye)
+        shape = _with_gaze_keys(_touching_lids(shape, eye, faces[0].traced), eye)
     each = enumerate(zip(faces, lids, strict=True))
     gazing = replace(shape, values=tuple(_with_gaze(shape, eyes, n, *seen) for n, seen in each))
     if faces[0].traced:  # the lids lie on the photo's already, so the gaze must not move them off
@@ -58,8 +60,11 @@ def _centred_behind_lids(
     return replace(shape, vertices=vertices)
 
 
-def _touching_lids(shape: Shape, eye: Eye) -> Shape:
-    """Move the ball in depth until the lids lie on it as on the mean head, then wrap them round."""
+def _touching_lids(shape: Shape, eye: Eye, traced: bool) -> Shape:
+    """Move the ball in depth until the lids lie on it as on the mean head, then wrap them round.
+
+    Lids that were `traced` keep their outline from the front, and reach the ball in depth.
+    """
     library, vertices = shape.library, shape.vertices.copy()
     centre, radius = ball_of(vertices[eye.ball])
     wanted = _clearance(eye.lids.on(library.mean), library.mean[eye.ball]) + radius
@@ -67,7 +72,16 @@ def _touching_lids(shape: Shape, eye: Eye) -> Shape:
     # A step forward shortens each arm by its `ahead`; this is the step of least squares.
     ahead = unit(arms)[:, 2]
     vertices[eye.ball, 2] += ahead @ (np.linalg.norm(arms, axis=1) - wanted) / (ahead @ ahead)
-    return replace(shape, vertices=_wrapped(vertices, library.mean, eye.ball, library))
+    wrapped, centre = (
+        _wrapped(vertices, library.mean, eye.ball, library),
+        vertices[eye.ball].mean(0),
+    )
+    if traced:
+        arms, before = wrapped - centre, vertices - centre
+        ahead = np.sqrt(((arms**2).sum(1) - (before[:, :2] ** 2).sum(1)).clip(0))
+        share = ON_FRONT(np.minimum(unit(arms)[:, 2], ahead / radius))
+        wrapped += share[:, None] * (np.column_stack([before[:, :2], ahead]) - arms)
+    return replace(shape, vertices=wrapped)
 
 
 def _with_gaze_keys(shape: Shape, eye: Eye) -> Shape:
