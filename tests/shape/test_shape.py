@@ -59,7 +59,5 @@ def test_eyes_stay_round_and_close(astronaut_head):
     assert shut[Tissue.EYES] < 0.01 * seen_tissues(astronaut_head, {})[Tissue.EYES]
 
 
-def test_hair_grows_on_the_scalp_alone(astronaut_head):
-    lift, library = np.linalg.norm(astronaut_head.shape_keys[HAIR_KEY], axis=1), load_library()
-    assert lift[library.mean[:, 1] > 0.12].mean() > 0.008
-    assert library.landmarks.on(lift[:, None])[[4, 13, 33, 152, 205]].max() == 0
+def test_the_hairs_key_leaves_the_skin_where_it_is(astronaut_head):
+    assert not astronaut_head.shape_keys[HAIR_KEY].any()

@@ -20,7 +20,7 @@ from ...shape.shape import Shape
 from ...vision import landmarks as lm
 from .eye import Eye, ball_of
 
-OVERLAP = 0.085  # radians that the upper lid passes the lower one, so that no slit is left
+OVERLAP = 0.07  # radians that the upper lid passes the lower one, so that no slit is left
 BULGE = 0.08  # of its radius for each radian, so that the lid closes over the lower one
 SMOOTHING_ROUNDS, SMOOTHING_RATE = 8, 0.6  # which take the sculpting's lumps out of the lid
 BEYOND_CORNERS = 0.003  # metres over which that overlap dies away
