@@ -169,7 +169,7 @@ def test_a_new_texture_replaces_the_old_one_but_keeps_painting(owner, astronaut,
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert tuple(read_image(bpy.data.images["Head De-lit Atlas Painted"])[-1, 0]) == (255, 0, 0)
-    assert len(bpy.data.images) == 4
+    assert len(bpy.data.images) == len(names) + 1
 
 
 def test_painting_is_still_noticed_after_a_new_texture_is_undone(owner, astronaut):
