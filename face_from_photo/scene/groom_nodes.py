@@ -32,7 +32,7 @@ class _Tree:
             setattr(node, name, value)
         for number, given in enumerate(inputs):
             key, value = given if isinstance(given, tuple) else (number, given)
-            if isinstance(value, Socket):
+            if isinstance(value, bpy.types.NodeSocket):
                 self.tree.links.new(value, node.inputs[key])
             else:
                 node.inputs[key].default_value = value

@@ -180,7 +180,8 @@ def _edges(
     inside -= (FADES_FROM - mass.from_edge).clip(0)
     on_skin = np.maximum((1 - ends) ** 4, ON_BROW(heights))
     inside, ends, on_skin = (square.enlarged(one, len(ragged)) for one in (inside, ends, on_skin))
-    solid = HAIRLINE(inside + ragged * RAGGED + ends * (ragged * RAGGED_ENDS - FREE_ENDS))
-    reach = HAIRLINE(inside + FREE_ENDS * ends + ragged * RAGGED / 2)
-    bare = SKIN_SHOWS * (1 - OVER_SKIN(inside + ragged * RAGGED)) * on_skin
+    frayed: Floats = inside + ragged * RAGGED
+    solid = HAIRLINE(frayed + ends * (ragged * RAGGED_ENDS - FREE_ENDS))
+    reach = HAIRLINE(cv2.addWeighted(inside, 0.5, frayed, 0.5, 0) + FREE_ENDS * ends)
+    bare = SKIN_SHOWS * (1 - OVER_SKIN(frayed)) * on_skin
     return cv2.convertScaleAbs(solid, alpha=255), cv2.convertScaleAbs(reach, alpha=255), bare

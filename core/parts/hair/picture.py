@@ -31,8 +31,9 @@ LEAST_GAINS = 0.85, 0.4  # below the crown, where a light patch may be a dyed lo
 TOP_LIT, CROWN = Ramp(0.75, 0.55), np.array([(0, 0.06, 0.0), (0, 0.11, 0)])
 SHEEN, SHEEN_REMOVED = 1.35, 0.6  # a patch that is this much brighter than that mirrors a lamp
 DYED = 1.45  # hair with this much more green or blue than red does not just mirror the sky
+# From the logarithms of red, green and blue to brightness and two hues.
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]], np.float32)
-LEAST_DEVIATIONS = np.array([0.08, 0.025, 0.025], np.float32)
+LEAST_DEVIATIONS = np.array([0.08, 0.025, 0.025], np.float32)  # of those, as in any photo's noise
 # Near the outline, a pixel that is this many deviations nearer to the backdrop's colour shows it.
 OWN_COLOUR, NEAR_OUTLINE = Ramp(2.8, 1.6), Ramp(0.04, 0.025)
 NEAR_HAIRLINE = Ramp(0.016, 0.008)  # further inside, a strange hue is a dyed lock

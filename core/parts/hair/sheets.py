@@ -25,8 +25,9 @@ OVERLAP = 0.008  # by which it passes the hair's edge, for its alpha to fade in
 FUZZ_SHARE = 0.35  # of the hair's thickness, the most that is left to the cards alone
 TUFTS = 0.004  # by which short hair stands up further
 LEAST_LIFT = 0.0006  # of a card above the base
+# The share of cards that stray, how much higher they stand, and their share of strands.
 FLYAWAYS, FLYAWAY_LIFT, FLYAWAY_DENSITY = 0.1, 0.7, 0.14
-PATTERNS, FLYAWAY_PATTERNS = 10, 2
+PATTERNS, FLYAWAY_PATTERNS = 10, 2  # pictures of locks, which the cards share
 CARD_CONTRAST = 0.5  # between high cards and low ones, beside that within a card
 OVER_PHOTO = 0.5  # of a card's own contrast is left out where the photo's shows
 FLAT_SHARE = 0.15  # of its volume, that the hair keeps when its key is at 0
