@@ -37,8 +37,8 @@ SHADE_REACH, EVENED, GAINS = 12, 0.7, (0.8, 1.5)
 # this share of them is seen.
 JOIN_REACH, JOIN_FADE = 4, 0.15
 # The top of a crown shows only near the outline, where the sky lights it and the backdrop mixes in.
-# So the quilt takes little from these metres below it.
-ON_TOP, TOP_DISTRUST = Ramp(0.04, 0.025), 0.9
+# So the quilt takes little from these metres below it, or from where a scarf meets the clothes.
+ON_TOP, ON_SHOULDERS, DISTRUST = Ramp(0.04, 0.025), Ramp(-0.11, -0.13), 0.9
 PANELS, SEAM_WIDTH, SEAM_SHADE = 6, 0.0018, 0.18  # of a cap; metres; the share of the light lost
 
 
@@ -56,10 +56,7 @@ def paint_cloth(form: Form, views: Sequence[View], largest: int) -> Pixels:
     photo = _gained(photo, _evening(_coarse(photo), seen))
     small = spread(_coarse(photo), seen).clip(0, 255)
     photo = mixed(cv2.resize(small.astype(np.uint8), size), photo, (3 * seen).clip(0, 1))
-    on_top = ON_TOP(points[..., 1].max() - points[..., 1]) * (
-        form.style is None or form.style.crown
-    )
-    quilt = quilted(photo, seen * (1 - TOP_DISTRUST * on_top).astype(np.float32))
+    quilt = quilted(photo, seen * _worth_copying(points[..., 1], form))
     apart = _blurred((small - _coarse(quilt)) * seen[..., None], JOIN_REACH)
     apart /= _blurred(seen, JOIN_REACH)[..., None] + JOIN_FADE
     quilt = np.asarray(cv2.add(quilt, cv2.resize(apart, size), dtype=cv2.CV_8U), np.uint8)
@@ -106,6 +103,12 @@ def _seen(points: Floats, colours: Floats, form: Form, view: View) -> Floats:
     )
     # If no texel is well seen, those on the mask stand in.
     return np.minimum(weight, cv2.blur(weight, (3, 3))) + np.float32(1e-6) * (inside > 0) + 1e-9
+
+
+def _worth_copying(heights: Floats, form: Form) -> Floats:
+    doubtful = ON_TOP(heights.max() - heights) * (form.style is None or form.style.crown)
+    doubtful += ON_SHOULDERS(heights) * (form.style is None)
+    return (1 - DISTRUST * doubtful.clip(0, 1)).astype(np.float32)
 
 
 def _foreign(colours: Floats, trusted: Mask, judged: Mask) -> Floats:

@@ -14,10 +14,10 @@ TILE, OVERLAP = 6, Ramp(0.15, 0.85)  # coarse texels between swatches, and how t
 WELL_SEEN = 0.3  # of the best texel's weight
 # A swatch is chosen for being usual, by CIE76 from its row's colour and contrast. It costs this
 # much to be wholly unseen, and chance adds about this much.
-UNSEEN_COST, CHANCE = 60.0, 2.5
+UNSEEN_COST, CHANCE = 60.0, 4.0
 # Swatches keep to their row, so that a stripe or a hatband goes round, if it is seen this well.
 # Each row that one comes from further off costs this share of that.
-ROW_SEEN, ROW_COST = 0.5, 0.015
+ROW_SEEN, ROW_COST = 0.5, 0.035
 PLAINER = 0.25  # the quantile of a row's contrast that is usual, as badges and edges add to it
 # A row has a pattern if it has this much fine contrast, in codes over the square root of the
 # brightness, or this much change of hue, in CIE76, as broad stripes have. Without one, a swatch's

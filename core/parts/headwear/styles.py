@@ -79,5 +79,7 @@ CAP = Style(True, Brim.PEAK, CROWN | PEAK)
 HAT = Style(True, Brim.ROUND, BRIMMED)
 UPTURNED = Style(True, Brim.ROUND, BRIMMED | {"droop": (-0.3, 0.3), "curl": (0.5, 0.25)})
 HEADBAND = Style(False, Brim.NONE, BAND)
-ALICE_BAND = Style(False, Brim.NONE, BAND | {"level": (0.25, 0.12), "pitch": (0.95, 0.25)})
+ALICE_BAND = Style(
+    False, Brim.NONE, BAND | {"level": (0.25, 0.12), "pitch": (0.95, 0.25), "width": (0.28, 0.07)}
+)
 VISOR = Style(False, Brim.PEAK, BAND | SEAT | PEAK)
