@@ -15,9 +15,9 @@ WELL_SEEN = 0.3  # of the best texel's weight
 # A swatch is chosen for being usual, by CIE76 from its row's colour and contrast. It costs this
 # much to be wholly unseen, and chance adds about this much.
 UNSEEN_COST, CHANCE = 60.0, 4.0
-# Swatches keep to their row, so that a stripe or a hatband goes round, if it is seen this well.
-# Each row that one comes from further off costs this share of that.
-ROW_SEEN, ROW_COST = 0.5, 0.035
+# Swatches come from the nearest row that is seen this well beside the best, so that a stripe or a
+# hatband goes round.
+ROW_SEEN = 0.3
 PLAINER = 0.25  # the quantile of a row's contrast that is usual, as badges and edges add to it
 # A row has a pattern if it has this much fine contrast, in codes over the square root of the
 # brightness, or this much change of hue, in CIE76, as broad stripes have. Without one, a swatch's
@@ -68,8 +68,8 @@ def _swatches(lab: Floats, seen: Floats, well_seen: Mask) -> Ints:
 
     rows, columns = np.arange(0, height + 1, TILE), np.arange(0, width + 1, TILE)
     in_row = cv2.blur(seen, (2 * TILE, 3)).max(1)
-    worth = np.minimum(in_row / in_row.max() / ROW_SEEN, 1)
-    sources = (worth - ROW_COST * abs(rows[:, None] - np.arange(height))).argmax(1)
+    usable = np.flatnonzero(in_row >= ROW_SEEN * in_row.max())
+    sources = usable[abs(rows[:, None] - usable).argmin(1)]
     chance = np.random.default_rng(0).gumbel(0, CHANCE, (len(rows), len(columns) - 1, width))
     chosen = (costs[sources, None] - chance).argmin(-1)
     across = np.c_[chosen, chosen[:, 0]] - columns  # the map's two edges meet at the back
