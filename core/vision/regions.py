@@ -12,11 +12,13 @@ from ..ramp import Ramp
 from .face_mesh import Face
 from .head_window import PIXELS_PER_MM, SIZE, head_window
 from .labels import FACE, Label
+from .masks import grown
 from .parsing import parse
 from .windows import Pyramid, Window
 
 # Lengths are pixels of the head's window.
-SOLID, FAINT = 0.6, 0.15  # the person's share from which a pixel counts, and may be a wisp of hair
+SOLID = 0.6  # the share from which a pixel surely counts
+WISPS = 8 * PIXELS_PER_MM  # beyond the person's outline, where a faint share may be their hair
 CLEAN = Ramp(1.5 * PIXELS_PER_MM, 5 * PIXELS_PER_MM)  # inside the outline, clear of the backdrop
 # A photo has colour if this quantile of the face's chroma is over this many Lab codes.
 CHROMA_QUANTILE, LEAST_CHROMA = 0.9, 2.5
@@ -65,7 +67,7 @@ def find_regions(pyramid: Pyramid, face: Face) -> Regions:
     pictured = window.pictured(pyramid.levels[0].shape[1::-1], SIZE)
     shares = parse(pyramid, window)
     on_face = (shares[list(FACE)].sum(0) > SOLID) & pictured
-    apart = _apart((shares[Label.BACKGROUND] < 1 - FAINT) & pictured)
+    apart = pictured & ~grown(_attached((shares[Label.BACKGROUND] < 0.5) & pictured), WISPS)
     shares *= pictured & ~apart
     shares[Label.BACKGROUND][apart] = 1
     cut = pyramid.cut(window, SIZE // CHROMA_STRIDE)
@@ -73,12 +75,12 @@ def find_regions(pyramid: Pyramid, face: Face) -> Regions:
     return Regions(window, shares, pictured.astype(np.float32), coloured)
 
 
-def _apart(person: Mask) -> Mask:
-    """The blobs that do not hang together with the one in the window's middle."""
+def _attached(person: Mask) -> Mask:
+    """Without the blobs that do not reach the window's middle."""
     count, blobs = cv2.connectedComponents(person.astype(np.uint8))
     middle = blobs[SIZE * 7 // 16 : SIZE * 9 // 16, SIZE * 7 // 16 : SIZE * 9 // 16]
     is_kept = np.bincount(middle.ravel(), minlength=count) > 0
-    return person & ~is_kept[blobs]
+    return person & is_kept[blobs]
 
 
 def _has_colour(colours: Floats) -> bool:
