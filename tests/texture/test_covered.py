@@ -142,3 +142,17 @@ def test_a_tile_repeats_without_a_seam_and_has_pores_where_the_photo_gives_none(
     pores = quilt(mapping, 0 * mapping.masks.skin, ZONES.plain_face, SKIN)
     assert pores.shape == (TILE, TILE)
     assert 0.005 < pores.std() < tile.std()
+
+
+@pytest.mark.parametrize("blobs", [1, 12, 60])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_any_labels_give_a_whole_skin_without_black_holes(clean, shape, blobs):
+    labels = np.random.default_rng(blobs).integers(len(Label), size=(blobs, blobs), dtype=np.uint8)
+    labels[0, 0] = Label.OCCLUDER
+    labels = cv2.resize(labels, clean.regions.clean.shape, interpolation=cv2.INTER_NEAREST)
+    shares = (labels == np.arange(len(Label))[:, None, None]) * clean.regions.pictured
+    odd = Sighting(clean.photo, clean.face)
+    vars(odd)["regions"] = replace(clean.regions, shares=shares)
+    atlas = bake_atlas(shape, [odd], SIZE, shaved=blobs > 12)
+    outside = grid_of(LIBRARY, SIZE).spread(ZONES.skin & (ZONES.from_face > 0.02)) > 0.99
+    assert min(atlas.albedo[outside, 0].min(), atlas.colours[outside, 0].min()) > 15
