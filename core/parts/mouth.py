@@ -63,7 +63,7 @@ def _enamel(sighting: Sighting, exposure: float) -> Floats:
     points, teeth = sighting.face.points, np.zeros((0, 3))
     if sighting.face.traced and lm.lip_gap(points) * lm.metres_per_pixel(points) > NARROWEST_GAP:
         gap = read_gap(sighting.pyramid, points)
-        teeth = gap.colours[gap.toothness > 0]
+        teeth = gap.colours[gap.toothness > 0].astype(float)
     if len(teeth) < FEWEST_PIXELS:
         return ENAMEL * np.sqrt(exposure)
     colour = (ENAMEL * np.sqrt(exposure) + UNSHADED * np.quantile(teeth, LIT_QUANTILE, axis=0)) / 2

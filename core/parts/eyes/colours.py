@@ -123,8 +123,8 @@ def _unlit(pixels: Floats, least_ab: Floats) -> Floats:
     colour = pixels[np.argsort(pixels @ LUMINANCE)[first : last + 1]].mean(0)
     lab = cv2.cvtColor(np.array([[colour / 255]], np.float32), cv2.COLOR_RGB2Lab)
     lab[..., 0] = lightness = float(np.clip(lab[0, 0, 0], LIGHTNESSES[0], LIGHTNESSES[-1]))
-    limits = ([np.interp(lightness, LIGHTNESSES, row) for row in ab] for ab in (least_ab, MOST_AB))
-    lab[..., 1:] = np.clip(lab[..., 1:], *limits)
+    limits = [np.interp(lightness, LIGHTNESSES, row) for row in (*least_ab, *MOST_AB)]
+    lab[..., 1:] = lab[..., 1:].clip(limits[:2], limits[2:])
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255.0
 
 
