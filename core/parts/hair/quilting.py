@@ -33,7 +33,7 @@ def unrolled(mass: Mass, flow: Floats) -> Floats:
     around = np.radians(chart.AROUND - 180) * out + 0.1 * x
     metres = np.dstack([around, np.hypot(out, 1.2 * y)])
     along_x, along_y = chart.slopes(metres)
-    way: Floats = along_x * flow[..., :1] + along_y * flow[..., 1:]
+    way = np.asarray(along_x * flow[..., :1] + along_y * flow[..., 1:], np.float32)
     # A flow that turned within a patch would bend it like the grain of wood.
     smooth = chart.blurred(unit(way), PATCH / 2)
     smooth[..., 1] += 4 * FALLS(chart.ARC)
