@@ -9,10 +9,11 @@ mean by photo. A photo in which no face is found counts as all background.
 import argparse
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from face_from_photo.core.arrays import Ints
+from face_from_photo.core.arrays import Ints, Mask, Pixels
 from face_from_photo.core.errors import InputError
 from face_from_photo.core.vision.faces import choose_face
 from face_from_photo.core.vision.labels import FACE, GLASSES, Label
@@ -21,6 +22,7 @@ from face_from_photo.core.vision.sighting import Sighting
 
 UNJUDGED = 255
 LEAST_HAIR = 0.02  # of a photo, for its hair to count in the mean
+DARK = 25  # L*
 # Our labels, and the outlines' numbers.
 PARTS = {
     "face": (FACE, range(1, 9)),
@@ -52,27 +54,49 @@ def overlaps(found: Ints, outlined: Ints) -> Ints:
     return np.array([[(one & other).sum(), (one | other).sum()] for one, other in pairs])
 
 
-def report(found: list[Ints], outlined: list[Ints]) -> None:
-    counts = np.array([overlaps(*pair) for pair in zip(found, outlined, strict=True)])
-    for name, (both, either) in zip(PARTS, counts.sum(0), strict=True):
-        print(f"{name} {both / either:.3f}", end="  ")
-    has_hair = [np.isin(one, PARTS["hair"][1]).mean() > LEAST_HAIR for one in outlined]
+def report(title: str, counts: Ints, has_hair: Mask) -> None:
+    """`counts` is (photos, parts, 2), as `overlaps` gives them."""
+    pooled = zip(PARTS, counts.sum(0), strict=True)
     hair = np.divide(*counts[has_hair, list(PARTS).index("hair")].T)
-    print(f"\nhair by photo {hair.mean():.3f}, under a half in {np.mean(hair < 0.5):.1%}")
+    print(f"{title} ({len(counts)})")
+    print(
+        "  " + "  ".join(f"{name} {both / max(either, 1):.3f}" for name, (both, either) in pooled)
+    )
+    print(f"  hair by photo {hair.mean():.3f}, under a half in {np.mean(hair < 0.5):.1%}")
+
+
+def lightness(pixels: Pixels, where: Mask) -> float:
+    """The median L*, or white where there is nothing."""
+    codes = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)[..., 0]
+    return float(np.median(codes[where])) / 2.55 if where.any() else 100.0
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    folder, found, outlined = parser.parse_args().data / "parts", [], []
+    folder, rows = parser.parse_args().data / "parts", []
     for path in sorted((folder / "photos").iterdir()):
-        outlined.append(np.array(Image.open(folder / "labels" / f"{path.stem}.png")))
+        outlined = np.array(Image.open(folder / "labels" / f"{path.stem}.png"))
         photo = read_photo(path)
         try:
-            found.append(labels_of(Sighting(photo, choose_face(photo))))
+            found = labels_of(Sighting(photo, choose_face(photo)))
         except InputError:
-            found.append(np.zeros_like(outlined[-1]))
-    report(found, outlined)
+            found = np.zeros_like(outlined)
+        hair, hat = (np.isin(outlined, PARTS[name][1]) for name in ("hair", "headwear"))
+        skin, wall = (lightness(photo.pixels, outlined == number) for number in (1, 0))
+        in_dark = max(lightness(photo.pixels, hair), wall) < DARK
+        rows.append((overlaps(found, outlined), hair.mean() > LEAST_HAIR, hat.any(), skin, in_dark))
+    counts, has_hair, in_hat, skin, in_dark = map(np.array, zip(*rows, strict=True))
+    darkest = skin <= np.quantile(skin, 0.2)
+    groups = {
+        "all": np.ones(len(rows), bool),
+        "with headwear": in_hat,
+        "without headwear": ~in_hat,
+        "of those, among the darkest fifth of the faces": ~in_hat & darkest,
+        "of those, with dark hair before a dark wall": ~in_hat & in_dark,
+    }
+    for title, chosen in groups.items():
+        report(title, counts[chosen], has_hair[chosen])
 
 
 if __name__ == "__main__":
