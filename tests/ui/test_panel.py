@@ -212,3 +212,18 @@ def test_the_options_and_the_switches_leave_pieces_off(settings, astronaut):
     ops.create_head()
     assert ops.update_texture(filepath=str(astronaut)) == {"FINISHED"}
     assert [child.type for child in bpy.context.object.children] == ["CAMERA"]
+
+
+def test_a_new_texture_leaves_the_colours_as_uncorrected_as_they_were(
+    settings, astronaut, tmp_path
+):
+    dim = np.asarray(Image.open(astronaut).convert("RGB")) * [0.6, 0.5, 0.38]
+    Image.fromarray(dim.astype(np.uint8)).save(tmp_path / "dim.png")
+    settings.correct_colour = settings.hair = False
+    ops.choose_photos(filepath=str(tmp_path / "dim.png"))
+    ops.create_head()
+    before = api.read_head(bpy.context.object).maps["albedo"].mean((0, 1))
+    ops.update_texture()
+    assert api.read_head(bpy.context.object).maps["albedo"].mean((0, 1)) == pytest.approx(
+        before, abs=1
+    )
