@@ -129,7 +129,9 @@ class Zones(Distances):
         middle = np.interp(
             self._up, [-0.03, 0.0, 0.03, 0.056, 0.06], [0.048, 0.028, 0.021, 0.012, -1]
         )
-        return Ramp(-0.002, 0.002)(self._aside - middle) * (1 - self.lids_and_lips) * self.skin
+        return np.asarray(
+            Ramp(-0.002, 0.002)(self._aside - middle) * (1 - self.lids_and_lips) * self.skin, float
+        )
 
     @cached_property
     def creases(self) -> Floats:

@@ -117,6 +117,8 @@ def _patches(
         [one - cv2.GaussianBlur(one, (0, 0), grain.coarsest / PIXEL) for one in grey]
     )
     strengths = patches.std((1, 2))
+    # A patch that is far rougher than the rest would show as a blotch wherever it is laid.
+    patches *= np.minimum(1, np.median(strengths) / (strengths + 1e-6))[:, None, None]
     patches = patches[strengths <= np.quantile(strengths, grain.calmest)]
     return patches.clip(-OUTLIER * patches.std(), OUTLIER * patches.std())
 

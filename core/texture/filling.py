@@ -23,6 +23,8 @@ from .surroundings import Surroundings
 DOUBTED_WEIGHT = 0.01  # of a colour that may be a shadow's, beside a sure one's 1
 FEATURE_WEIGHT = 0.02  # of brows and lips, whose colour is not to run out into the skin
 DARK_FEATURE = Ramp(-0.08, -0.2)  # the likeliest face, which also tells them behind a lens
+# Brows lie a little differently on everybody, so their average is paler than any one of them.
+BROW_CORE, BROW_DEEPENING = Ramp(-0.08, -0.22), 0.45
 FEWEST_CELLS = 20
 MOST_CONTRAST = 0.2  # more than this is an edge, and no detail
 REACH = 0.003  # metres over which the remainder is smoothed
@@ -91,6 +93,8 @@ def fill_unseen(
     # A brow that shows there counts in full.
     bare = np.maximum(sure, known * blend.features) * (1 - blend.growth)
     face = likeliest_face(chart, colours, bare, traits_of(tone, around.hair))
+    brows = grid.spread(zones.brows) * (1 - known) * BROW_CORE(grey_of(face))
+    face *= cv2.merge([1 + BROW_DEEPENING * brows] * 3)
 
     features = np.maximum(blend.features, DARK_FEATURE(grey_of(face)))
     plain = sure * (1 - (1 - FEATURE_WEIGHT) * features)
