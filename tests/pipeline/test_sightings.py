@@ -226,11 +226,11 @@ def test_too_many_photos_are_refused_before_any_is_read():
 
 
 @pytest.fixture(scope="module")
-def stranger(astronaut_head):
+def stranger(bald_head):
     """One of the library's heads, in plain brown."""
     library = load_library()
-    albedo = np.full_like(astronaut_head.maps["albedo"], (110, 70, 55))
-    head = astronaut_head.with_maps(albedo=albedo).with_vertices(library.head(library.samples[7]))
+    albedo = np.full_like(bald_head.maps["albedo"], (110, 70, 55))
+    head = bald_head.with_maps(albedo=albedo).with_vertices(library.head(library.samples[7]))
     head = replace(head, key_values=dict.fromkeys(head.key_values, 0.0))
     return Photo("stranger", portraits(head, [(38, 0, PORTRAIT)], (480, 560))[0])
 
