@@ -96,7 +96,8 @@ def _smoothed(fit: Fit, likeness: float) -> tuple[Estimate, Refit]:
     marks = tuple(marks_of(estimate, photo, one.face) for photo, one in enumerate(fit.sightings))
     if likeness < 1:
         kept = likeness ** np.linspace(1, FINEST_POWER, len(estimate.identity))
-        estimate = replace(estimate, identity=estimate.identity * kept)
+        parsed = tuple(one.faded(likeness) for one in estimate.parsed)
+        estimate = replace(estimate, identity=estimate.identity * kept, parsed=parsed)
         # The landmarks move with the head. Their distance from it is detail, and fades as well.
         detected = np.array([one.points[: lm.MESH_COUNT, :2] for one in marks])
         beyond = detected - _seen(fit.estimate, marks)

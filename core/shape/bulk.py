@@ -14,13 +14,15 @@ from ..library.zones import CHEEK_PLANE, zones_of
 from ..ramp import Ramp
 from ..units import MM
 from ..vision import landmarks as lm
+from .expressions import JAW_KEY
 from .parsed_face import FULL_BEARD, NO_EDGE, ParsedFace, ways_out
 from .shape import Shape
 
 # The most that it stands off at each of the jaw's landmarks, from one ear to the chin.
 LONGEST = np.array([2, 5, 10, 15, 19, 24, 30, 38, 45, 50, 52]) * MM
 BESIDE_MOUTH = np.array([1, 1, 1, 1, 1, 1, 0.6, 0.2, 0, 0, 0])  # where cheeks count; not the chin
-CHEEK_SLACK, FULLEST_CHEEKS = 2 * MM, 9 * MM  # the first is about the parser's own error
+CHEEK_SLACK, FULLEST_CHEEKS = 2 * MM, 6 * MM  # the first is about the parser's own error
+JAW_AT_REST = Ramp(0.35, 0.15)  # its key's value; an open jaw's outline is not the face's own
 ALONG_JAW = 1.2  # landmarks, over which its outline is smoothed
 # A beard is seen best on the near side, and a cheek's outline on the far side.
 FACING = Ramp(-0.45, -0.1)  # the sine by which one side is turned to the camera, or from it
@@ -43,11 +45,11 @@ def with_bulk(shape: Shape, points: Floats, parsed: ParsedFace) -> Shape:
     short *= camera.metres_per_pixel(CHEEK_PLANE)
     towards = np.sign(library.landmarks[lm.JAW].on(posed)[:, 0]) * unit(camera.position)[0]
 
+    is_edge = (parsed.cheeks != NO_EDGE) * parsed.shown[lm.JAW]
     beard = (parsed.beard + short).clip(0) * FULL_BEARD(parsed.beard)
     cheeks = (parsed.cheeks + short - CHEEK_SLACK).clip(0, FULLEST_CHEEKS) * _both(BESIDE_MOUTH)
-    lengths = np.maximum(
-        _even(beard, FACING(towards)), _even(cheeks, FACING(-towards) * (parsed.cheeks != NO_EDGE))
-    )
+    cheeks *= JAW_AT_REST(shape.values[0].get(JAW_KEY, 0.0))
+    lengths = np.maximum(_even(beard, FACING(towards)), _even(cheeks, FACING(-towards) * is_edge))
     lengths = np.minimum(gaussian_filter1d(lengths, ALONG_JAW), _both(LONGEST))
     shares, ways = _spread(library)
     return replace(shape, vertices=shape.vertices + shares @ (lengths[:, None] * ways))

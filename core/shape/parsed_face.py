@@ -3,7 +3,7 @@
 It is kept with the fit, so that a refit without the photo gives the same head.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class ParsedFace:
     beard: Floats = field(default_factory=lambda: np.zeros(len(lm.JAW)))
     # The same for the face itself, or NO_EDGE where the photo does not show its end.
     cheeks: Floats = field(default_factory=lambda: np.full(len(lm.JAW), NO_EDGE))
+
+    def faded(self, likeness: float) -> "ParsedFace":
+        """With this share of the bulk that the face has beyond its landmarks."""
+        cheeks = np.where(self.cheeks == NO_EDGE, NO_EDGE, self.cheeks * likeness)
+        return replace(self, beard=self.beard * likeness, cheeks=cheeks)
 
     @property
     def mouth_shown(self) -> float:

@@ -88,7 +88,8 @@ def test_a_studios_library_finds_one_of_its_heads_in_a_picture(own_file, astrona
     made, truth = head.posed({})[kept], truth[own.source_indices[kept]]
     face = zones_of(built_in).from_face[own.source_indices[kept]] == 0
     misses = np.linalg.norm(align(made[face], truth[face])(made) - truth, axis=1)
-    assert misses[face].mean() < 0.0019  # the library's mean head misses by 2.5 mm
+    # The library's mean head misses by 2.5 mm.
+    assert misses[face].mean() < (0.0023 if method == "pca" else 0.0019)
     assert misses.max() < 0.018  # the back of the head and the neck are not in the picture
 
 

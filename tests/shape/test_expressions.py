@@ -97,7 +97,7 @@ def test_a_blink_just_closes_the_lids_all_along(portrait, fitted, sample):
 @pytest.mark.parametrize("teeth", [(0, 0), (0.25, 0), (0, 0.25), (0.25, 0.25)], ids=str)
 def test_only_the_rows_of_the_photo_show_and_none_comes_through_the_chin(portrait, fitted, teeth):
     shape = fitted(portrait(5)).shape
-    worn = {"jawOpen": 0.5, "mouthUpperUpLeft": 0.4, "mouthUpperUpRight": 0.4}
+    worn = {"jawOpen": 0.5, "mouthUpperUpLeft": teeth[0] * 3, "mouthUpperUpRight": teeth[0] * 3}
     shape = seat_teeth(replace(shape, values=(worn,)), np.array(teeth, float))
     tissues, marks = front_view(shape.posed(0))
     (x, top), (_, bottom) = marks[[lm.UPPER_LIP_BOTTOM, lm.LOWER_LIP_TOP]].astype(int)
