@@ -25,11 +25,9 @@ REACH, FIRM = 0.04, 0.12  # of the move from a hat's model onto the outline: see
 UNDERSIDE, LINING = 0.5, 0.1  # the shares that they get of their due in the map
 # Hair or scalp lies above this share of a band's upper edge, whose normal has this cosine upwards.
 OPEN_TOP, UPWARDS, WIDEST_BAND = 0.5, 0.6, 0.05
-# Headwear that may be a scarf, by these log-odds, is one if this share of it is below this y.
-MAY_HANG, BELOW_JAW, JAW = -3.5, 0.2, -0.06
 # A kind is fitted if its log-odds are this near the best kind's. Its fit then counts by the
 # logarithm of its cost, as a ragged outline raises the cost of every kind alike.
-IN_THE_RUNNING, FIT_WEIGHT = 3.0, 5.0
+IN_THE_RUNNING, FIT_WEIGHT = 2.0, 3.0
 RARER = 0.7  # log-odds against the less usual of two styles of a kind
 BUTTON = np.array([(0, 0.004), (0.005, 0.0035), (0.008, 0.001), (0.007, -0.002)])  # radius, height
 
@@ -47,8 +45,7 @@ class Form:
 
 def form_of(shape: Shape, views: Sequence[View]) -> Form:
     odds = np.mean([kind_odds(one) for one in views], 0)
-    is_scarf = odds.argmax() == Kind.SCARF or (odds[Kind.SCARF] > MAY_HANG and _hangs(views[0]))
-    return _scarf(shape, views) if is_scarf else _hat(shape, views, odds)
+    return _scarf(shape, views) if odds.argmax() == Kind.SCARF else _hat(shape, views, odds)
 
 
 def _scarf(shape: Shape, views: Sequence[View]) -> Form:
@@ -88,21 +85,10 @@ def _button(rings: Floats) -> Patch:
     return replace(button, uv=button.uv * [1, 0.01] + [0, 0.99])
 
 
-def _hangs(view: View) -> bool:
-    middle, up = _upright(view)
-    heights = (np.argwhere(view.mask)[:, ::-1] - middle) @ up * STEP + SKULL_CENTRE[1]
-    return bool((heights < JAW).mean() > BELOW_JAW)
-
-
 def _is_band(view: View) -> bool:
     """Whether hair or scalp shows above the headwear, or it is too narrow to have a crown."""
-    upper = view.outline.normals @ _upright(view)[1] > UPWARDS
+    middle, above = view.project(SKULL_CENTRE + np.outer([0, STEP], [0, 1, 0]))[:, :2]
+    upper = view.outline.normals @ unit(above - middle) > UPWARDS
     is_bare = (upper & ~view.outline.free).sum() > OPEN_TOP * upper.sum() > 0
     room = cv2.distanceTransform((view.mask | view.unknown).astype(np.uint8), cv2.DIST_L2, 3)
     return bool(is_bare or 2 * room[view.mask].max() * STEP < WIDEST_BAND)
-
-
-def _upright(view: View) -> tuple[Floats, Floats]:
-    """The pixel of the skull's middle, and the head's way up in the picture."""
-    middle, above = view.project(SKULL_CENTRE + np.outer([0, STEP], [0, 1, 0]))[:, :2]
-    return middle, unit(above - middle)
