@@ -66,7 +66,7 @@ def misses_of(head: Head, shot: Shot, wanted: Collection[str]) -> Misses:
     left_off = [label for name, label in LEFT_OFF.items() if name not in wanted]
     judged = ~np.isin(labels, [UNPICTURED, Label.OCCLUDER, Label.CLOTHES, *left_off])
     areas = np.array([(_drawn(classes, ours), np.isin(labels, theirs)) for ours, theirs in AREAS])
-    areas &= judged
+    areas &= judged & (areas[0, 0] | (labels != Label.BEARD))  # a long one hangs beyond any face
     shared, either = areas.all(1), areas.any(1)
     # A scalp whose stubble is in the skin is no fault of the face's outline.
     face = either[0] & ~areas[1:, 1].any(0)
