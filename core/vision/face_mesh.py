@@ -26,7 +26,8 @@ COMPLETED_MARGIN, COMPLETED_SIZE = 1.5, 640  # that picture over the face's wind
 COMPLETIONS = 2  # the first mirrors about a midline that was read from the cut face
 
 # Degrees of yaw. The mesh network misreads a face that is turned further, however sure it is.
-TURNED_YAW = 50.0
+# London's three-quarter photos, which it reads well, reach about 50.
+TURNED_YAW = 53.0
 WINDOW_PER_TURNED = 1.2  # the mesh network's window over the other network's
 
 

@@ -27,7 +27,7 @@ def test_yaw_and_window_do_not_depend_on_the_roll(seed):
     yaw, roll = np.random.default_rng(seed).uniform([-105, -180], [105, 180])
     points = seen(yaw, roll=roll)
     assert lm.yaw(points) == pytest.approx(yaw, abs=1)
-    assert Face(points).is_turned == (abs(yaw) > 50)
+    assert Face(points).is_turned == (abs(yaw) > 53)
     window, upright = turned_window(points), turned_window(seen(yaw))
     assert window.side == pytest.approx(1000 * USUAL_WINDOW, rel=0.03)
     assert np.allclose(window.to_window(points[:, :2]), upright.to_window(seen(yaw)[:, :2]))
