@@ -25,8 +25,8 @@ LEAST_GAIN = 0.25  # keeps a black cell's logarithm finite
 FEWEST_CELLS = 20  # of bare skin among those that are sampled; with fewer the photo stays as it is
 SAMPLED = 128  # cells a side, from which the tone is read
 PORES = 0.001  # metres. Nothing smaller is taken for a highlight
-LIT = Ramp(0.48, 0.72)  # the share of the face's bare skin that is darker
-HARD_SHIFT = 0.14  # hard or strong light bleaches all that faces it, so more of the face counts
+LIT = Ramp(0.57, 0.81)  # the share of the face's bare skin that is darker
+HARD_SHIFT = 0.23  # hard or strong light bleaches all that faces it, so more of the face counts
 # Near white a camera makes any colour pale, which is no sheen. This reads the codes of the skin's
 # strongest channel, at this quantile.
 BELOW_WHITE, BRIGHT_SIDE = Ramp(240, 205), 0.8
