@@ -30,6 +30,7 @@ from face_from_photo.core.pipeline.reconstruct import fit_to, texture_head
 from face_from_photo.core.pipeline.sightings import find_sightings
 from face_from_photo.core.pipeline.stored_fit import Fit
 from face_from_photo.core.views.dataset.sheet import PORTRAIT, portraits
+from face_from_photo.core.views.redraw import redraw
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.masks import filled, spread
 from face_from_photo.core.vision.photo import Photo, read_photo
@@ -71,8 +72,14 @@ class Subject:
         """Of the whole photo, where the head keeps that of its own part."""
         return self.fit[0].estimate.poses[0].camera
 
+    def redrawn(self) -> Pixels:
+        """The whole head over its photo, as `--redraw` draws it."""
+        drawing = next(redraw(self.head)).pixels
+        alpha = drawing[..., 3] / np.float32(255)
+        return cv2.blendLinear(drawing[..., :3].copy(), self.pixels, alpha, 1 - alpha)
+
     def drawn_back(self, atlas: Pixels) -> Pixels:
-        """The head over its photo, unlit, with nine samples a pixel."""
+        """The skin's mesh over its photo, unlit, with nine samples a pixel."""
         topology, (width, height) = self.head.topology, self.camera.size
         fine = self.camera.cropped(np.zeros(2), 3, (3 * width, 3 * height))
         fragments = rasterise(fine.project(self.head.posed()), topology.triangles, fine.size)
@@ -105,7 +112,7 @@ def likeness(people: list[Path]) -> None:
     for mood in ("neutral", "smiling"):
         rows = []
         for subject in (front(person, mood) for person in people):
-            drawn = subject.drawn_back(subject.head.maps["lit"])
+            drawn = subject.redrawn()
             face = filled(subject.points[lm.OUTLINE] - 0.5, subject.camera.size)
             misses = np.linalg.norm(Subject(drawn).points - subject.points, axis=1)
             rows.append(
