@@ -119,7 +119,7 @@ def save_head(
 ) -> None:
     """Write a head in the format of the path's suffix. A failure leaves the disk as it was.
 
-    Neither the head's own photos nor `inputs` are ever replaced.
+    Neither the head's own photos nor `inputs` are ever replaced. No format holds hair curves.
     """
     head, path = as_head(head), as_path(path, "the head's file")
     kept = [as_path(one, "an input") for one in inputs]

@@ -11,10 +11,11 @@ import bpy
 
 from ..core.options import Grade
 from .look import FACTOR, FIRST, RESULT, SECOND
-from .stored import RECORD, attached_objects
+from .stored import RECORD, attached_objects, groom_objects
 
 NODE = "Grade"
 BESIDE_SHADER = (-200, 250)  # where that node stands in the editor
+COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_HAIR_PRINCIPLED": "Color"}  # by shader
 
 
 def write_textured_grade(mesh: bpy.types.Mesh, grade: Grade) -> None:
@@ -36,7 +37,8 @@ def set_grade(owner: bpy.types.Object, grade: Grade) -> None:
     """For every material of a head and its other parts whose colour comes from a node."""
     owner.data[RECORD]["grade"] = json.dumps(asdict(grade))
     gains = grade.gains_over(textured_grade(owner.data))
-    materials = (one for part in (owner, *attached_objects(owner)) for one in part.data.materials)
+    parts = owner, *attached_objects(owner), *groom_objects(owner)
+    materials = (one for part in parts for one in part.data.materials)
     for tree in (one.node_tree for one in materials if one and one.node_tree):
         if gains == (1, 1, 1):
             _remove_node(tree)
@@ -45,8 +47,8 @@ def set_grade(owner: bpy.types.Object, grade: Grade) -> None:
 
 
 def _add_node(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
-    shader = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
-    if shader is None or not (colour := shader.inputs["Base Color"]).is_linked:
+    shader = next((node for node in tree.nodes if node.type in COLOUR_INPUTS), None)
+    if shader is None or not (colour := shader.inputs[COLOUR_INPUTS[shader.type]]).is_linked:
         return None
     node = tree.nodes.new("ShaderNodeMix")
     node.name = node.label = NODE

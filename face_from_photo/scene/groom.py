@@ -9,8 +9,9 @@ from ..core.parts.attachment import bind
 from ..core.parts.hair.groom import Groom, groom_of
 from .applied import frame_of
 from .arrays import write_array, write_vectors
+from .grade import read_grade, set_grade
 from .groom_nodes import COLOUR, hair_material, strands_group
-from .reading import read_head
+from .reading import read_textured_head
 from .record import PLACES
 from .stored import GROOM, groom_objects
 from .switches import objects_of_class
@@ -18,7 +19,7 @@ from .switches import objects_of_class
 
 def add_groom(owner: bpy.types.Object) -> bpy.types.Object:
     """A child of the head, attached to its scalp. The hair's mesh is hidden, and still exports."""
-    head = read_head(owner)
+    head = read_textured_head(owner)
     if groom_objects(owner):
         raise InputError(f"{owner.name}: it has hair curves already; delete them to start again")
     if owner.library or owner.data.library:
@@ -43,6 +44,7 @@ def add_groom(owner: bpy.types.Object) -> bpy.types.Object:
     made.modifiers.new("Strands", "NODES").node_group = strands_group(name, groom, scale)
     for cards in objects_of_class(owner, "hair"):
         cards.hide_viewport = cards.hide_render = True
+    set_grade(owner, read_grade(owner.data))
     return made
 
 

@@ -43,6 +43,11 @@ def read_head(owner: bpy.types.Object) -> Head:
 
     A piece that was moved on the head stays moved, and one that is switched off is left out.
     """
+    return regraded(read_textured_head(owner), read_grade(owner.data))
+
+
+def read_textured_head(owner: bpy.types.Object) -> Head:
+    """In the grade that its images have, whatever the sliders ask for."""
     check_head(owner)
     read: ReadImage = cache(read_image)  # parts that share an image share its array
     with _readable(owner) as mesh:
@@ -52,8 +57,7 @@ def read_head(owner: bpy.types.Object) -> Head:
         with _readable(child) as mesh:
             if mesh.polygons:
                 head = _with_attached(head, mesh, frame.of_child(child), read)
-    head = replace(head, grade=textured_grade(owner.data), match=owner.data[RECORD].get("match"))
-    return regraded(head, read_grade(owner.data))
+    return replace(head, grade=textured_grade(owner.data), match=owner.data[RECORD].get("match"))
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from .stored import (
     textured_pins,
     write_adjustments,
 )
+from .switches import UNDER_HEADWEAR
 
 GROUPS = "head_part"  # each polygon's group, which says whose part it is
 # Where the fit has each vertex. Unlike an index this survives deleting, sorting and subdividing, so
@@ -38,6 +39,7 @@ def write_record(mesh: bpy.types.Mesh, head: Head) -> None:
     write_camera(mesh, head.camera)
     write_textured_grade(mesh, head.grade)
     write_match(mesh, head.match)
+    write_under_headwear(mesh, head)
     if source := head.source:
         mesh[RECORD]["fit"] = source.fit
         if source.shape:
@@ -73,6 +75,10 @@ def counts_of(mesh: bpy.types.Mesh) -> list[int]:
 def write_match(mesh: bpy.types.Mesh, match: float | None) -> None:
     if match is not None:
         mesh[RECORD]["match"] = match
+
+
+def write_under_headwear(mesh: bpy.types.Mesh, head: Head) -> None:
+    mesh[RECORD][UNDER_HEADWEAR] = any(part.mask_class == "headwear" for part in head.parts)
 
 
 def write_unworn(mesh: bpy.types.Mesh, unworn: tuple[str, ...] | None) -> None:

@@ -13,9 +13,9 @@ from .arrays import read_array, read_vectors
 from .images import image_packer
 from .materials import images_of
 from .mesh import add_attached
-from .record import ORIGINS, counts_of, write_unworn
+from .record import ORIGINS, counts_of, write_under_headwear, write_unworn
 from .stored import ATTACHED, attached_objects, attached_record, read_unworn
-from .switches import class_of
+from .switches import OFF, class_of, is_worn, objects_of_class
 
 NewImages = dict[bpy.types.Image, bpy.types.Image]  # by the one that each is to replace
 SCULPTED = 1e-5  # metres from where the fit has a vertex
@@ -25,8 +25,14 @@ def piece_options(owner: bpy.types.Object) -> dict[str, Any]:
     """The head's options under which no piece comes back that was left off or deleted."""
     unworn = read_unworn(owner.data)
     wanted = {*map(class_of, attached_objects(owner)), *(PIECES if unworn is None else unworn)}
+    if _doffed(owner) and not is_worn(owner, "headwear"):  # so that the hair grows in full
+        wanted.remove("headwear")
     worn = {name: "keep" if name in wanted else "none" for name in ("glasses", "headwear")}
     return {"hair": float("hair" in wanted), **worn}
+
+
+def _doffed(owner: bpy.types.Object) -> list[bpy.types.Object]:
+    return [one for one in objects_of_class(owner, "headwear") if OFF in one]
 
 
 def replace_pieces(owner: bpy.types.Object, head: Head) -> tuple[list[bpy.types.Object], NewImages]:
@@ -38,6 +44,8 @@ def replace_pieces(owner: bpy.types.Object, head: Head) -> tuple[list[bpy.types.
     if read_unworn(owner.data) is None:
         _retire_painted_hair(owner)
     before = [one for one in attached_objects(owner) if class_of(one) in PIECES]
+    if not is_worn(owner, "headwear"):  # none was asked for, and the hidden one stays as it is
+        before = [one for one in before if one not in _doffed(owner)]
     kept = [_hidden_copy(one) for one in before if _is_sculpted(one.data)]
     children = {attached_record(one.data)["name"]: one for one in before}
     images: NewImages = {}
@@ -51,6 +59,7 @@ def replace_pieces(owner: bpy.types.Object, head: Head) -> tuple[list[bpy.types.
         bpy.data.objects.remove(child)
         _remove_unused(data)
     write_unworn(owner.data, head.source.unworn)
+    write_under_headwear(owner.data, head)
     return kept, images
 
 

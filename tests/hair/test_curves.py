@@ -105,3 +105,45 @@ def test_combed_curves_are_never_replaced_and_a_bald_head_gets_none(empty_scene,
     with pytest.raises(api.InputError, match="no hair cards"):
         api.add_hair_curves(api.add_head(bald))
     assert len(bpy.data.hair_curves) == 1
+
+
+@pytest.fixture
+def sliders(empty_scene):
+    face_from_photo.register()
+    yield empty_scene.face_from_photo_look
+    face_from_photo.unregister()
+
+
+def test_the_switch_brings_back_the_cards_of_deleted_curves(sliders, long_haired):
+    curves, cards = api.add_hair_curves(api.add_head(long_haired)), bpy.data.objects["Head Hair"]
+    sliders.hair = False
+    sliders.hair = True
+    assert (sliders.hair, curves.hide_render, cards.hide_render) == (True, False, True)
+    bpy.data.objects.remove(curves)
+    assert not sliders.hair
+    assert bpy.ops.face_from_photo.add_hair_curves.poll()
+    sliders.hair = True
+    assert (sliders.hair, cards.hide_viewport, cards.hide_render) == (True, False, False)
+
+
+def test_the_grade_reaches_the_curves_once(sliders, long_haired):
+    from face_from_photo.scene.arrays import read_array
+    from face_from_photo.scene.groom_nodes import COLOUR
+    from face_from_photo.scene.look import SECOND
+
+    owner, sliders.exposure = api.add_head(long_haired), -2
+    curves = api.add_hair_curves(owner)
+    colours = read_array(curves.data.attributes[COLOUR].data, "color", np.float32, 4)
+    assert_allclose(colours[:, :3].mean(0), groom_of(long_haired).colours.mean((0, 1)), rtol=0.1)
+    nodes = curves.active_material.node_tree.nodes
+    shader = next(one for one in nodes if one.type == "BSDF_HAIR_PRINCIPLED")
+    assert shader.inputs["Color"].links[0].from_node.inputs[SECOND].default_value[0] == 0.25
+    sliders.exposure = 0
+    assert shader.inputs["Color"].links[0].from_node.type == "ATTRIBUTE"
+
+
+def test_an_export_says_that_it_has_no_curves(sliders, long_haired, tmp_path):
+    api.add_hair_curves(api.add_head(long_haired))
+    bpy.ops.face_from_photo.export_head(filepath=str(tmp_path / "a.glb"))
+    (message,) = bpy.context.window_manager.face_from_photo_messages["export"].messages
+    assert "hair curves are not in the export" in message.text

@@ -215,6 +215,18 @@ def test_a_side_photo_adds_a_bun_or_a_ponytail(behind, back, bottom):
     assert solid_points(piece)[0][:, 2].min() > -0.135  # the hair on the head stays close
 
 
+@pytest.mark.parametrize(
+    ("end", "pictured", "is_tail"),
+    [(-0.13, ~NOTHING, True), (-0.065, ~NOTHING, False), (-0.13, abs(X) < 0.09, False)],
+    ids=["ponytail", "wisp", "corner of a tight crop"],
+)
+def test_a_front_photo_adds_a_ponytail_only_if_it_shows_one_whole(end, pictured, is_tail):
+    front, behind = short(0.01)
+    beside_neck = (X > 0) & (X < 0.095) & (end < Y) & (Y < -0.035)
+    style = style_of(*seen_in(draw((front, behind | beside_neck), pictured=pictured)), None)
+    assert (style.tail is not None, style.cut.hangs) == (is_tail, False)
+
+
 def test_a_side_photo_of_short_hair_adds_nothing():
     piece = hair_of(draw(short(0.01)), draw(short_from_the_side(), yaw=90))
     assert "Tail" not in piece.materials

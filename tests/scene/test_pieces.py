@@ -17,7 +17,7 @@ from face_from_photo.scene.images import read_alpha
 from face_from_photo.scene.refitting import adjust_head, stored_fit
 from face_from_photo.scene.repiecing import piece_options
 from face_from_photo.scene.retexturing import retexture
-from face_from_photo.scene.switches import is_worn, set_worn
+from face_from_photo.scene.switches import hair_is_stale, is_worn, set_worn
 
 IMPORTERS = {
     "blend": bpy.ops.wm.open_mainfile,
@@ -179,6 +179,19 @@ def test_a_new_texture_brings_back_nothing_that_was_deleted_or_left_off(owner):
     assert piece_options(owner) == {"hair": 1, "glasses": "keep", "headwear": "none"}
     bpy.data.objects.remove(bpy.data.objects["a Hair"])
     assert piece_options(owner) == {"hair": 0, "glasses": "keep", "headwear": "none"}
+
+
+def test_the_hair_is_grown_again_without_headwear_that_is_switched_off(empty_scene, head):
+    hat = (replace(part, mask_class="headwear") for part in head.parts[5:])
+    owner = api.add_head(replace(head, parts=(*head.parts[:5], *hat)), "a")
+    assert not hair_is_stale(owner)
+    set_worn(owner, "headwear", False)
+    assert (hair_is_stale(owner), piece_options(owner)["headwear"]) == (True, "none")
+    assert update(owner, replace(head, parts=head.parts[:5])) == []
+    assert (hair_is_stale(owner), list(pieces_of(owner))) == (False, ["Hair"])
+    set_worn(owner, "headwear", True)
+    assert (hair_is_stale(owner), piece_options(owner)["headwear"]) == (True, "keep")
+    assert_allclose(pieces_of(owner)["Glasses"].vertices, head.meshes[2].vertices, atol=1e-6)
 
 
 def test_a_head_with_painted_hair_gets_pieces_with_its_next_texture(repository, head):

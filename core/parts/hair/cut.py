@@ -36,6 +36,11 @@ RIM, HIGH_BROW = 0.01, 0.028  # of those heights: the most hair, and the least s
 LONGEST_GAP = 0.04  # in hanging hair; what comes after a longer one is somebody else's
 # Hair is tied back if it leaves the ears bare, and at least one side bare just under the ear.
 UNDER_EAR, BARE_UNDER_EAR = (-0.06, -0.02), 0.4
+# A ponytail hangs lower than a wisp or a short cut's nape does. Most of the space beside the neck
+# must be in a photo too, as a dark corner between the jaw and the border passes for hair.
+TAIL_END = -0.08
+NECK_HEIGHTS, NECK_WIDTHS = np.arange(-0.14, -0.04, 0.01), np.arange(0.06, 0.13, 0.01)
+NECK_PICTURED = 0.8
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,16 @@ def cut_of(body: Body, views: Sequence[View]) -> Cut:
 
     under_ear = present[:, abs(HEIGHTS - np.mean(UNDER_EAR)) < np.ptp(UNDER_EAR) / 2].mean(1)
     tied = over_ears.max() < 0.5 and min(ends) < EARLOBE and under_ear.min() < BARE_UNDER_EAR
+    if tied and not (min(ends) < TAIL_END and _shows_neck(-1 if ends[0] < ends[1] else 1, views)):
+        ends, tied = [0.0, 0.0], False
     right, left = over_ears.tolist()
     return Cut((right, left), (ends[0], ends[1]), _bald_crown(views[0]), bool(tied))
+
+
+def _shows_neck(side: int, views: Sequence[View]) -> bool:
+    y, x = np.meshgrid(NECK_HEIGHTS, side * NECK_WIDTHS, indexing="ij")
+    points = np.dstack([x, y, 0 * x])
+    return any(one.shares(one.project(points)[0])[1].mean() > NECK_PICTURED for one in views)
 
 
 def _both_sides(votes: Sequence[Floats] | Floats) -> Floats:

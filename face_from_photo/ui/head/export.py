@@ -5,13 +5,20 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ... import tasks
 from ...core.formats.names import FORMATS, files_of
+from ...core.notices import Notice
 from ...scene.stored import active_head, required_head
+from ...scene.switches import worn_curves
+from .. import messages
 from ..jobs import preloading
 from ..jobs.stepping import Stepping, Steps
 from ..jobs.worker import run_job
 from ..reporting import NO_HEAD, RELATIVE, UNLISTED, absolute_path, refuse
 from .sliders import active_look
 from .sources import check_destinations
+
+CURVES_LEFT_OUT = Notice(
+    "The hair curves are not in the export; to keep them, save this file with File > Save"
+)
 
 
 def match_name_and_format(name: str, chosen: str, before: str) -> tuple[str, str]:
@@ -72,9 +79,11 @@ class FFP_OT_export_head(Stepping, bpy.types.Operator):
 
         path, look = absolute_path(self.filepath), active_look()
         check_destinations(context, files_of(path, look), self.overwrite)
-        head = api.read_head(required_head(context))
+        owner = required_head(context)
+        head, notices = api.read_head(owner), [CURVES_LEFT_OUT] if worn_curves(owner) else []
         yield from run_job(tasks.save_head, head, path, look, self.overwrite)
         self.report({"INFO"}, f"Exported {path}")
+        messages.announce(self, self.topic, notices)
 
 
 register, unregister = bpy.utils.register_classes_factory([FFP_OT_export_head])

@@ -13,7 +13,7 @@ from ...scene.stored import (
     read_unworn,
     texture_is_stale,
 )
-from ...scene.switches import objects_of_class
+from ...scene.switches import hair_is_stale, objects_of_class
 from ..jobs import modals
 from ..jobs.stepping import draw_progress
 from ..layout import hint, main_button, paragraph
@@ -37,8 +37,10 @@ def draw_head(
     if has_fit(head.data) and not draw_progress(layout, FFP_OT_update_texture):
         pins = len(read_adjustments(head.data).pins)
         text = f"Adjust Pins ({pins})" if pins else FFP_OT_edit_pins.bl_label
-        if texture_is_stale(head.data):
+        if texture_is_stale(head.data) or hair_is_stale(head):
             main_button(layout, FFP_OT_update_texture, "Update Texture", "FILE_REFRESH")
+            if hair_is_stale(head):
+                hint(layout, "The headwear changed: regrow the hair")
             if not sources.photos_of(head):
                 hint(layout, "It will ask for the original photo")
             layout.operator(FFP_OT_edit_pins.bl_idname, text=text, icon="PINNED")

@@ -18,7 +18,7 @@ from ...scene.stored import (
     required_head,
     stored_eye_distance,
 )
-from ...scene.switches import is_worn, set_worn
+from ...scene.switches import is_shown, set_worn
 from ..pins.fit_operators import adjust, why_not_refit
 from ..reporting import as_input_errors, in_panel_words
 
@@ -58,7 +58,7 @@ def _grade_slider(field: str, description: str, most: float) -> Any:
 def _switch(mask_class: str) -> Any:
     def get(_: object) -> bool:
         head = active_head(bpy.context)
-        return head is not None and is_worn(head, mask_class)
+        return head is not None and is_shown(head, mask_class)
 
     def set_to(_: object, worn: bool) -> None:
         if head := active_head(bpy.context):

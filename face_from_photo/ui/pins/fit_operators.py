@@ -108,10 +108,11 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
             raise InputError("choose the photo or photos that this head was made from")
         sources.note_chosen(photos)
         width = skin_image(owner.data, ALBEDO).size[0]
+        pieces = piece_options(owner)
         options = HeadOptions(
             library=None if fit.estimate.model.library is load_library() else library,
             atlas_size=min(ATLAS_SIZES, key=lambda size: abs(size - width)),
-            **piece_options(owner),
+            **pieces,
             **asdict(textured_grade(owner.data)),
         )
         try:
@@ -121,7 +122,11 @@ class FFP_OT_update_texture(Refitting, AsksForPhotos, bpy.types.Operator):
             raise
         # Undo may have replaced the object meanwhile.
         owner = next((one for one in bpy.data.objects if one.session_uid == identity), None)
-        if owner is None or why_fixed(owner) or _state_of(owner) != refitted:
+        if (
+            owner is None
+            or why_fixed(owner)
+            or (_state_of(owner), piece_options(owner)) != (refitted, pieces)
+        ):
             raise InputError("the head changed while its texture was being made; update it again")
         painted = retexture(owner, head, refit(fit, refitted[1]))
         see_through_hair(context.scene)
