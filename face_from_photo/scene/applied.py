@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..core.arrays import Floats
 from ..core.geometry.alignment import Similarity, align
 from .arrays import read_array, read_vectors
 from .frames import to_blender
 from .record import ORIGINS
+from .stored import head_of
 
 UNMOVED = Similarity(np.eye(3), 1.0, np.zeros(3))
 # Less than this is sculpting, and stays part of the shape: metres, degrees, and a factor.
@@ -37,8 +39,30 @@ class Frame:
 
     def of_child(self, child: bpy.types.Object) -> "Frame":
         """This frame of the head's own mesh, in that of a child that may have been moved on it."""
-        local = child.matrix_parent_inverse @ child.matrix_basis
+        local = parent_space(child) @ child.matrix_basis
         return Frame(np.array(local.inverted_safe()) @ self.matrix)
+
+
+def parent_space(part: bpy.types.Object) -> Matrix:
+    """From the space that a part's own transform is in to that of its head's object."""
+    owner = head_of(part)
+    if part.parent == owner:
+        return part.matrix_parent_inverse
+    return (_rest_space(owner) @ owner.matrix_basis).inverted_safe() @ _rest_space(part)
+
+
+def _rest_space(child: bpy.types.Object) -> Matrix:
+    """From the space that an object's own transform is in to the world, with all bones at rest.
+
+    Blender's `matrix_world` holds the pose, and is out of date on a hidden object.
+    """
+    if (parent := child.parent) is None:
+        return Matrix()
+    space = _rest_space(parent) @ parent.matrix_basis
+    bone = child.parent_type == "BONE" and parent.data.bones.get(child.parent_bone)
+    if bone and not bone.use_relative_parent:
+        space = space @ bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+    return space @ child.matrix_parent_inverse
 
 
 def frame_of(mesh: bpy.types.Mesh) -> Frame:

@@ -13,7 +13,7 @@ from .grade import read_grade, set_grade
 from .groom_nodes import COLOUR, hair_material, strands_group
 from .reading import read_textured_head
 from .record import PLACES
-from .stored import GROOM, groom_objects
+from .stored import GROOM, groom_objects, make_part
 from .switches import objects_of_class
 
 
@@ -39,7 +39,8 @@ def add_groom(owner: bpy.types.Object) -> bpy.types.Object:
     curves.surface, curves.surface_uv_map, curves[GROOM] = owner, ATLAS_UV, True
     made = bpy.data.objects.new(name, curves)
     owner.users_collection[0].objects.link(made)
-    made.parent, owner.add_rest_position_attribute = owner, True
+    make_part(made, owner)
+    owner.add_rest_position_attribute = True
     scale = float(np.linalg.norm(frame.axes[0]))
     made.modifiers.new("Strands", "NODES").node_group = strands_group(name, groom, scale)
     for cards in objects_of_class(owner, "hair"):

@@ -15,12 +15,14 @@ from ..core.geometry.mesh import Topology
 from ..core.head import ZONES, Head, Mesh, Part
 from ..core.material import ALBEDO, ALPHA, DEFAULT_LOOK, MAPS, PHOTO, Look
 from .arrays import write_array
+from .edits import write_fingerprint
 from .frames import to_blender
 from .images import Pack, image_packer
 from .look import set_look, skin_image
 from .materials import add_material
 from .photo_camera import add_photo_camera
 from .record import write_attached_record, write_record
+from .stored import make_part
 
 SCALP = "Scalp"
 WEIGHT_STEPS = 16  # Blender sets one weight at a time, for any number of vertices
@@ -52,8 +54,9 @@ def add_attached(
 ) -> bpy.types.Object:
     """One of the head's other meshes, as a child of its object."""
     child = _add_textured(collection, owner.name, f"{owner.name} {mesh.name}", head, mesh, pack)
-    child.parent = owner
+    make_part(child, owner)
     write_attached_record(child.data, head, mesh)
+    write_fingerprint(child)
     _drive_keys(child, owner)
     return child
 

@@ -4,6 +4,7 @@ import bpy
 
 from ..core.geometry.camera import Camera
 from .lens import aim_camera
+from .stored import make_part
 
 DISPLAY_SIZE = 0.05  # metres, of the camera's pyramid in the viewport
 
@@ -19,7 +20,7 @@ def add_photo_camera(
     background.image, background.frame_method, background.display_depth = photo, "FIT", "FRONT"
 
     viewer = bpy.data.objects.new(lens.name, lens)
-    viewer.parent = owner
+    make_part(viewer, owner)
     aim_camera(viewer, camera)
     owner.users_collection[0].objects.link(viewer)
     return viewer

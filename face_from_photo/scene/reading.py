@@ -23,7 +23,15 @@ from .grade import read_grade, textured_grade
 from .images import read_alpha, read_image
 from .look import skin_image
 from .materials import alpha_image, images_of, read_sheer_values, read_values
-from .record import GROUPS, ORIGINS, ZONE_WEIGHTS, read_camera, read_source
+from .record import (
+    GROUPS,
+    ORIGINS,
+    ZONE_WEIGHTS,
+    holds_other_pieces,
+    material_of,
+    read_camera,
+    read_source,
+)
 from .stored import RECORD, attached_objects, attached_record, check_head
 from .switches import OFF
 
@@ -65,6 +73,11 @@ def _readable(owner: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     owner.update_from_editmode()
     mesh = owner.data.copy()  # a mesh in Edit Mode hides its attributes, but its copy does not
     try:
+        if holds_other_pieces(mesh):
+            raise InputError(
+                f"{owner.name}: hair, glasses or headwear was joined into it; undo the join, or "
+                "use Blender's own File > Export"
+            )
         yield mesh
     finally:
         bpy.data.meshes.remove(mesh)
@@ -93,7 +106,7 @@ def _read_tissues(mesh: bpy.types.Mesh, frame: Frame, name: str, read: ReadImage
         source=read_source(mesh, topology.vertex_count),
         zones=zones,
         materials={
-            tissue: read_values(_material_of(mesh, topology, tissue), usual)
+            tissue: read_values(material_of(mesh, tissue), usual)
             for tissue, usual in MATERIALS.items()
         },
     )
@@ -104,8 +117,8 @@ def _with_attached(head: Head, mesh: bpy.types.Mesh, frame: Frame, read: ReadIma
     topology, keys = geometry.topology, geometry.shape_keys
     own = bound_mesh(head, record["name"], topology, geometry.vertices, keys, record["rigid"])
     parts = []
-    for part in record["parts"]:
-        made = _material_of(mesh, topology, part["group"])
+    for part in (one for one in record["parts"] if one["group"] in topology.groups):
+        made = material_of(mesh, part["group"])
         maps = {kind: read(image) for kind, image in images_of(made).items()}
         if image := alpha_image(made):
             maps[ALPHA] = read_alpha(image)
@@ -136,10 +149,3 @@ def _read_geometry(mesh: bpy.types.Mesh, frame: Frame) -> _Geometry:
         {key.name: positions(key.points) - positions(key.relative_key.points) for key in keys},
         {key.name: 0.0 if key.mute else key.value for key in keys},
     )
-
-
-def _material_of(mesh: bpy.types.Mesh, topology: Topology, group: int) -> bpy.types.Material | None:
-    """The one that most of a group's polygons wear, in whichever slot the artist has put it."""
-    slots = read_array(mesh.polygons, "material_index", np.int32)[topology.groups == group]
-    slot = int(np.bincount(slots).argmax()) if len(slots) else len(mesh.materials)
-    return mesh.materials[slot] if slot < len(mesh.materials) else None

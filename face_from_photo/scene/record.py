@@ -1,6 +1,7 @@
 """What a head's mesh holds beside its shape, as custom properties and attributes."""
 
 import json
+import zlib
 
 import bpy
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from ..core.geometry.camera import Camera
 from ..core.head import FitRecord, Head, Mesh
 from ..core.parts.attachment import places_on_library
-from .arrays import read_vectors, write_array, write_vectors
+from .arrays import read_array, read_vectors, write_array, write_vectors
 from .grade import write_textured_grade
 from .stored import (
     ATTACHED,
     FORMAT_VERSION,
     RECORD,
+    attached_record,
     read_adjustments,
     read_unworn,
     textured_pins,
@@ -22,6 +24,7 @@ from .stored import (
 from .switches import UNDER_HEADWEAR
 
 GROUPS = "head_part"  # each polygon's group, which says whose part it is
+MARKS = "head_piece"  # on each polygon of a piece, the number that its record has too
 # Where the fit has each vertex. Unlike an index this survives deleting, sorting and subdividing, so
 # the landmarks can be found again on an edited mesh.
 ORIGINS = "head_origin"
@@ -61,15 +64,30 @@ def write_attached_record(mesh: bpy.types.Mesh, head: Head, own: Mesh) -> None:
         for part in head.parts_of(own)
     ]
     record = {"name": own.name, "order": head.meshes.index(own), "rigid": bool(own.rigid)}
-    mesh[ATTACHED] = json.dumps(record | {"counts": counts_of(mesh), "parts": parts})
+    mark = zlib.crc32(own.vertices.tobytes()) >> 1  # Blender's integers are signed
+    marks = np.full(len(mesh.polygons), mark)
+    write_array(mesh.attributes.new(MARKS, "INT", "FACE").data, "value", marks)
+    mesh[ATTACHED] = json.dumps(record | {"mark": mark, "parts": parts})
     if head.source:
         write_vectors(mesh, PLACES, places_on_library(head, own))
 
 
-def counts_of(mesh: bpy.types.Mesh) -> list[int]:
-    """Of its vertices, polygons and keys, by which editing is noticed."""
-    keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
-    return [len(mesh.vertices), len(mesh.polygons), len(keys)]
+def holds_other_pieces(mesh: bpy.types.Mesh) -> bool:
+    """Whether a piece was joined into this mesh, which is the head's or another piece's."""
+    if MARKS not in mesh.attributes:
+        return False
+    own = attached_record(mesh).get("mark", 0) if ATTACHED in mesh else 0
+    return not np.isin(read_array(mesh.attributes[MARKS].data, "value", np.int32), (0, own)).all()
+
+
+def material_of(mesh: bpy.types.Mesh, group: int) -> bpy.types.Material | None:
+    """The one that most of a group's polygons wear, in whichever slot the artist has put it."""
+    if GROUPS not in mesh.attributes:
+        return None
+    groups = read_array(mesh.attributes[GROUPS].data, "value", np.int32)
+    slots = read_array(mesh.polygons, "material_index", np.int32)[groups == group]
+    slot = int(np.bincount(slots).argmax()) if len(slots) else len(mesh.materials)
+    return mesh.materials[slot] if slot < len(mesh.materials) else None
 
 
 def write_match(mesh: bpy.types.Mesh, match: float | None) -> None:

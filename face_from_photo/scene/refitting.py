@@ -23,8 +23,9 @@ from ..core.pipeline.fitted_shape import FittedShape, decode_shape, encode_shape
 from ..core.pipeline.refit import library_places, refit
 from ..core.pipeline.stored_fit import Fit, from_text
 from ..core.shape.labels import labels_of
-from .applied import Frame, frame_of
+from .applied import Frame, frame_of, parent_space
 from .arrays import read_array, read_vectors, write_array, write_vectors
+from .edits import no_edit
 from .frames import camera_matrix
 from .lens import set_lens
 from .record import ORIGINS, PLACES, read_camera, read_shape, write_camera, write_shape
@@ -73,7 +74,8 @@ def adjust_head(
     for child in attached_objects(owner):
         rigid, places = attached_record(child.data)["rigid"], read_vectors(child.data, PLACES)
         carry = _carry(places.tobytes(), sample_heads, rigid)
-        _move_mesh(child.data, frame.of_child(child), carry, old, new)
+        with no_edit(child.data):
+            _move_mesh(child.data, frame.of_child(child), carry, old, new)
     for child in groom_objects(owner):
         carry = _carry(read_vectors(child.data, PLACES).tobytes(), sample_heads, True)
         _move_curves(child.data, frame.of_child(child), carry, old, new)
@@ -98,7 +100,8 @@ def move_camera(owner: bpy.types.Object, camera: Camera) -> None:
     write_camera(owner.data, camera)
     if viewer := find_photo_camera(owner):
         frame = frame_of(owner.data).matrix
-        viewer.matrix_local = Matrix((frame @ camera_matrix(camera)).tolist())
+        on_head = Matrix((frame @ camera_matrix(camera)).tolist())
+        viewer.matrix_basis = parent_space(viewer).inverted_safe() @ on_head
         set_lens(viewer.data, camera)
 
 

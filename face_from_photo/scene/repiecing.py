@@ -3,22 +3,20 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from mathutils import Matrix
 
 from ..core.head import HAIR_KEY, Head, Mesh
 from ..core.options import PIECES
-from .applied import frame_of, shape_points
-from .arrays import read_array, read_vectors
+from .applied import frame_of
+from .edits import is_edited
 from .images import image_packer
 from .materials import images_of
 from .mesh import add_attached
-from .record import ORIGINS, counts_of, write_under_headwear, write_unworn
+from .record import material_of, write_under_headwear, write_unworn
 from .stored import ATTACHED, attached_objects, attached_record, read_unworn
 from .switches import OFF, class_of, is_worn, objects_of_class
 
 NewImages = dict[bpy.types.Image, bpy.types.Image]  # by the one that each is to replace
-SCULPTED = 1e-5  # metres from where the fit has a vertex
 
 
 def piece_options(owner: bpy.types.Object) -> dict[str, Any]:
@@ -38,7 +36,7 @@ def _doffed(owner: bpy.types.Object) -> list[bpy.types.Object]:
 def replace_pieces(owner: bpy.types.Object, head: Head) -> tuple[list[bpy.types.Object], NewImages]:
     """Put on the pieces of `head`. A child that stays keeps its materials and modifiers.
 
-    Gives the hidden copies of those that were sculpted, and the images to put in.
+    Gives the hidden copies of those that were edited, and the images to put in.
     """
     assert head.source is not None
     if read_unworn(owner.data) is None:
@@ -46,15 +44,20 @@ def replace_pieces(owner: bpy.types.Object, head: Head) -> tuple[list[bpy.types.
     before = [one for one in attached_objects(owner) if class_of(one) in PIECES]
     if not is_worn(owner, "headwear"):  # none was asked for, and the hidden one stays as it is
         before = [one for one in before if one not in _doffed(owner)]
-    kept = [_hidden_copy(one) for one in before if _is_sculpted(one.data)]
-    children = {attached_record(one.data)["name"]: one for one in before}
+    edited = [one for one in before if is_edited(one)]
+    kept = [_hidden_copy(one) for one in edited]
     images: NewImages = {}
     for mesh in head.meshes[1:]:
-        if child := children.pop(mesh.name, None):
-            images |= _replace_mesh(child, owner, head, mesh)
-        else:
+        olds = [one for one in before if attached_record(one.data)["name"] == mesh.name]
+        if not olds:
             _add(owner, head, mesh).matrix_basis = _matrix_of(owner.data)
-    for child in children.values():  # the photos no longer seem to show it
+        theirs = _materials_by_part(olds)
+        # Each whole duplicate gets a new mesh. What was separated becomes one object again.
+        for child in (*olds[:1], *(one for one in olds[1:] if one not in edited)):
+            own = theirs | _materials_by_part([child])
+            images |= _replace_mesh(child, _add(owner, head, mesh), own)
+            before.remove(child)
+    for child in before:  # it was separated, or the photos no longer seem to show it
         data = child.data
         bpy.data.objects.remove(child)
         _remove_unused(data)
@@ -67,19 +70,21 @@ def _add(owner: bpy.types.Object, head: Head, mesh: Mesh) -> bpy.types.Object:
     return add_attached(owner.users_collection[0], owner, head, mesh, image_packer())
 
 
+def _materials_by_part(pieces: list[bpy.types.Object]) -> dict[str, bpy.types.Material]:
+    parts = ((one.data, part) for one in pieces for part in attached_record(one.data)["parts"])
+    return {p["name"]: made for mesh, p in parts if (made := material_of(mesh, p["group"]))}
+
+
 def _replace_mesh(
-    child: bpy.types.Object, owner: bpy.types.Object, head: Head, mesh: Mesh
+    child: bpy.types.Object, draft: bpy.types.Object, theirs: dict[str, bpy.types.Material]
 ) -> NewImages:
-    draft = _add(owner, head, mesh)
     old, new = child.data, draft.data
     images: NewImages = {}
     bpy.data.objects.remove(draft)
     new.transform(_matrix_of(old), shape_keys=True)
-    names = (part["name"] for part in attached_record(old)["parts"])
-    theirs = dict(zip(names, old.materials, strict=False))
     shared = old.users > 1
-    for slot, part in enumerate(head.parts_of(mesh)):
-        fresh, own = new.materials[slot], theirs.get(part.name)
+    for slot, part in enumerate(attached_record(new)["parts"]):
+        fresh, own = new.materials[slot], theirs.get(part["name"])
         if own and images_of(own).keys() == images_of(fresh).keys():
             # A duplicate of the head, or a hidden copy, keeps its own texture.
             new.materials[slot] = own.copy() if shared or own.users > 1 else own
@@ -95,13 +100,6 @@ def _replace_mesh(
 
 def _matrix_of(mesh: bpy.types.Mesh) -> Matrix:
     return Matrix(frame_of(mesh).matrix.tolist())
-
-
-def _is_sculpted(mesh: bpy.types.Mesh) -> bool:
-    if counts_of(mesh) != attached_record(mesh)["counts"]:
-        return True
-    shown = frame_of(mesh).to_head(read_array(shape_points(mesh), "co", np.float32, 3))
-    return bool(abs(shown - read_vectors(mesh, ORIGINS)).max() > SCULPTED)
 
 
 def _hidden_copy(child: bpy.types.Object) -> bpy.types.Object:

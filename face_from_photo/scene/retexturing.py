@@ -34,7 +34,7 @@ def painted_images(owner: bpy.types.Object) -> list[bpy.types.Image]:
 def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.types.ID]:
     """Put on the images and pieces of `head`.
 
-    Gives the painted images and the sculpted pieces that they replace, which stay in the file.
+    Gives the painted images and the edited pieces that they replace, which stay in the file.
     """
     assert head.source is not None
     assert head.mesh.zones is not None
@@ -50,7 +50,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
             mesh.materials[index] = material.copy()
     if (viewer := find_photo_camera(owner)) and viewer.data.users > 1:
         viewer.data = viewer.data.copy()
-    sculpted, images = replace_pieces(owner, head)
+    edited, images = replace_pieces(owner, head)
     for kind, pixels in head.maps.items():
         name = f"{owner.name} {MAPS[kind].label}"
         images[skin_image(mesh, kind)] = pack_image(name, pixels)
@@ -69,7 +69,7 @@ def retexture(owner: bpy.types.Object, head: Head, fitted: Refit) -> list[bpy.ty
     write_match(mesh, head.match)
     write_adjustments(mesh, read_adjustments(mesh), head.source.textured_pins)
     mesh.update()
-    return [*kept, *sculpted]
+    return [*kept, *edited]
 
 
 def _holders(owner: bpy.types.Object) -> list[bpy.types.bpy_struct]:

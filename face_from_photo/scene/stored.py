@@ -13,6 +13,7 @@ from ..core.options import Adjustments, Pin
 RECORD = "face_from_photo"  # the mesh's custom property: format version, landmarks, camera, fit
 ATTACHED = "face_from_photo_parts"  # marks a child's mesh as parts of the head, and lists them
 GROOM = "face_from_photo_groom"  # marks the curves that were made of a head's hair
+TIE = "Part of Head"  # the constraint that names an object's head, whatever its parent is
 RIG = "face_from_photo_rig"  # marks the camera and the lamps that show a planned view
 # Format 2 added the fitted shape: a head of format 1 has it worked out at its first refit. Format 3
 # added hair, glasses and headwear as children: an older head gets them with its next texture.
@@ -23,10 +24,30 @@ def is_head(candidate: bpy.types.Object | None) -> bool:
     return candidate is not None and candidate.type == "MESH" and RECORD in candidate.data
 
 
+def make_part(part: bpy.types.Object, owner: bpy.types.Object) -> None:
+    """Make it a child of the head, and one that is still found when it gets another parent."""
+    part.parent = owner
+    # Blender points a constraint at the new head when both are duplicated. A custom property would
+    # do that too, but would keep a deleted head in the file.
+    tie = part.constraints.new("COPY_LOCATION")
+    tie.name, tie.target, tie.enabled, tie.show_expanded = TIE, owner, False, False
+
+
+def head_of(part: bpy.types.Object) -> bpy.types.Object | None:
+    """The head that it is parented to, or else the one that it was made for."""
+    tie = part.constraints.get(TIE)
+    return next(filter(is_head, (part.parent, tie and tie.target)), None)
+
+
+def parts_of(owner: bpy.types.Object, kind: str) -> list[bpy.types.Object]:
+    """The objects of one type that belong to a head."""
+    return [one for one in bpy.data.objects if one.type == kind and head_of(one) == owner]
+
+
 def active_head(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active object if it is a head, or the head that it is parented to."""
+    """The active object if it is a head, or the head that it belongs to."""
     active = context.view_layer.objects.active
-    return next(filter(is_head, (active, active and active.parent)), None)
+    return active if active is None or is_head(active) else head_of(active)
 
 
 def required_head(context: bpy.types.Context) -> bpy.types.Object:
@@ -36,8 +57,9 @@ def required_head(context: bpy.types.Context) -> bpy.types.Object:
 
 
 def find_photo_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
-    cameras = (child for child in owner.children if child.type == "CAMERA")
-    return next((child for child in cameras if child.data.background_images), None)
+    return next(
+        (child for child in parts_of(owner, "CAMERA") if child.data.background_images), None
+    )
 
 
 def rig_objects(owner: bpy.types.Object, kind: str) -> list[bpy.types.Object]:
@@ -49,8 +71,8 @@ def rig_camera(owner: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def attached_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:
-    """The head's children that hold its other parts."""
-    found = (child for child in owner.children if child.type == "MESH" and ATTACHED in child.data)
+    """The objects that hold the head's other parts."""
+    found = (child for child in parts_of(owner, "MESH") if ATTACHED in child.data)
     return sorted(found, key=lambda child: attached_record(child.data)["order"])
 
 
@@ -59,7 +81,7 @@ def attached_record(mesh: bpy.types.Mesh) -> dict[str, Any]:
 
 
 def groom_objects(owner: bpy.types.Object) -> list[bpy.types.Object]:
-    return [child for child in owner.children if child.type == "CURVES" and GROOM in child.data]
+    return [child for child in parts_of(owner, "CURVES") if GROOM in child.data]
 
 
 def check_head(candidate: bpy.types.Object) -> None:

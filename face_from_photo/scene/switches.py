@@ -2,7 +2,7 @@
 
 import bpy
 
-from .stored import RECORD, attached_objects, attached_record, groom_objects, read_unworn
+from .stored import RECORD, attached_objects, attached_record, groom_objects, parts_of, read_unworn
 
 # On an object that is switched off: whether it was hidden in the viewport and in renders before.
 OFF = "face_from_photo_off"
@@ -30,7 +30,7 @@ def is_shown(owner: bpy.types.Object, mask_class: str) -> bool:
 
 def worn_curves(owner: bpy.types.Object) -> list[bpy.types.Object]:
     """The artist's own groom among them."""
-    return [child for child in owner.children if child.type == "CURVES" and OFF not in child]
+    return [child for child in parts_of(owner, "CURVES") if OFF not in child]
 
 
 def hair_is_stale(owner: bpy.types.Object) -> bool:
@@ -44,7 +44,7 @@ def set_worn(owner: bpy.types.Object, mask_class: str, worn: bool) -> None:
     """What is off stays in the file, but is in no render, export or training view."""
     switched = objects_of_class(owner, mask_class)
     if mask_class == "hair":
-        switched += [child for child in owner.children if child.type == "CURVES"]
+        switched += parts_of(owner, "CURVES")
     for one in switched:
         if worn and OFF in one:
             one.hide_viewport, one.hide_render = map(bool, one.pop(OFF))
