@@ -46,6 +46,7 @@ class Frame:
 def parent_space(part: bpy.types.Object) -> Matrix:
     """From the space that a part's own transform is in to that of its head's object."""
     owner = head_of(part)
+    assert owner is not None
     if part.parent == owner:
         return part.matrix_parent_inverse
     return (_rest_space(owner) @ owner.matrix_basis).inverted_safe() @ _rest_space(part)

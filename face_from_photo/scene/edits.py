@@ -17,7 +17,7 @@ LAYERS, KEYS = "face_from_photo_layers", "face_from_photo_keys"  # the mesh's cu
 SCULPTED = 1e-5  # metres from where the fit has a vertex
 SCULPTED_KEY = 1e-4  # metres; more, as the rounding of all of a key's vertices adds up
 MOVED_BY_REFITS = ("position", ORIGINS, PLACES)
-NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
+NUMBERS: dict[str, type] = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
 
 
 def write_fingerprint(piece: bpy.types.Object) -> None:
