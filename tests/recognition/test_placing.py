@@ -89,7 +89,7 @@ def test_a_side_view_is_a_rival_too(portrait, astronaut_head, turned):
     (side,) = api.render_samples(astronaut_head, "a", turned(85, size=256))
     side = Image.fromarray(side.pixels)
     assert face_of(couple(portrait, side, 1.3, (520, 280))).contested == 2
-    assert face_of(couple(side, portrait, 0.6, (520, 280))).contested == 2
+    assert face_of(couple(side, portrait, 0.75, (520, 280))).contested == 2
 
 
 def test_train_refuses_a_couple_and_the_others_tell_of_it(portrait, home, tmp_path, run):

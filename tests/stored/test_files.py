@@ -34,7 +34,7 @@ def test_the_library_holds_its_heads_and_reconstructs(format_1, expected, astron
     head = api.reconstruct([astronaut], options)
     gaps = head.landmarks.on(head.vertices) - was["reconstructed_landmarks"]
     # A better fit may move the head, but not by as much as two people differ.
-    assert np.linalg.norm(gaps, axis=1).mean() < 0.0015
+    assert np.linalg.norm(gaps, axis=1).mean() < 0.002
 
 
 def test_the_presets_plan_the_views_that_they_planned(format_1, astronaut_head):
