@@ -89,7 +89,9 @@ class Voter(nn.Module):
         fine = self.layer2(maps)
         coarse = self.layer3(fine)
         summary = self.summary(coarse).relu()
-        coarse = functional.interpolate(self.coarse(coarse) + self.context(summary), scale_factor=2)
+        # OpenCV 5 cannot add a single cell to a convolution's whole map.
+        context = functional.interpolate(self.context(summary), scale_factor=CELLS // 2)
+        coarse = functional.interpolate(self.coarse(coarse) + context, scale_factor=2)
         maps = self.mix((coarse + self.fine(fine)).relu_()).relu_()
         return self.votes(maps), self.verdict(summary).flatten(1)
 
