@@ -24,7 +24,9 @@ from face_from_photo.core.library.format import load_library
 from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.turned_face import NETWORK
 
+from .parsing.photos import HELD_OUT
 from .population.london import people_in
+from .resnet import BACKBONE
 from .shipping import ship
 from .turned_faces.faceless import faceless
 from .turned_faces.network import Reader, Voter
@@ -70,7 +72,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data, library, random = parser.parse_args().data, load_library(), np.random.default_rng(0)
     wild = (data / "wild/sources.tsv").read_text("utf-8")
-    fairface = [one for one in sorted(data.glob("fairface/*.jpg")) if int(one.stem) % 15]
+    fairface = [one for one in sorted(data.glob("fairface/*.jpg")) if int(one.stem) % HELD_OUT]
     congress = [one for one in sorted(data.glob("congress/*.jpg")) if one.stem not in wild]
     people = [one for number, one in enumerate(people_in(data / "london")) if number % 5]
 
@@ -91,7 +93,7 @@ def main() -> None:
 
     torch.manual_seed(0)
     voter = Voter()
-    weights = hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
+    weights = hf_hub_download(BACKBONE, "model.safetensors")
     voter.load_state_dict(load_file(weights), strict=False)
     faces = np.array([one.points for one in turned[::4] + real[::2]])
 

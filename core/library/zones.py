@@ -176,11 +176,6 @@ class Zones(Distances):
         return Ramp(-0.02, -0.035)(self._up) * Ramp(0.012, 0.02)(self.from_features)
 
     @cached_property
-    def above_beard(self) -> Floats:
-        """The face and what borders it, from the nose up."""
-        return (self.from_face < 0.05) * Ramp(-0.025, -0.012)(self._up)
-
-    @cached_property
     def inner_face(self) -> Floats:
         """The face, without the cheeks' sides that turn towards the ears."""
         return Ramp(0.012, 0.0)(self.from_face) * Ramp(0.06, 0.045)(self._aside)

@@ -37,6 +37,12 @@ class Window:
         """(..., 2) pixels of the picture -> from 0 to 1 across the window."""
         return (points - (self.x, self.y)) @ np.linalg.inv(self._axes).T + 0.5
 
+    def matrix(self, size: int, shrunk: float = 1) -> Floats:
+        """(2, 3) from a cut's pixel indices to those of the picture, `shrunk` times smaller."""
+        steps = (np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size
+        origin, right, down = self.to_picture(steps) / shrunk - 0.5
+        return np.column_stack([right - origin, down - origin, origin])
+
     def pictured(self, picture: tuple[int, ...], size: int) -> Mask:
         """Which pixels of a cut of this `size` lie inside a picture of that width and height."""
         corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * picture
@@ -52,12 +58,9 @@ class Pyramid:
     def cut(self, window: Window, size: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
         """(size, size, 3) what the window shows. OpenCV's `border` fills in beyond the picture."""
         level = self._level(window.side / size)
-        origin, right, down = (
-            window.to_picture((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) / 2**level - 0.5
-        )
         return cv2.warpAffine(
             self.levels[level],
-            np.column_stack([right - origin, down - origin, origin]),
+            window.matrix(size, 2**level),
             (size, size),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=border,

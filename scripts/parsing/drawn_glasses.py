@@ -10,8 +10,8 @@ from face_from_photo.core.vision import landmarks as lm
 from face_from_photo.core.vision.labels import Label
 
 from .canvas import Canvas, any_colour, clouds
+from .seeds import EYES_WIDTH
 
-EYES_WIDTH = 90.0  # between the outer corners
 DARK_SHARE, METAL_SHARE, HALF_RIM_SHARE = 0.35, 0.4, 0.25
 METALS = np.array([[190, 190, 195], [200, 170, 110], [90, 85, 80], [35, 30, 30]], np.float32)
 ANGLES = np.linspace(0, 2 * np.pi, 41)  # from the outer side, over the top

@@ -97,13 +97,7 @@ class Examples:
 
     def _canvas(self, number: int, window: Window, size: int) -> Canvas:
         colours = Pyramid(self.pixels[number]).cut(window, size).astype(np.float32)
-        origin, right, down = (
-            window.to_picture((np.array([[0, 0], [1, 0], [0, 1]]) + 0.5) / size) - 0.5
-        )
-        matrix, flags = (
-            np.column_stack([right - origin, down - origin, origin]),
-            cv2.WARP_INVERSE_MAP,
-        )
+        matrix, flags = window.matrix(size), cv2.WARP_INVERSE_MAP
         targets, weights = cv2.split(
             cv2.warpAffine(self.lessons[number], matrix, (size, size), flags=flags)
         )

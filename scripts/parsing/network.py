@@ -8,33 +8,14 @@ from torch.nn.functional import interpolate, relu
 
 from face_from_photo.core.vision.labels import Label
 
+from ..resnet import BACKBONE, Block, convolution
 from .features import IMAGENET_DEVIATION, IMAGENET_MEAN, WIDTH
 
-BACKBONE = "timm/resnet18.a1_in1k"
 PLACE_UNIT = 64  # pixels, about a face's half width
-
-
-def _convolution(before: int, after: int, side: int = 3, stride: int = 1) -> nn.Sequential:
-    layer = nn.Conv2d(before, after, side, stride, side // 2, bias=False)
-    return nn.Sequential(layer, nn.BatchNorm2d(after))
 
 
 def _doubled(maps: Tensor) -> Tensor:
     return interpolate(maps, scale_factor=2, mode="bilinear")
-
-
-class Block(nn.Module):
-    """A residual block, with the names that the backbone's weights have."""
-
-    def __init__(self, before: int, after: int, stride: int = 1) -> None:
-        super().__init__()
-        self.conv1, self.bn1 = _convolution(before, after, 3, stride)
-        self.conv2, self.bn2 = _convolution(after, after)
-        self.downsample = _convolution(before, after, 1, stride) if stride > 1 else nn.Identity()
-
-    def forward(self, maps: Tensor) -> Tensor:
-        change = self.bn2(self.conv2(relu(self.bn1(self.conv1(maps)))))
-        return relu(self.downsample(maps) + change)
 
 
 class Parser(nn.Module):
@@ -44,7 +25,7 @@ class Parser(nn.Module):
         super().__init__()
         self.register_buffer("mean", torch.tensor(IMAGENET_MEAN).view(1, 3, 1, 1))
         self.register_buffer("gain", 1 / torch.tensor(IMAGENET_DEVIATION).view(1, 3, 1, 1))
-        self.conv1, self.bn1 = _convolution(3, 64, 7, 2)
+        self.conv1, self.bn1 = convolution(3, 64, 7, 2)
         self.pool = nn.MaxPool2d(3, 2, 1)
         self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
         self.layer2 = nn.Sequential(Block(64, 128, 2), Block(128, 128))
@@ -54,10 +35,10 @@ class Parser(nn.Module):
         self.features = nn.Conv2d(128, WIDTH, 1)  # its guess at DINOv2's, for training alone
         # ResNet's fourth stage would triple the file. This narrow one sees the whole head too.
         self.wide = nn.Sequential(Block(256, 128, 2), Block(128, 128))
-        self.from_wide, self.from_third = _convolution(128, 128, 1), _convolution(256, 128, 1)
-        self.at_16, self.from_second = _convolution(128, 64), _convolution(128, 64, 1)
-        self.at_8, self.from_first = _convolution(64, 48), _convolution(64, 48, 1)
-        self.at_4 = _convolution(48, 48)
+        self.from_wide, self.from_third = convolution(128, 128, 1), convolution(256, 128, 1)
+        self.at_16, self.from_second = convolution(128, 64), convolution(128, 64, 1)
+        self.at_8, self.from_first = convolution(64, 48), convolution(64, 48, 1)
+        self.at_4 = convolution(48, 48)
         # Each cell gives the labels of its four quarters.
         self.labels = nn.Sequential(nn.Conv2d(48, len(Label) * 4, 1), nn.PixelShuffle(2))
 

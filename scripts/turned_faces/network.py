@@ -8,6 +8,7 @@ from torch.nn import functional
 from face_from_photo.core.arrays import Floats
 from face_from_photo.core.vision import landmarks as lm
 
+from ..resnet import Block, convolution
 from .varying import SIZE
 
 # fmt: off
@@ -35,26 +36,6 @@ USUAL_MISS = 0.02  # of the picture: the unit of the error that the network expe
 KEY_NOISES = 0.001, 0.004
 
 
-class _Block(nn.Module):
-    """With the names of timm's weights."""
-
-    def __init__(self, given: int, made: int) -> None:
-        super().__init__()
-        stride = made // given
-        self.conv1, self.bn1 = _convolution(given, made, 3, stride)
-        self.conv2, self.bn2 = _convolution(made, made, 3)
-        self.downsample = _convolution(given, made, 1, stride) if stride > 1 else nn.Identity()
-
-    def forward(self, maps: Tensor) -> Tensor:
-        change = self.bn2(self.conv2(self.bn1(self.conv1(maps)).relu_()))
-        return functional.relu(change + self.downsample(maps), inplace=True)
-
-
-def _convolution(given: int, made: int, side: int, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(given, made, side, stride, side // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(made))
-
-
 class Voter(nn.Module):
     """Takes (n, 3, SIZE, SIZE) pictures from -2 to 2, which is near ImageNet's own scaling."""
 
@@ -62,16 +43,14 @@ class Voter(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.conv1, self.bn1 = _convolution(3, 64, 7, 2)
-        self.layer1 = nn.Sequential(_Block(64, 64), _Block(64, 64))
-        self.layer2 = nn.Sequential(_Block(64, 128), _Block(128, 128))
-        self.layer3 = nn.Sequential(_Block(128, 256), _Block(256, 256))
-        self.coarse, self.fine = _convolution(256, WIDTH, 1), _convolution(128, WIDTH, 1)
-        self.summary = nn.Sequential(
-            *_convolution(256, 32, 1), nn.ReLU(), *_convolution(32, 128, 7)
-        )
+        self.conv1, self.bn1 = convolution(3, 64, 7, 2)
+        self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
+        self.layer2 = nn.Sequential(Block(64, 128, 2), Block(128, 128))
+        self.layer3 = nn.Sequential(Block(128, 256, 2), Block(256, 256))
+        self.coarse, self.fine = convolution(256, WIDTH, 1), convolution(128, WIDTH, 1)
+        self.summary = nn.Sequential(*convolution(256, 32, 1), nn.ReLU(), *convolution(32, 128, 7))
         self.summary[3].padding = (0, 0)  # which makes it a dense layer over the 7 x 7 cells
-        self.context, self.mix = nn.Conv2d(128, WIDTH, 1), _convolution(WIDTH, WIDTH, 3)
+        self.context, self.mix = nn.Conv2d(128, WIDTH, 1), convolution(WIDTH, WIDTH, 3)
         self.votes, self.verdict = nn.Conv2d(WIDTH, 4 * len(KEYS), 1), nn.Conv2d(128, 2, 1)
         nn.init.normal_(self.votes.weight, std=0.01)
         rows, columns = (np.mgrid[:CELLS, :CELLS].reshape(2, 1, -1) + 0.5) / CELLS

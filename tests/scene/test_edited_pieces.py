@@ -1,7 +1,5 @@
 """Hair and glasses that the artist has edited, rigged, joined or separated."""
 
-from dataclasses import replace
-
 import bpy
 import pytest
 from numpy.testing import assert_allclose
@@ -25,16 +23,6 @@ EDITS = {
     "flat": lambda one: one.data.shade_flat(),
     "key": lambda one: setattr(one.data.shape_keys.key_blocks[HAIR_KEY].points[2].co, "x", 0.041),
 }
-
-
-@pytest.fixture
-def head(astronaut_head, dressed):
-    return dressed(replace(astronaut_head, source=replace(astronaut_head.source, unworn=())))
-
-
-@pytest.fixture
-def owner(empty_scene, head):
-    return api.add_head(head, "a")
 
 
 def update(owner, head):

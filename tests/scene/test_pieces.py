@@ -28,16 +28,6 @@ IMPORTERS = {
 }
 
 
-@pytest.fixture
-def head(astronaut_head, dressed):
-    return dressed(replace(astronaut_head, source=replace(astronaut_head.source, unworn=())))
-
-
-@pytest.fixture
-def owner(empty_scene, head):
-    return api.add_head(head, "a")
-
-
 def pieces_of(owner):
     return {mesh.name: mesh for mesh in api.read_head(owner).meshes[1:]}
 
